@@ -1,0 +1,56 @@
+cmake_minimum_required(VERSION 3.20)
+project(rc_ensemble VERSION 1.0.0 LANGUAGES C
+        DESCRIPTION "Ensembles of reservoir computers and their synchronous clusters")
+
+option(RC_WERROR "Treat warnings as errors" OFF)
+option(RC_SANITIZE "Build with the address and undefined-behaviour sanitizers" OFF)
+option(RC_TESTS "Build the unit tests (needs cmocka)" OFF)
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+add_compile_definitions(_GNU_SOURCE RC_VERSION="${PROJECT_VERSION}")
+# Without implicit fused multiply-adds, our own arithmetic gives the same bits on every processor.
+add_compile_options(-ffp-contract=off -fno-math-errno -Wall -Wextra -Wshadow -Wstrict-prototypes
+                    -Wmissing-prototypes -Wvla $<$<BOOL:${RC_WERROR}>:-Werror>)
+if(RC_SANITIZE)
+  add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all -g)
+  add_link_options(-fsanitize=address,undefined)
+endif()
+include_directories(include src)
+
+include(cmake/dependencies.cmake)
+
+function(rc_sources variable)
+  list(TRANSFORM ARGN APPEND /*.c OUTPUT_VARIABLE patterns)
+  file(GLOB files CONFIGURE_DEPENDS ${patterns})
+  set(${variable} ${files} PARENT_SCOPE)
+endfunction()
+
+# The science is compiled without the MPI and HDF5 headers, so it cannot come to depend on them.
+rc_sources(science src/base src/kernels src/dynamics src/reservoir src/stats src/dde src/study)
+add_library(rc_science OBJECT ${science})
+target_link_libraries(rc_science PRIVATE ${RC_SCIENCE_LIBRARIES})
+
+rc_sources(runtime src/store src/parallel)
+add_library(rc STATIC ${runtime} $<TARGET_OBJECTS:rc_science>)
+target_link_libraries(rc PUBLIC ${RC_RUNTIME_LIBRARIES} ${RC_SCIENCE_LIBRARIES})
+
+rc_sources(cli src/cli)
+add_library(rc_cli OBJECT ${cli})
+target_link_libraries(rc_cli PUBLIC rc)
+foreach(program ensemble dde)
+  rc_sources(sources src/cli/${program})
+  if(sources)
+    add_executable(rc_${program} ${sources})
+    target_link_libraries(rc_${program} PRIVATE rc_cli)
+  endif()
+endforeach()
+
+if(RC_TESTS)
+  enable_testing()
+  add_subdirectory(tests/unit)
+endif()

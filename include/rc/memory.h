@@ -1,0 +1,27 @@
+/* Zeroed, aligned memory, and variables that release what they own when they leave scope. */
+#pragma once
+
+#include <stddef.h>
+
+#include "rc/status.h"
+
+/* Aligned to a cache line, or to huge pages if large. NULL if memory is short. Release with free.
+ */
+void *rc_allocate(size_t count, size_t item_bytes);
+
+/* Points `pointer` at `count` zeroed items, or returns from the caller with RC_FAILED. */
+#define RC_ALLOCATE(pointer, count)                                                                \
+  RC_REQUIRE(((pointer) = rc_allocate((count), sizeof(__typeof__(*(pointer))))), RC_FAILED,        \
+             "out of memory: no room for %zu items of %s", (size_t)(count), #pointer)
+
+/* Calls release(&variable) at the end of the scope, so that RC_TRY leaks nothing. Every
+ * rc_*_release function takes the address of what it releases, and accepts a zeroed one. */
+#define RC_SCOPED(release) __attribute__((cleanup(release)))
+
+/* Frees the pointer stored at `address`. */
+void rc_free_at(void *address);
+#define RC_AUTO RC_SCOPED(rc_free_at)
+
+#define RC_COUNT(array) ((int)(sizeof(array) / sizeof((array)[0])))
+#define RC_MIN(a, b) ((a) < (b) ? (a) : (b))
+#define RC_MAX(a, b) ((a) > (b) ? (a) : (b))

@@ -1,0 +1,47 @@
+/* Reading a result file; docs/result-file.md gives its layout. */
+#pragma once
+
+#include "rc/h5.h"
+#include "rc/network.h"
+#include "rc/study.h"
+
+enum { RC_FORMAT_VERSION = 1 };
+
+typedef struct {
+  const char *path;
+  hid_t file;
+  rc_study *study; /* from /config */
+} rc_result;
+
+/* Refuses a foreign file, a damaged one and one of a later format. */
+rc_status rc_result_open(const char *path, rc_result *result);
+void rc_result_release(rc_result *result);
+
+/* The group of one point: the root, or /points/POINT in a sweep. A `point` of -1 means that the
+ * user named none, which is refused if there are several. */
+rc_status rc_result_open_point(const rc_result *result, int point, hid_t *group,
+                               rc_settings *settings);
+/* The group tasks/NAME of a point. A NULL `name` means the first task. */
+rc_status rc_result_open_task(hid_t point, const rc_settings *settings, const char *name,
+                              hid_t *group, int *task);
+
+typedef struct {
+  const char *name;
+  double shift, label;    /* the label includes reservoir.bias */
+  double *state;          /* where the closed loop starts */
+  double *scale, *offset; /* u = (raw - offset) / scale + shift */
+} rc_stored_task;
+
+typedef struct {
+  rc_matrix_spec matrix;
+  void *weights;      /* nodes x nodes, int8_t or double; A is network.gain times this */
+  rc_network network; /* ready to step */
+  int task_count;
+  rc_stored_task tasks[RC_MAX_TASKS];
+} rc_stored_network;
+
+rc_status rc_result_network_count(hid_t point, int *count);
+/* Unfolds a replica's network from its stored modulations. */
+rc_status rc_result_load_network(hid_t point, const rc_settings *settings, int replica,
+                                 rc_stored_network *stored);
+void rc_stored_network_release(rc_stored_network *stored);

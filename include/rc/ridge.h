@@ -1,0 +1,26 @@
+/* Ridge regression, W = Y X' (X X' + ridge I)^-1, fed one row at a time. With fewer rows than
+ * features it solves the smaller dual problem. Every call is collective over the group. */
+#pragma once
+
+#include <stdbool.h>
+
+#include "rc/group.h"
+
+typedef struct {
+  int features, outputs;
+  int rows; /* exactly this many will be added */
+  double ridge;
+} rc_ridge_spec;
+
+typedef struct rc_ridge rc_ridge;
+
+rc_status rc_ridge_create(const rc_ridge_spec *spec, const rc_group *group, const rc_poll *poll,
+                          rc_ridge **ridge);
+void rc_ridge_release(rc_ridge **ridge);
+size_t rc_ridge_bytes(const rc_ridge_spec *spec, int group_size);
+
+/* Every member passes the same whole row. */
+rc_status rc_ridge_add(rc_ridge *ridge, const double *features, const double *target);
+
+/* `weights` is outputs x features. `solved` is false if the system is singular. */
+rc_status rc_ridge_solve(rc_ridge *ridge, double *weights, bool *solved);

@@ -1,0 +1,107 @@
+/* A task's signal: a built-in system, a user's equations or a measured series. It supplies each
+ * replica with its training data, and judges the replica's forecast against the truth. */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "rc/series.h"
+#include "rc/status.h"
+
+enum { RC_MAX_DIMENSION = 512, RC_MAX_PARAMETERS = 64 };
+
+typedef enum {
+  RC_SCALE_PEAK,     /* divide by the largest |value| */
+  RC_SCALE_STANDARD, /* subtract the mean, divide by the standard deviation */
+} rc_scaling;
+
+typedef struct {
+  const char *name;
+  double value;
+} rc_parameter;
+
+typedef struct {
+  const char *variable, *right_side;
+} rc_equation;
+
+/* Exactly one of `system`, `equations` and `file` is given; unused texts are NULL. Where a comment
+ * says "or auto", 0 in an int and NAN in a double ask the source to choose. */
+typedef struct {
+  const char *system;
+  int equation_count;
+  const rc_equation *equations; /* in the order of the variables */
+  const char *start;            /* comma-separated; may be NULL for a built-in system */
+  int parameter_count;
+  rc_parameter parameters[RC_MAX_PARAMETERS];
+  double transient; /* time units */
+  int substeps;     /* Runge-Kutta steps for each sample */
+
+  const char *file, *columns;
+  int first_row, last_row; /* 1-based and inclusive, or auto */
+
+  double dt; /* time between samples, or auto: 0.05 for equations, 1 for a series */
+  double
+      lyapunov; /* for each unit of time, or auto: measured for equations, unknown for a series */
+  rc_scaling scaling;
+  double shift;
+} rc_signal_spec;
+
+/* How all tasks of a study are trained and judged. */
+typedef struct {
+  uint64_t seed;
+  bool shared_series;
+  int training_steps; /* or auto: 4000 for equations, a share of the rows for a series */
+  int washout;
+  int validation_steps; /* closed-loop steps after the washout */
+  int warm_start;       /* true points before a recall */
+  int one_step;         /* held-out steps for the one-step error; fewer if the series has fewer */
+  double error_threshold;
+  double min_valid_time, deviation_tolerance; /* or auto: 2 and 0.1 for equations */
+} rc_protocol;
+
+/* What the source found or chose. */
+typedef struct {
+  int dimension;
+  const char *const *names; /* of the components */
+  int training_steps;
+  int truth_steps; /* true samples that follow the training inputs */
+  double dt;
+  double lyapunov; /* NAN if unknown; valid times are then in steps */
+  double min_valid_time, deviation_tolerance;
+} rc_source_info;
+
+typedef struct rc_source rc_source;
+
+/* Checks all that can be checked without integrating, and fills `info` but for `lyapunov` and the
+ * automatic limits; `names` stays NULL. `measured` is the table that spec->file names, or NULL. */
+rc_status rc_source_describe(const rc_signal_spec *spec, const rc_protocol *protocol,
+                             const rc_table *measured, rc_source_info *info);
+
+/* Measures the exponent and draws the reference orbits. `task` separates the random streams of a
+ * study's tasks. An orbit that blows up or settles on a fixed point is RC_BAD_INPUT. The source
+ * borrows the texts of `spec`, and `measured`. */
+rc_status rc_source_create(const rc_signal_spec *spec, const rc_protocol *protocol, int task,
+                           const rc_table *measured, rc_source **source);
+void rc_source_release(rc_source **source);
+const rc_source_info *rc_source_about(const rc_source *source);
+size_t rc_source_bytes(const rc_source_info *info, const rc_protocol *protocol);
+
+/* One replica's series in the reservoir's units: u = (raw - offset) / scale + shift. */
+typedef struct {
+  double *values; /* (training_steps + truth_steps) x dimension */
+  double *scale, *offset;
+} rc_signal;
+
+rc_status rc_source_draw(const rc_source *source, uint32_t attempt, rc_signal *signal);
+void rc_signal_release(rc_signal *signal);
+
+typedef struct {
+  double valid_time;
+  double deviation,
+      d0; /* the output's mean distance from true orbits, and theirs from each other */
+} rc_quality;
+
+/* `outputs` holds washout + validation_steps closed-loop outputs, of which the first predicts
+ * sample training_steps + `lead` of the signal. Outputs that are not finite count as wrong. */
+rc_status rc_source_judge(const rc_source *source, const rc_signal *signal, int lead,
+                          const double *outputs, rc_quality *quality);

@@ -1,0 +1,39 @@
+/* How the library reports failure: a status, and one message that names the cause. */
+#pragma once
+
+#define RC_MUST_USE __attribute__((warn_unused_result))
+
+/* The values are also the programs' exit statuses. */
+typedef enum {
+  RC_OK = 0,
+  RC_FAILED = 1,
+  RC_BAD_INPUT = 2,
+  RC_TOO_FEW = 3,  /* too few proficient replicas */
+  RC_STOPPED = 75, /* asked to stop; the work can be resumed */
+} rc_status;
+
+/* The message of this thread's last failure. */
+const char *rc_error_message(void);
+
+/* The arguments may include rc_error_message(), to put a context around it. */
+void rc_error_set(const char *format, ...) __attribute__((format(printf, 1, 2)));
+
+#define RC_FAIL(status, ...) (rc_error_set(__VA_ARGS__), (status))
+
+#define RC_REQUIRE(condition, status, ...)                                                         \
+  do {                                                                                             \
+    if (!(condition)) return RC_FAIL(status, __VA_ARGS__);                                         \
+  } while (0)
+
+#define RC_TRY(call)                                                                               \
+  do {                                                                                             \
+    const rc_status rc_tried_ = (call);                                                            \
+    if (rc_tried_ != RC_OK) return rc_tried_;                                                      \
+  } while (0)
+
+/* As RC_TRY, with "context: " put before the message. */
+#define RC_TRY_IN(call, context)                                                                   \
+  do {                                                                                             \
+    const rc_status rc_tried_ = (call);                                                            \
+    RC_REQUIRE(rc_tried_ == RC_OK, rc_tried_, "%s: %s", (context), rc_error_message());            \
+  } while (0)

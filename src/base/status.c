@@ -1,0 +1,20 @@
+#include "rc/status.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+
+static _Thread_local char message[2048];
+
+const char *rc_error_message(void) {
+  return message;
+}
+
+void rc_error_set(const char *format, ...) {
+  char composed[sizeof message] = "";
+  va_list arguments;
+  va_start(arguments, format);
+  vsnprintf(composed, sizeof composed, format, arguments);
+  va_end(arguments);
+  memcpy(message, composed, sizeof message);
+}
