@@ -36,7 +36,8 @@ typedef struct {
   double transient; /* time units */
   int substeps;     /* Runge-Kutta steps for each sample */
 
-  const char *file, *columns;
+  const char *file;
+  const char *columns;     /* of the file, or the variables that the reservoir sees; NULL for all */
   int first_row, last_row; /* 1-based and inclusive, or auto */
 
   double dt; /* time between samples, or auto: 0.05 for equations, 1 for a series */
@@ -64,10 +65,11 @@ typedef struct {
   int dimension;
   const char *const *names; /* of the components */
   int training_steps;
-  int truth_steps; /* true samples that follow the training inputs */
+  int truth_steps; /* true samples that follow the training inputs; a series may have only one */
   double dt;
   double lyapunov; /* NAN if unknown; valid times are then in steps */
   double min_valid_time, deviation_tolerance;
+  char note[200]; /* a choice that the user should be told of, or "" */
 } rc_source_info;
 
 typedef struct rc_source rc_source;

@@ -1,0 +1,82 @@
+#include "dynamics/deviation.h"
+
+#include <stdbool.h>
+#include <stdlib.h>
+
+#include "dynamics/moments.h"
+#include "rc/memory.h"
+
+rc_grid rc_grid_around(const double *samples, size_t count, int dimension, double margin,
+                       int cells) {
+  rc_grid grid = {.cells = cells};
+  for (int axis = 0; axis < 2; axis++) {
+    const rc_moments seen = rc_moments_of(samples + RC_MIN(axis, dimension - 1), count, dimension);
+    grid.low[axis] = seen.low - margin * (seen.high - seen.low);
+    grid.high[axis] = seen.high + margin * (seen.high - seen.low);
+  }
+  return grid;
+}
+
+/* Adds one orbit's visits to every `spacing`-th item of `visits`. */
+static void count_visits(const rc_references *shape, const rc_grid *grid, const double *samples,
+                         int stride, int32_t *visits, int spacing) {
+  const double *xs = samples + shape->lag * stride, *ys = shape->lag ? samples : samples + 1;
+  const int cells = grid->cells, points = shape->length - shape->lag;
+  const double x_density = cells / (grid->high[0] - grid->low[0]);
+  const double y_density = cells / (grid->high[1] - grid->low[1]);
+  for (size_t t = 0; t < (size_t)points; t++) {
+    const double x = (xs[t * stride] - grid->low[0]) * x_density;
+    const double y = (ys[t * stride] - grid->low[1]) * y_density;
+    const bool inside = x >= 0 && x < cells && y >= 0 && y < cells; /* false for NaN */
+    visits[(inside ? (int)x * cells + (int)y : cells * cells) * spacing]++;
+  }
+}
+
+static int64_t distance_to_each(const int32_t *visits, int count, int32_t other) {
+  int64_t sum = 0;
+  for (int k = 0; k < count; k++) sum += abs(visits[k] - other);
+  return sum;
+}
+
+static bool is_visited(const int32_t *visits) {
+  int32_t any = 0;
+  for (int k = 0; k < RC_REFERENCES; k++) any |= visits[k];
+  return any;
+}
+
+rc_status rc_occupancy_count(const rc_references *references, const rc_grid *grid,
+                             rc_occupancy *occupancy) {
+  const int count = references->count, stride = references->stride;
+  *occupancy = (rc_occupancy){references, .cell_count = grid->cells * grid->cells + 1};
+  RC_ALLOCATE(occupancy->visits, occupancy->cell_count * RC_REFERENCES);
+  for (int k = 0; k < count; k++)
+    count_visits(references, grid, references->samples + (size_t)k * references->length * stride,
+                 stride, occupancy->visits + k, RC_REFERENCES);
+  int64_t sum = 0;
+  for (int cell = 0; cell < occupancy->cell_count; cell++) {
+    const int32_t *visits = occupancy->visits + cell * RC_REFERENCES;
+    if (!is_visited(visits)) continue;
+    for (int k = 1; k < count; k++) sum += distance_to_each(visits, k, visits[k]);
+  }
+  occupancy->d0 = sum / (count * (count - 1) / 2.0 * (references->length - references->lag));
+  return RC_OK;
+}
+
+void rc_occupancy_release(rc_occupancy *occupancy) {
+  free(occupancy->visits);
+  *occupancy = (rc_occupancy){0};
+}
+
+rc_status rc_occupancy_deviation(const rc_occupancy *occupancy, const rc_grid *grid,
+                                 const double *samples, int stride, double *deviation) {
+  const rc_references *references = occupancy->references;
+  RC_AUTO int32_t *visits = NULL;
+  RC_ALLOCATE(visits, occupancy->cell_count);
+  count_visits(references, grid, samples, stride, visits, 1);
+  int64_t sum = 0;
+  for (int cell = 0; cell < occupancy->cell_count; cell++)
+    sum +=
+        distance_to_each(occupancy->visits + cell * RC_REFERENCES, references->count, visits[cell]);
+  *deviation = sum / ((double)references->count * (references->length - references->lag));
+  return RC_OK;
+}

@@ -1,0 +1,54 @@
+/* An autonomous differential equation, built in or typed, and its integration. Orbits are advanced
+ * in bundles, stored variable by variable, so that the loops over a bundle vectorise. */
+#pragma once
+
+#include "rc/random.h"
+#include "rc/source.h"
+
+typedef struct rc_flow rc_flow;
+typedef struct rc_equations rc_equations;
+
+/* `x` and `slope` are dimension x orbits. */
+typedef void rc_field(const rc_flow *flow, int orbits, const double *restrict x,
+                      double *restrict slope);
+
+struct rc_flow {
+  int dimension;
+  const char *names[RC_MAX_DIMENSION];
+  rc_field *field;
+  double parameters[RC_MAX_PARAMETERS]; /* of a built-in system */
+  rc_equations *equations;              /* NULL for a built-in system */
+  double start_low[RC_MAX_DIMENSION], start_high[RC_MAX_DIMENSION];
+  double dt;
+  int substeps;
+  int transient; /* samples */
+};
+
+/* Borrows the texts of `spec`. */
+rc_status rc_flow_create(const rc_signal_spec *spec, rc_flow *flow);
+void rc_flow_release(rc_flow *flow);
+
+/* The two kinds of flow. They set the dimension, the names and the field; a built-in system also
+ * sets its usual start. */
+rc_status rc_flow_from_system(const rc_signal_spec *spec, rc_flow *flow);
+rc_status rc_flow_from_equations(const rc_signal_spec *spec, rc_flow *flow);
+void rc_equations_release(rc_equations **equations);
+
+/* The size of a variable at the start; never 0. */
+double rc_flow_start_size(const rc_flow *flow, int variable);
+
+typedef struct {
+  const rc_flow *flow;
+  int orbits;
+  double *x; /* dimension x orbits, followed by the integrator's work space */
+} rc_bundle;
+
+rc_status rc_bundle_create(const rc_flow *flow, int orbits, rc_bundle *bundle);
+void rc_bundle_release(rc_bundle *bundle);
+void rc_bundle_draw_start(rc_bundle *bundle, int orbit, rc_random random);
+void rc_bundle_advance(rc_bundle *bundle, int samples);
+/* RC_BAD_INPUT if an orbit has blown up. */
+rc_status rc_bundle_check(const rc_bundle *bundle);
+
+/* Appends ", name" to a list for a message. */
+void rc_list_name(char *list, size_t size, const char *name);

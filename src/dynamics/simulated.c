@@ -1,0 +1,172 @@
+/* A source that integrates equations: every replica gets an orbit of its own. */
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "dynamics/lyapunov.h"
+#include "dynamics/moments.h"
+#include "dynamics/source.h"
+#include "rc/memory.h"
+
+enum { TRAINING_STEPS = 4000, GRID_CELLS = 100, REGULAR_VALID_STEPS = 100 };
+static const double MIN_VALID_TIME = 2, DEVIATION_TOLERANCE = 0.1;
+static const double AT_REST = 1e-9; /* a variable's range over its size */
+static const char FIXED_POINT[] =
+    "the orbit settles on a fixed point, so there is no motion to learn; check the parameters and "
+    "the start";
+
+static rc_status find_variable(const rc_flow *flow, const char *name, int *variable) {
+  char *end, choices[200] = "";
+  const long number = strtol(name, &end, 10);
+  for (int i = 0; i < flow->dimension; i++) {
+    *variable = i;
+    if (strcmp(name, flow->names[i]) == 0 || (!*end && number == i + 1)) return RC_OK;
+    rc_list_name(choices, sizeof choices, flow->names[i]);
+  }
+  return RC_FAIL(RC_BAD_INPUT, "columns: there is no variable '%s'; the choices are %s", name,
+                 choices);
+}
+
+static rc_status choose_observed(rc_source *source) {
+  const rc_flow *flow = &source->simulated.flow;
+  int *observed = source->simulated.observed, count = 0;
+  RC_AUTO char *list = strdup(source->spec.columns ? source->spec.columns : "");
+  RC_REQUIRE(list, RC_FAILED, "out of memory");
+  char *rest;
+  for (char *name = strtok_r(list, ", \t", &rest); name; name = strtok_r(NULL, ", \t", &rest)) {
+    int variable;
+    RC_TRY(find_variable(flow, name, &variable));
+    for (int i = 0; i < count; i++)
+      RC_REQUIRE(observed[i] != variable, RC_BAD_INPUT, "columns: %s is named twice", name);
+    observed[count++] = variable;
+  }
+  if (count == 0)
+    for (; count < flow->dimension; count++) observed[count] = count;
+  for (int i = 0; i < count; i++) source->names[i] = flow->names[observed[i]];
+  source->info.dimension = count;
+  return RC_OK;
+}
+
+static rc_status describe(rc_source *source) {
+  RC_TRY(rc_flow_create(&source->spec, &source->simulated.flow));
+  source->info.dt = source->simulated.flow.dt;
+  if (!source->info.training_steps) source->info.training_steps = TRAINING_STEPS;
+  return choose_observed(source);
+}
+
+/* Runs the transient, then writes the first `width` components: orbits x length x width. */
+static rc_status record(const rc_source *source, rc_bundle *bundle, size_t length, int width,
+                        double *samples) {
+  rc_bundle_advance(bundle, bundle->flow->transient);
+  RC_TRY(rc_bundle_check(bundle));
+  for (size_t t = 0; t < length; t++) {
+    for (int i = 0; i < width; i++) {
+      const double *x = bundle->x + source->simulated.observed[i] * bundle->orbits;
+      for (int k = 0; k < bundle->orbits; k++) samples[(k * length + t) * width + i] = x[k];
+    }
+    rc_bundle_advance(bundle, 1);
+  }
+  return rc_bundle_check(bundle);
+}
+
+/* Looks at the second half of the samples, where a dying motion has died. */
+static rc_status require_motion(const rc_source *source, const double *samples, size_t length,
+                                int width) {
+  int resting = 0, first = 0;
+  for (int i = 0; i < width; i++) {
+    const size_t skipped = length < 100 ? 0 : length / 2;
+    const rc_moments late = rc_moments_of(samples + skipped * width + i, length - skipped, width);
+    const double start = rc_flow_start_size(&source->simulated.flow, source->simulated.observed[i]);
+    if (late.high - late.low <= AT_REST * fmax(late.peak, start) && resting++ == 0) first = i;
+  }
+  RC_REQUIRE(resting < width, RC_BAD_INPUT, "%s", FIXED_POINT);
+  RC_REQUIRE(resting == 0, RC_BAD_INPUT,
+             "%s settles on a constant; leave it out of the task's columns", source->names[first]);
+  return RC_OK;
+}
+
+static rc_status sample(const rc_source *source, uint32_t attempt, double *values) {
+  const rc_source_info *info = &source->info;
+  const uint32_t orbit = source->protocol.shared_series ? 0 : attempt;
+  RC_SCOPED(rc_bundle_release) rc_bundle bundle = {0};
+  RC_TRY(rc_bundle_create(&source->simulated.flow, 1, &bundle));
+  rc_bundle_draw_start(&bundle, 0,
+                       rc_random_stream(source->protocol.seed, orbit, RC_DRAW_ORBIT, source->task));
+  const size_t length = (size_t)info->training_steps + info->truth_steps;
+  rc_status status = record(source, &bundle, length, info->dimension, values);
+  if (status == RC_OK) status = require_motion(source, values, length, info->dimension);
+  RC_REQUIRE(status == RC_OK, status, "the series of attempt %u: %s", attempt, rc_error_message());
+  return RC_OK;
+}
+
+static rc_status draw_references(rc_source *source, rc_bundle *bundle) {
+  const int length = source->protocol.validation_steps, width = RC_MIN(source->info.dimension, 2);
+  RC_ALLOCATE(source->simulated.reference_samples, (size_t)RC_REFERENCES * length * width);
+  double *samples = source->simulated.reference_samples;
+  for (int k = 0; k < RC_REFERENCES; k++)
+    rc_bundle_draw_start(
+        bundle, k, rc_random_stream(source->protocol.seed, k, RC_DRAW_REFERENCE, source->task));
+  RC_TRY(record(source, bundle, length, width, samples));
+  for (int k = 0; k < RC_REFERENCES; k++)
+    RC_TRY(require_motion(source, samples + (size_t)k * length * width, length, width));
+  const int lag = width == 1 ? rc_decorrelation_lag(samples, length, length / 4) : 0;
+  source->references = (rc_references){RC_REFERENCES, length, lag, width, samples};
+  source->grid = rc_grid_around(samples, (size_t)RC_REFERENCES * length, width, 0.5, GRID_CELLS);
+  return RC_OK;
+}
+
+static rc_status measure_exponent(rc_source *source, const rc_bundle *bundle) {
+  double sizes[RC_MAX_DIMENSION];
+  for (int i = 0; i < bundle->flow->dimension; i++)
+    sizes[i] = fmax(rc_moments_of(bundle->x + i * bundle->orbits, bundle->orbits, 1).peak,
+                    rc_flow_start_size(bundle->flow, i));
+  const rc_random random =
+      rc_random_stream(source->protocol.seed, RC_REFERENCES, RC_DRAW_REFERENCE, source->task);
+  rc_lyapunov measured;
+  RC_TRY(rc_lyapunov_measure(bundle, sizes, random, &measured));
+  RC_REQUIRE(measured.motion != RC_MOTION_DYING, RC_BAD_INPUT, "%s", FIXED_POINT);
+  if (!isnan(source->info.lyapunov)) return RC_OK;
+  if (measured.motion == RC_MOTION_CHAOTIC)
+    source->info.lyapunov = measured.exponent;
+  else
+    snprintf(
+        source->info.note, sizeof source->info.note,
+        "the orbit is not chaotic (largest Lyapunov exponent %.1g), so valid times are in steps",
+        measured.exponent);
+  return RC_OK;
+}
+
+static rc_status prepare(rc_source *source) {
+  RC_SCOPED(rc_bundle_release) rc_bundle bundle = {0};
+  RC_TRY(rc_bundle_create(&source->simulated.flow, RC_REFERENCES, &bundle));
+  RC_TRY(draw_references(source, &bundle));
+  RC_TRY(measure_exponent(source, &bundle));
+  rc_source_info *info = &source->info;
+  if (isnan(info->deviation_tolerance)) info->deviation_tolerance = DEVIATION_TOLERANCE;
+  if (isnan(info->min_valid_time)) {
+    const int closed_loop = source->protocol.washout + source->protocol.validation_steps;
+    info->min_valid_time = fmin(isnan(info->lyapunov) ? REGULAR_VALID_STEPS : MIN_VALID_TIME,
+                                rc_source_valid_time(source, closed_loop));
+  }
+  return RC_OK;
+}
+
+/* Twice the training segment's peak on either side of 0. An attractor far from 0 would fill few of
+ * those cells, and keeps the grid around itself. */
+static rc_grid replica_grid(const rc_source *source, const rc_signal *signal) {
+  const int dimension = source->info.dimension;
+  rc_grid grid = source->grid;
+  for (int axis = 0; axis < 2; axis++) {
+    if (grid.low[axis] > 0 || grid.high[axis] < 0) continue;
+    const int i = RC_MIN(axis, dimension - 1);
+    const rc_moments seen =
+        rc_moments_of(signal->values + i, source->info.training_steps, dimension);
+    const double zero = source->spec.shift - signal->offset[i] / signal->scale[i];
+    grid.high[axis] = 2 * signal->scale[i] * fmax(seen.high - zero, zero - seen.low);
+    grid.low[axis] = -grid.high[axis];
+  }
+  return grid;
+}
+
+const rc_source_kind rc_simulated_source = {describe, prepare, sample, replica_grid};

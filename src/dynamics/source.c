@@ -1,0 +1,156 @@
+#include "dynamics/source.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#include "dynamics/moments.h"
+#include "rc/memory.h"
+
+static rc_status describe(const rc_signal_spec *spec, const rc_protocol *protocol,
+                          const rc_table *measured, rc_source **created) {
+  RC_REQUIRE(!!spec->system + !!spec->equation_count + !!spec->file == 1, RC_BAD_INPUT,
+             "give exactly one of system, variables and file");
+  RC_ALLOCATE(*created, 1);
+  rc_source *source = *created;
+  source->kind = spec->file ? &rc_measured_source : &rc_simulated_source;
+  source->spec = *spec;
+  source->protocol = *protocol;
+  source->measured.table = measured;
+  source->info = (rc_source_info){
+      .training_steps = protocol->training_steps,
+      .truth_steps = RC_MAX(protocol->warm_start + protocol->washout + protocol->validation_steps,
+                            protocol->warm_start + protocol->one_step + 1),
+      .lyapunov = spec->lyapunov,
+      .min_valid_time = protocol->min_valid_time,
+      .deviation_tolerance = protocol->deviation_tolerance};
+  RC_TRY(source->kind->describe(source));
+  RC_REQUIRE(
+      source->info.training_steps > protocol->washout, RC_BAD_INPUT,
+      "training.steps (%d) must exceed training.washout (%d), or nothing is left to train on",
+      source->info.training_steps, protocol->washout);
+  RC_REQUIRE(protocol->validation_steps >= 2, RC_BAD_INPUT, "validation needs at least 2 steps");
+  return RC_OK;
+}
+
+rc_status rc_source_describe(const rc_signal_spec *spec, const rc_protocol *protocol,
+                             const rc_table *measured, rc_source_info *info) {
+  RC_SCOPED(rc_source_release) rc_source *source = NULL;
+  RC_TRY(describe(spec, protocol, measured, &source));
+  *info = source->info;
+  return RC_OK;
+}
+
+rc_status rc_source_create(const rc_signal_spec *spec, const rc_protocol *protocol, int task,
+                           const rc_table *measured, rc_source **created) {
+  RC_SCOPED(rc_source_release) rc_source *source = NULL;
+  RC_TRY(describe(spec, protocol, measured, &source));
+  source->task = task;
+  source->info.names = source->names;
+  RC_TRY(source->kind->prepare(source));
+  *created = source;
+  source = NULL;
+  return RC_OK;
+}
+
+void rc_source_release(rc_source **source) {
+  if (!*source) return;
+  rc_flow_release(&(*source)->simulated.flow);
+  free((*source)->simulated.reference_samples);
+  free(*source);
+  *source = NULL;
+}
+
+const rc_source_info *rc_source_about(const rc_source *source) {
+  return &source->info;
+}
+
+size_t rc_source_bytes(const rc_source_info *info, const rc_protocol *protocol) {
+  const size_t signal = ((size_t)info->training_steps + info->truth_steps) * info->dimension;
+  const size_t references = (size_t)RC_REFERENCES * protocol->validation_steps * 2;
+  return sizeof(rc_source) + (signal + references) * sizeof(double);
+}
+
+rc_status rc_source_draw(const rc_source *source, uint32_t attempt, rc_signal *signal) {
+  const int dimension = source->info.dimension, training = source->info.training_steps;
+  const size_t samples = (size_t)training + source->info.truth_steps;
+  *signal = (rc_signal){0};
+  /* The spare samples let a recall that a short series cannot feed reach rc_source_judge. */
+  RC_ALLOCATE(signal->values, (samples + source->protocol.warm_start) * dimension);
+  RC_ALLOCATE(signal->scale, dimension);
+  RC_ALLOCATE(signal->offset, dimension);
+  RC_TRY(source->kind->sample(source, attempt, signal->values));
+  for (int i = 0; i < dimension; i++) {
+    double *values = signal->values + i;
+    const rc_moments moments = rc_moments_of(values, training, dimension);
+    const bool standard = source->spec.scaling == RC_SCALE_STANDARD;
+    const double offset = standard ? moments.mean : 0;
+    const double scale = standard ? sqrt(moments.variance) : moments.peak;
+    for (size_t t = 0; t < samples; t++)
+      values[t * dimension] = (values[t * dimension] - offset) / scale + source->spec.shift;
+    signal->offset[i] = offset;
+    signal->scale[i] = scale;
+  }
+  return RC_OK;
+}
+
+void rc_signal_release(rc_signal *signal) {
+  free(signal->values);
+  free(signal->scale);
+  free(signal->offset);
+  *signal = (rc_signal){0};
+}
+
+double rc_source_error_limit(const rc_source *source, const double *training) {
+  const int dimension = source->info.dimension;
+  double variance = 0;
+  for (int i = 0; i < dimension; i++)
+    variance += rc_moments_of(training + i, source->info.training_steps, dimension).variance;
+  return source->protocol.error_threshold * source->protocol.error_threshold * variance;
+}
+
+double rc_source_valid_time(const rc_source *source, int steps) {
+  return isnan(source->info.lyapunov) ? steps : steps * source->info.dt * source->info.lyapunov;
+}
+
+int rc_steps_within(double limit, int dimension, const double *truth, const double *forecast,
+                    int forecast_stride, int steps) {
+  for (int t = 0; t < steps; t++, truth += dimension, forecast += forecast_stride) {
+    double squares = 0;
+    for (int i = 0; i < dimension; i++)
+      squares += (forecast[i] - truth[i]) * (forecast[i] - truth[i]);
+    if (!(squares <= limit)) return t;
+  }
+  return steps;
+}
+
+static rc_grid in_reservoir_units(const rc_source *source, const rc_signal *signal, rc_grid grid) {
+  for (int axis = 0; axis < 2; axis++) {
+    const int i = RC_MIN(axis, source->info.dimension - 1);
+    grid.low[axis] = (grid.low[axis] - signal->offset[i]) / signal->scale[i] + source->spec.shift;
+    grid.high[axis] = (grid.high[axis] - signal->offset[i]) / signal->scale[i] + source->spec.shift;
+  }
+  return grid;
+}
+
+rc_status rc_source_judge(const rc_source *source, const rc_signal *signal, int lead,
+                          const double *outputs, rc_quality *quality) {
+  const rc_source_info *info = &source->info;
+  const int dimension = info->dimension;
+  const int steps = source->protocol.washout + source->protocol.validation_steps;
+  RC_REQUIRE(lead < info->truth_steps, RC_BAD_INPUT,
+             "a recall needs more than its %d warm-start rows held out, and has %d; lower "
+             "training.steps",
+             lead, info->truth_steps);
+  const double *truth = signal->values + ((size_t)info->training_steps + lead) * dimension;
+  quality->valid_time = rc_source_valid_time(
+      source, rc_steps_within(rc_source_error_limit(source, signal->values), dimension, truth,
+                              outputs, dimension, RC_MIN(steps, info->truth_steps - lead)));
+
+  const rc_grid grid = source->kind->grid(source, signal);
+  const rc_grid output_grid = in_reservoir_units(source, signal, grid);
+  RC_SCOPED(rc_occupancy_release) rc_occupancy occupancy = {0};
+  RC_TRY(rc_occupancy_count(&source->references, &grid, &occupancy));
+  quality->d0 = occupancy.d0;
+  const double *last = outputs + (size_t)(steps - source->references.length) * dimension;
+  return rc_occupancy_deviation(&occupancy, &output_grid, last, dimension, &quality->deviation);
+}

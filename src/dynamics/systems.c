@@ -1,0 +1,95 @@
+/* The built-in systems. */
+#include <math.h>
+#include <strings.h>
+
+#include "dynamics/flow.h"
+#include "rc/memory.h"
+
+static void lorenz(const rc_flow *flow, int n, const double *restrict x, double *restrict slope) {
+  const double sigma = flow->parameters[0], rho = flow->parameters[1], beta = flow->parameters[2];
+  const double *y = x + n, *z = y + n;
+  for (int i = 0; i < n; i++) {
+    slope[i] = sigma * (y[i] - x[i]);
+    slope[n + i] = rho * x[i] - y[i] - x[i] * z[i];
+    slope[2 * n + i] = x[i] * y[i] - beta * z[i];
+  }
+}
+
+static void rossler(const rc_flow *flow, int n, const double *restrict x, double *restrict slope) {
+  const double a = flow->parameters[0], b = flow->parameters[1], c = flow->parameters[2];
+  const double *y = x + n, *z = y + n;
+  for (int i = 0; i < n; i++) {
+    slope[i] = -y[i] - z[i];
+    slope[n + i] = x[i] + a * y[i];
+    slope[2 * n + i] = b + (x[i] - c) * z[i];
+  }
+}
+
+static void chua(const rc_flow *flow, int n, const double *restrict x, double *restrict slope) {
+  const double alpha = flow->parameters[0], beta = flow->parameters[1];
+  const double m0 = flow->parameters[2], m1 = flow->parameters[3];
+  const double *y = x + n, *z = y + n;
+  for (int i = 0; i < n; i++) {
+    const double diode = m1 * x[i] + (m0 - m1) / 2 * (fabs(x[i] + 1) - fabs(x[i] - 1));
+    slope[i] = alpha * (y[i] - x[i] - diode);
+    slope[n + i] = x[i] - y[i] + z[i];
+    slope[2 * n + i] = -beta * y[i];
+  }
+}
+
+typedef struct {
+  const char *name;
+  rc_field *field;
+  int parameter_count;
+  rc_parameter parameters[4];
+} system_entry;
+
+static const system_entry SYSTEMS[] = {
+    {"lorenz", lorenz, 3, {{"sigma", 10}, {"rho", 35}, {"beta", 8.0 / 3}}},
+    {"rossler", rossler, 3, {{"a", 0.2}, {"b", 0.2}, {"c", 9}}},
+    {"chua", chua, 4, {{"alpha", 15.6}, {"beta", 33}, {"m0", -8.0 / 7}, {"m1", -5.0 / 7}}},
+};
+
+static const char *const VARIABLES[] = {"x", "y", "z"};
+/* Chua's circuit diverges from starts further out. */
+static const double START[] = {0.3, 0, 0}, START_SPREAD = 0.1;
+
+static rc_status find_system(const char *name, const system_entry **system) {
+  char choices[64] = "";
+  for (int i = 0; i < RC_COUNT(SYSTEMS); i++) {
+    *system = &SYSTEMS[i];
+    if (strcasecmp(name, SYSTEMS[i].name) == 0) return RC_OK;
+    rc_list_name(choices, sizeof choices, SYSTEMS[i].name);
+  }
+  return RC_FAIL(RC_BAD_INPUT, "unknown system '%s'; the choices are %s", name, choices);
+}
+
+static rc_status set_parameter(const system_entry *system, rc_parameter given, double *values) {
+  char choices[64] = "";
+  for (int i = 0; i < system->parameter_count; i++) {
+    if (strcasecmp(given.name, system->parameters[i].name) == 0) {
+      values[i] = given.value;
+      return RC_OK;
+    }
+    rc_list_name(choices, sizeof choices, system->parameters[i].name);
+  }
+  return RC_FAIL(RC_BAD_INPUT, "%s has no parameter '%s'; the choices are %s", system->name,
+                 given.name, choices);
+}
+
+rc_status rc_flow_from_system(const rc_signal_spec *spec, rc_flow *flow) {
+  const system_entry *system;
+  RC_TRY(find_system(spec->system, &system));
+  flow->field = system->field;
+  flow->dimension = RC_COUNT(VARIABLES);
+  for (int i = 0; i < RC_COUNT(VARIABLES); i++) {
+    flow->names[i] = VARIABLES[i];
+    flow->start_low[i] = START[i] - START_SPREAD;
+    flow->start_high[i] = START[i] + START_SPREAD;
+  }
+  for (int i = 0; i < system->parameter_count; i++)
+    flow->parameters[i] = system->parameters[i].value;
+  for (int i = 0; i < spec->parameter_count; i++)
+    RC_TRY(set_parameter(system, spec->parameters[i], flow->parameters));
+  return RC_OK;
+}
