@@ -17,6 +17,14 @@ typedef struct {
 rc_status rc_result_open(const char *path, rc_result *result);
 void rc_result_release(rc_result *result);
 
+typedef struct {
+  char text[512];
+} rc_result_path;
+
+rc_result_path rc_result_point_path(const rc_study *study, int point);
+/* Within a point: tasks/NAME, or switch for the recall that follows the tasks. */
+rc_result_path rc_result_recall_path(const rc_settings *settings, int recall);
+
 /* The group of one point: the root, or /points/POINT in a sweep. A `point` of -1 means that the
  * user named none, which is refused if there are several. */
 rc_status rc_result_open_point(const rc_result *result, int point, hid_t *group,
@@ -39,6 +47,10 @@ typedef struct {
   int task_count;
   rc_stored_task tasks[RC_MAX_TASKS];
 } rc_stored_network;
+
+static inline hid_t rc_h5_weight_type(const rc_matrix_spec *spec) {
+  return spec->weights == RC_WEIGHTS_INT8 ? H5T_NATIVE_INT8 : H5T_NATIVE_DOUBLE;
+}
 
 rc_status rc_result_network_count(hid_t point, int *count);
 /* Unfolds a replica's network from its stored modulations. */
