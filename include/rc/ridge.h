@@ -14,6 +14,7 @@ typedef struct {
 
 typedef struct rc_ridge rc_ridge;
 
+/* `group` and `poll` must outlive the regression. */
 rc_status rc_ridge_create(const rc_ridge_spec *spec, const rc_group *group, const rc_poll *poll,
                           rc_ridge **ridge);
 void rc_ridge_release(rc_ridge **ridge);
@@ -22,5 +23,12 @@ size_t rc_ridge_bytes(const rc_ridge_spec *spec, int group_size);
 /* Every member passes the same whole row. */
 rc_status rc_ridge_add(rc_ridge *ridge, const double *features, const double *target);
 
-/* `weights` is outputs x features. `solved` is false if the system is singular. */
+/* Call once, after the last row. `weights` is outputs x features, and always finite. They are
+ * zero, and `solved` is false, if the data are not finite or if the ridge is 0 and the system is
+ * singular. */
 rc_status rc_ridge_solve(rc_ridge *ridge, double *weights, bool *solved);
+
+/* The ridge of the solution. It is the one asked for, unless that was positive but so far below
+ * the rounding error of X X' that the factorisation broke down; then it was raised to about that
+ * error, 1e-16 times the trace of X X'. */
+double rc_ridge_used(const rc_ridge *ridge);

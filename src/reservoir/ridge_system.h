@@ -1,0 +1,33 @@
+/* The regression's linear system W (G + ridge I) = B, held as one matrix: the lower triangle of
+ * the Gram matrix G, with the rows of B below it. One product then accumulates both, and the
+ * factorisation does the forward substitution on its way. */
+#pragma once
+
+#include "rc/linear_algebra.h"
+
+typedef struct {
+  const rc_group *group;
+  const rc_poll *poll;
+  int order, outputs; /* G is order x order, and B is outputs x order */
+  rc_dense matrix;
+} rc_ridge_system;
+
+/* A column length that starts every column on a cache line, and spreads them over the cache. */
+int rc_ridge_stride(int rows);
+
+/* Allocates the zeroed matrix of a system whose other fields are set. */
+rc_status rc_ridge_system_allocate(rc_ridge_system *system);
+size_t rc_ridge_system_bytes(int order, int outputs, int group_size);
+
+/* The first `rows` rows gain A A', where A is rows x depth in the given form. */
+rc_status rc_ridge_system_add(const rc_ridge_system *system, rc_form form, int rows, int depth,
+                              rc_dense a);
+
+/* Row `output` of B, in the column that this member holds in place `held`. */
+static inline double *rc_ridge_system_side(const rc_ridge_system *system, int output, int held) {
+  return system->matrix.values + (size_t)held * system->matrix.stride + system->order + output;
+}
+
+/* Gives every member W, row by row. `ridge` is raised if rounding has swamped it. */
+rc_status rc_ridge_system_solve(const rc_ridge_system *system, double *ridge, double *solution,
+                                bool *solved);

@@ -1,0 +1,188 @@
+#include <lapacke.h>
+
+#include "check_algebra.h"
+#include "rc/ridge.h"
+
+typedef struct {
+  rc_ridge_spec spec;
+  double *states, *targets, *weights;
+  double ridge_used;
+  bool solved;
+} problem;
+
+static void release_problem(problem *p) {
+  rc_free_at(&p->states), rc_free_at(&p->targets), rc_free_at(&p->weights);
+}
+#define PROBLEM RC_SCOPED(release_problem) problem
+
+static double *gaussians(size_t count, uint64_t seed) {
+  double *values = rc_allocate(count, sizeof *values);
+  rc_random random = rc_random_stream(seed, 0, RC_DRAW_NOISE, 0);
+  for (size_t i = 0; i < count; i++) values[i] = rc_random_gaussian(&random);
+  return values;
+}
+
+static problem random_problem(rc_ridge_spec spec) {
+  return (problem){.spec = spec,
+                   .states = gaussians((size_t)spec.rows * spec.features, 1),
+                   .targets = gaussians((size_t)spec.rows * spec.outputs, 2),
+                   .weights = gaussians((size_t)spec.outputs * spec.features, 3)};
+}
+
+/* The targets are a few further nodes of the same reservoir. */
+static problem collinear_problem(rc_ridge_spec spec) {
+  return (problem){.spec = spec,
+                   .states = smooth_states(spec.rows, spec.features, 1),
+                   .targets = smooth_states(spec.rows, spec.outputs, 2),
+                   .weights = gaussians((size_t)spec.outputs * spec.features, 3)};
+}
+
+static rc_status regress(problem *p, const rc_group *group, const rc_poll *poll) {
+  RC_SCOPED(rc_ridge_release) rc_ridge *ridge = NULL;
+  RC_TRY(rc_ridge_create(&p->spec, group, poll, &ridge));
+  for (size_t row = 0; row < (size_t)p->spec.rows; row++)
+    RC_TRY(rc_ridge_add(ridge, p->states + row * p->spec.features,
+                        p->targets + row * p->spec.outputs));
+  RC_TRY(rc_ridge_solve(ridge, p->weights, &p->solved));
+  p->ridge_used = rc_ridge_used(ridge);
+  assert_same_on_all_ranks(p->weights, sizeof(double) * p->spec.outputs * p->spec.features);
+  return RC_OK;
+}
+
+/* By QR of the states stacked on sqrt(ridge) I, which never forms a Gram matrix. */
+static double *least_squares(const problem *p, double ridge) {
+  const size_t n = p->spec.features, rows = p->spec.rows, outputs = p->spec.outputs;
+  RC_AUTO double *a = rc_allocate((rows + n) * n, sizeof *a);
+  RC_AUTO double *b = rc_allocate((rows + n) * outputs, sizeof *b);
+  memcpy(a, p->states, rows * n * sizeof *a);
+  memcpy(b, p->targets, rows * outputs * sizeof *b);
+  for (size_t i = 0; i < n; i++) a[(rows + i) * n + i] = sqrt(ridge);
+  assert_int_equal(LAPACKE_dgels(LAPACK_ROW_MAJOR, 'N', rows + n, n, outputs, a, n, b, outputs), 0);
+  double *weights = rc_allocate(outputs * n, sizeof *weights);
+  for (size_t i = 0; i < outputs * n; i++) weights[i] = b[i % n * outputs + i / n];
+  return weights;
+}
+
+static double prediction(const problem *p, const double *weights, size_t row, size_t output) {
+  const size_t n = p->spec.features;
+  double sum = 0;
+  for (size_t i = 0; i < n; i++) sum += weights[output * n + i] * p->states[row * n + i];
+  return sum;
+}
+
+static void assert_predictions_match_qr(const problem *p, double tolerance) {
+  RC_AUTO double *expected = least_squares(p, p->ridge_used);
+  for (int row = 0; row < p->spec.rows; row++)
+    for (int output = 0; output < p->spec.outputs; output++)
+      assert_near(prediction(p, p->weights, row, output), prediction(p, expected, row, output),
+                  tolerance);
+}
+
+static void weights_match_qr_at_awkward_sizes(void **state) {
+  const rc_ridge_spec specs[] = {{1, 1, 1, 0.5},     {2, 3, 1, 0.5},     {7, 2, 900, 2},
+                                 {128, 3, 384, 0.1}, {129, 1, 385, 0.1}, {257, 140, 257, 1},
+                                 {257, 140, 256, 1}, {530, 3, 800, 0.1}, {790, 3, 520, 0.1}};
+  for (int i = 0; i < RC_COUNT(specs); i++) {
+    PROBLEM p = random_problem(specs[i]);
+    assert_ok(regress(&p, *state, NULL));
+    assert_true(p.solved);
+    RC_AUTO double *expected = least_squares(&p, specs[i].ridge);
+    for (int k = 0; k < p.spec.outputs * p.spec.features; k++)
+      assert_near(p.weights[k], expected[k], 1e-11);
+  }
+}
+
+static void collinear_states_keep_a_small_ridge(void **state) {
+  for (int rows = 300; rows <= 1200; rows *= 4) {
+    PROBLEM p = collinear_problem((rc_ridge_spec){400, 3, rows, 1e-8});
+    assert_ok(regress(&p, *state, NULL));
+    assert_true(p.solved);
+    assert_true(p.ridge_used == 1e-8);
+    assert_predictions_match_qr(&p, 1e-7);
+  }
+}
+
+static void a_ridge_lost_in_rounding_is_raised(void **state) {
+  for (int rows = 700; rows <= 900; rows += 200) {
+    PROBLEM p = collinear_problem((rc_ridge_spec){800, 2, rows, 1e-30});
+    assert_ok(regress(&p, *state, NULL));
+    assert_true(p.solved);
+    assert_true(p.ridge_used > 1e-13 && p.ridge_used < 1e-9);
+    assert_predictions_match_qr(&p, 1e-6);
+  }
+}
+
+static void without_a_ridge_it_interpolates_or_declines(void **state) {
+  for (int rows = 49; rows <= 51; rows++) {
+    PROBLEM regular = random_problem((rc_ridge_spec){50, 1, rows, 0});
+    assert_ok(regress(&regular, *state, NULL));
+    assert_true(regular.solved);
+    if (rows <= 50) assert_near(prediction(&regular, regular.weights, 7, 0), regular.targets[7], 1e-8);
+
+    PROBLEM singular = random_problem(regular.spec);
+    memset(singular.states + 50 * 20, 0, 50 * sizeof(double));
+    for (int row = 0; row < rows; row++) singular.states[50 * row + 20] = 0;
+    assert_ok(regress(&singular, *state, NULL));
+    assert_false(singular.solved);
+    for (int i = 0; i < 50; i++) assert_true(singular.weights[i] == 0);
+  }
+}
+
+static void data_that_are_not_finite_are_declined(void **state) {
+  for (int i = 0; i < 8; i++) {
+    PROBLEM p = random_problem((rc_ridge_spec){150, 2, i & 1 ? 140 : 160, 1e-7});
+    (i & 2 ? p.states : p.targets)[279] = i & 4 ? NAN : INFINITY;
+    assert_ok(regress(&p, *state, NULL));
+    assert_false(p.solved);
+    for (int k = 0; k < 300; k++) assert_true(p.weights[k] == 0);
+  }
+}
+
+static void every_poll_can_stop_the_work(void **state) {
+  for (int rows = 270; rows <= 400; rows += 130) {
+    PROBLEM p = random_problem((rc_ridge_spec){300, 1, rows, 1});
+    int left = 0;
+    const rc_poll poll = {count_down, &left};
+    assert_ok(regress(&p, *state, &poll));
+    const int polls = -left;
+    assert_true(polls >= 2);
+    assert_same_on_all_ranks(&polls, sizeof polls);
+    for (int stop = 1; stop <= polls; stop++) {
+      left = stop;
+      assert_int_equal(regress(&p, *state, &poll), RC_STOPPED);
+    }
+  }
+}
+
+static void misuse_is_named(void **state) {
+  RC_SCOPED(rc_ridge_release) rc_ridge *ridge = NULL;
+  assert_refused(rc_ridge_create(&(rc_ridge_spec){5, 1, 0, 1}, *state, NULL, &ridge), "rows");
+  assert_refused(rc_ridge_create(&(rc_ridge_spec){5, 1, 5, -1}, *state, NULL, &ridge), "negative");
+  assert_ok(rc_ridge_create(&(rc_ridge_spec){1, 1, 1, 1}, *state, NULL, &ridge));
+  double value = 1;
+  bool solved;
+  assert_int_equal(rc_ridge_solve(ridge, &value, &solved), RC_FAILED);
+  assert_ok(rc_ridge_add(ridge, &value, &value));
+  assert_int_equal(rc_ridge_add(ridge, &value, &value), RC_FAILED);
+}
+
+static void memory_is_divided_among_the_members(void **state) {
+  (void)state;
+  assert_in_range(rc_ridge_bytes(&(rc_ridge_spec){2000, 3, 3900, 1}, 1), 32e6, 56e6);
+  for (int rows = 3900; rows <= 39000; rows *= 10) {
+    const rc_ridge_spec spec = {20000, 3, rows, 1};
+    assert_near((double)rc_ridge_bytes(&spec, 4) / rc_ridge_bytes(&spec, 1), 0.26, 0.015);
+  }
+}
+
+int main(void) {
+  const struct CMUnitTest tests[] = {cmocka_unit_test(weights_match_qr_at_awkward_sizes),
+                                     cmocka_unit_test(collinear_states_keep_a_small_ridge),
+                                     cmocka_unit_test(a_ridge_lost_in_rounding_is_raised),
+                                     cmocka_unit_test(without_a_ridge_it_interpolates_or_declines),
+                                     cmocka_unit_test(data_that_are_not_finite_are_declined),
+                                     cmocka_unit_test(every_poll_can_stop_the_work),
+                                     cmocka_unit_test(misuse_is_named),
+                                     cmocka_unit_test(memory_is_divided_among_the_members)};
+  return cmocka_run_group_tests(tests, join_team, leave_team);
+}
