@@ -1,0 +1,12 @@
+/* Where a matrix's weights come from. */
+#pragma once
+
+#include "rc/matrix.h"
+
+static inline size_t rc_weight_bytes(const rc_matrix_spec *spec) {
+  return spec->weights == RC_WEIGHTS_INT8 ? sizeof(int8_t) : sizeof(double);
+}
+
+/* Draws the first `columns` weights of these rows; a row takes `stride` weights of room. */
+void rc_draw_region(const rc_matrix_spec *spec, rc_span rows, int columns, size_t stride,
+                    void *weights);

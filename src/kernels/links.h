@@ -1,0 +1,23 @@
+/* The non-zero weights of some rows, listed row by row. */
+#pragma once
+
+#include "kernels/layout.h"
+
+typedef struct {
+  int rows;
+  size_t *start; /* rows + 1 places in the two lists */
+  uint16_t *columns;
+  double *weights;
+} rc_links;
+
+/* Row 0 is the part's first. */
+rc_status rc_links_create(const rc_part *part, rc_part_summary *summary, rc_links *links);
+void rc_links_release(rc_links *links);
+size_t rc_links_bytes(const rc_part *part);
+
+/* y += links x */
+void rc_links_multiply(const rc_links *links, const double *x, double *y);
+
+/* Drops the links of a whole matrix that lie on no cycle. That keeps every eigenvalue, and removes
+ * the chains which make them ill-conditioned. */
+rc_status rc_links_keep_cycles(rc_links *links);

@@ -1,0 +1,186 @@
+#include "rc/matrix.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "kernels/links.h"
+#include "kernels/radius.h"
+#include "rc/memory.h"
+
+/* With fewer links a row, a directed matrix may have nodes that lie on no cycle. */
+enum { CONNECTED_DEGREE = 16 };
+
+struct rc_matrix {
+  rc_part part;
+  const rc_group *group;
+  const rc_layout *layout;
+  void *store;
+  rc_part_summary summary;
+  rc_links cycles; /* the whole matrix, if its radius needs them */
+  double *x, *y;   /* padded */
+};
+
+static const rc_layout *fastest_layout(const rc_matrix_spec *spec) {
+  return spec->weights == RC_WEIGHTS_INT8 && spec->density > 0.01 ? &rc_layout_tiles
+                                                                  : &rc_layout_sparse;
+}
+
+/* The members get equal areas, of the square or of the triangle. */
+static int first_stripe(const rc_part *part, int member, int members) {
+  const double share = (double)member / members;
+  return (int)lround(rc_stripe_count(&part->spec) * (part->mirrored ? sqrt(share) : share));
+}
+
+static rc_part part_of(const rc_matrix_spec *spec, const rc_layout *layout, int member,
+                       int members) {
+  rc_part part = {.spec = *spec,
+                  .kernels = rc_kernels_chosen(),
+                  .mirrored = spec->symmetric && layout->uses_symmetry};
+  part.stripes.first = first_stripe(&part, member, members);
+  part.stripes.count = first_stripe(&part, member + 1, members) - part.stripes.first;
+  return part;
+}
+
+static bool needs_cycles(const rc_matrix_spec *spec) {
+  return !spec->symmetric && spec->density * spec->nodes <= CONNECTED_DEGREE;
+}
+
+static rc_status find_cycles(rc_matrix *matrix) {
+  rc_part whole = part_of(&matrix->part.spec, &rc_layout_sparse, 0, 1);
+  whole.given = matrix->part.given;
+  RC_TRY(rc_links_create(&whole, &(rc_part_summary){0}, &matrix->cycles));
+  return rc_links_keep_cycles(&matrix->cycles);
+}
+
+static rc_status pack_part(rc_matrix *matrix) {
+  const int padded = rc_stripe_count(&matrix->part.spec) * RC_TILE;
+  RC_ALLOCATE(matrix->x, padded);
+  RC_ALLOCATE(matrix->y, padded);
+  RC_ALLOCATE(matrix->summary.diagonal, padded);
+  RC_TRY(matrix->layout->pack(&matrix->part, &matrix->summary, &matrix->store));
+  return needs_cycles(&matrix->part.spec) ? find_cycles(matrix) : RC_OK;
+}
+
+static rc_status create(const rc_matrix_spec *spec, const void *given, const rc_group *group,
+                        rc_matrix **result) {
+  RC_SCOPED(rc_matrix_release) rc_matrix *matrix = NULL;
+  RC_ALLOCATE(matrix, 1);
+  matrix->group = group;
+  matrix->layout = fastest_layout(spec);
+  matrix->part = part_of(spec, matrix->layout, group->member, group->size);
+  matrix->part.given = given;
+  const rc_status status = pack_part(matrix);
+  double totals[] = {(double)matrix->summary.links, status != RC_OK};
+  group->sum(group, totals, 2);
+  RC_TRY(status);
+  RC_REQUIRE(totals[1] == 0, RC_FAILED, "another rank had no room for its part of the matrix");
+  matrix->summary.links = (int64_t)totals[0];
+  *result = matrix;
+  matrix = NULL;
+  return RC_OK;
+}
+
+static rc_status check_nodes(int nodes) {
+  RC_REQUIRE(nodes >= 1 && nodes <= RC_MAX_NODES, RC_BAD_INPUT,
+             "a reservoir has 1 to %d nodes, not %d", RC_MAX_NODES, nodes);
+  return RC_OK;
+}
+
+rc_status rc_matrix_create(const rc_matrix_spec *spec, const rc_group *group, rc_matrix **matrix) {
+  RC_TRY(check_nodes(spec->nodes));
+  RC_REQUIRE(spec->density >= 0 && spec->density <= 1, RC_BAD_INPUT,
+             "a density lies between 0 and 1, not at %g", spec->density);
+  return create(spec, NULL, group, matrix);
+}
+
+rc_status rc_matrix_create_from(const rc_matrix_spec *spec, const void *weights,
+                                rc_matrix **matrix) {
+  RC_TRY(check_nodes(spec->nodes));
+  const size_t n = spec->nodes, bytes = rc_weight_bytes(spec);
+  rc_matrix_spec found = *spec;
+  size_t links = 0;
+  for (size_t i = 0; i < n; i++)
+    links += rc_count_links(spec, (const char *)weights + i * n * bytes, spec->nodes);
+  found.density = (double)links / (double)(n * n);
+  return create(&found, weights, rc_group_alone(), matrix);
+}
+
+void rc_matrix_release(rc_matrix **address) {
+  rc_matrix *matrix = *address;
+  if (!matrix) return;
+  if (matrix->store) matrix->layout->release(matrix->store);
+  rc_links_release(&matrix->cycles);
+  free(matrix->summary.diagonal);
+  free(matrix->x);
+  free(matrix->y);
+  free(matrix);
+  *address = NULL;
+}
+
+size_t rc_matrix_bytes(const rc_matrix_spec *spec, int group_size) {
+  const rc_layout *layout = fastest_layout(spec);
+  const rc_part whole = part_of(spec, &rc_layout_sparse, 0, 1);
+  size_t largest = 0;
+  for (int member = 0; member < group_size; member++) {
+    const rc_part part = part_of(spec, layout, member, group_size);
+    largest = RC_MAX(largest, layout->bytes(&part));
+  }
+  return largest + rc_part_walk_bytes(&whole) + (needs_cycles(spec) ? rc_links_bytes(&whole) : 0) +
+         rc_stripe_count(spec) * sizeof(double[3 * RC_TILE]);
+}
+
+int64_t rc_matrix_links(const rc_matrix *matrix) {
+  return matrix->summary.links;
+}
+
+void rc_matrix_multiply(rc_matrix *matrix, const double *x, double *y) {
+  const rc_part *part = &matrix->part;
+  const int nodes = part->spec.nodes, padded = rc_stripe_count(&part->spec) * RC_TILE;
+  const bool exact = part->spec.weights == RC_WEIGHTS_INT8;
+  if (exact)
+    part->kernels->round_state(nodes, x, matrix->x);
+  else
+    memcpy(matrix->x, x, nodes * sizeof *x);
+  for (int i = 0; i < padded; i++) matrix->y[i] = matrix->summary.diagonal[i] * matrix->x[i] + 0.0;
+  matrix->layout->multiply(matrix->store, matrix->x, matrix->y);
+  matrix->group->sum(matrix->group, matrix->y, nodes);
+  if (exact)
+    part->kernels->unround(nodes, matrix->y, y);
+  else
+    memcpy(y, matrix->y, nodes * sizeof *y);
+}
+
+static void multiply_matrix(void *matrix, const double *x, double *y) {
+  rc_matrix_multiply(matrix, x, y);
+}
+
+static void multiply_cycles(void *context, const double *x, double *y) {
+  const rc_links *cycles = context;
+  memset(y, 0, cycles->rows * sizeof *y);
+  rc_links_multiply(cycles, x, y);
+}
+
+rc_status rc_matrix_radius(rc_matrix *matrix, const rc_poll *poll, double *radius) {
+  const rc_matrix_spec *spec = &matrix->part.spec;
+  rc_radius_problem problem = {
+      .size = spec->nodes,
+      .multiply = multiply_matrix,
+      .context = matrix,
+      .tolerance = 1e-6,
+      .poll_every = 1 + (int)(1e8 / (double)(matrix->summary.links + 100 * (int64_t)spec->nodes)),
+      .start = rc_random_stream(spec->seed, spec->attempt, RC_DRAW_RADIUS, 0),
+      .group = matrix->group,
+      .poll = poll};
+  if (needs_cycles(spec)) {
+    problem.size = matrix->cycles.rows;
+    problem.multiply = multiply_cycles;
+    problem.context = &matrix->cycles;
+    problem.tolerance = 1e-10;
+  }
+  RC_TRY(spec->symmetric ? rc_radius_symmetric(&problem, radius)
+                         : rc_radius_directed(&problem, radius));
+  /* The non-zero eigenvalues of an integer matrix multiply to an integer, so one is at least 1. */
+  if (spec->weights == RC_WEIGHTS_INT8 && *radius < 0.5) *radius = 0;
+  return RC_OK;
+}

@@ -1,0 +1,124 @@
+/* Loops written once in plain C. A kernel's file defines RC_TARGET and includes this, and the
+ * compiler vectorises them for its instructions. They fix the order of every sum and fuse nothing,
+ * so the bits are the same. */
+#pragma once
+
+#include <Random123/philox.h>
+#include <math.h>
+#include <string.h>
+
+#include "kernels/kernels.h"
+#include "rc/memory.h"
+
+#define RC_INLINE static inline __attribute__((always_inline))
+
+/* Adding this rounds a double to an integer, which is then in the low bits. */
+#define RC_ROUNDER 0x1.8p52
+
+RC_INLINE int64_t bits_of(double value) {
+  int64_t bits;
+  memcpy(&bits, &value, sizeof bits);
+  return bits;
+}
+
+RC_INLINE double double_of(uint64_t bits) {
+  double value;
+  memcpy(&value, &bits, sizeof value);
+  return value;
+}
+
+/* min(|x|, limit), and limit for NaN. Compilers vectorise a comparison of integers more readily. */
+RC_INLINE double capped_magnitude(double x, double limit) {
+  return double_of(RC_MIN(bits_of(fabs(x)), bits_of(limit)));
+}
+
+/* Within 4 units in the last place. With |x| = k ln(2) / 2 + r, a Pade approximant gives
+ * tanh r = odd / even, and the addition theorem gives tanh |x| from that and 2^k. */
+RC_INLINE double portable_tanh(double x) {
+  const double magnitude = capped_magnitude(x, 20);
+  const double shifted = magnitude * (2 / M_LN2) + RC_ROUNDER, k = shifted - RC_ROUNDER;
+  const double r = magnitude - k * 0x1.62e42fee00000p-2 - k * 0x1.a39ef35793c76p-34;
+  const double square = r * r;
+  const double odd = r + r * square * (1260. / 10395 + square * (21. / 10395));
+  const double even =
+      1 + square * (4725. / 10395 + square * (210. / 10395 + square * (1. / 10395)));
+  const double power = double_of(((uint64_t)bits_of(shifted) + 1023) << 52);
+  const double below = power - 1, above = power + 1;
+  const double value = copysign((below * even + above * odd) / (above * even + below * odd), x);
+  const int64_t nan_mask = -(int64_t)(bits_of(fabs(x)) > bits_of(INFINITY));
+  return double_of(bits_of(value) | nan_mask);
+}
+
+RC_TARGET static inline void portable_update(const rc_update *update, const double *input,
+                                             double *restrict product, double *restrict state) {
+  const int nodes = update->nodes;
+  const double gain = update->gain, leak = update->leak;
+  for (int i = 0; i < nodes; i++) product[i] = gain * product[i] + update->bias[i];
+  for (int k = 0; k < update->inputs; k++) {
+    const double *weights = update->input_weights + (size_t)k * nodes, value = input[k];
+    for (int i = 0; i < nodes; i++) product[i] += weights[i] * value;
+  }
+  for (int i = 0; i < nodes; i++) {
+    product[i] = portable_tanh(product[i]);
+    state[i] = (1 - leak) * state[i] + leak * product[i];
+  }
+}
+
+/* A choice by bit mask, since one by branch is not vectorised. */
+RC_INLINE double feature(int64_t node, double value) {
+  const int64_t odd = -(node & 1);
+  return value * double_of((bits_of(value) & odd) | (bits_of(1) & ~odd));
+}
+
+RC_TARGET static inline void portable_features(int nodes, const double *state, double *features) {
+  for (int64_t i = 0; i < nodes; i++) features[i] = feature(i, state[i]);
+}
+
+RC_TARGET static inline double portable_readout(int nodes, const double *weights,
+                                                const double *state) {
+  enum { LANES = 32 };
+  double sums[LANES] = {0};
+  int i = 0;
+  for (; i + LANES <= nodes; i += LANES)
+    for (int64_t j = 0; j < LANES; j++) sums[j] += weights[i + j] * feature(j, state[i + j]);
+  for (int64_t j = 0; j < nodes - i; j++) sums[j] += weights[i + j] * feature(j, state[i + j]);
+  for (int half = LANES / 2; half > 0; half /= 2)
+    for (int j = 0; j < half; j++) sums[j] += sums[j + half];
+  return sums[0];
+}
+
+RC_TARGET static inline void portable_round_state(int nodes, const double *state,
+                                                  double *restrict rounded) {
+  for (int i = 0; i < nodes; i++)
+    rounded[i] =
+        copysign(capped_magnitude(state[i], 1), state[i]) * RC_STATE_UNIT + RC_ROUNDER - RC_ROUNDER;
+}
+
+RC_TARGET static inline void portable_unround(int nodes, const double *sums,
+                                              double *restrict product) {
+  for (int i = 0; i < nodes; i++) product[i] = sums[i] * (1.0 / RC_STATE_UNIT);
+}
+
+RC_TARGET static inline void portable_draw_words(const rc_random *stream,
+                                                 uint32_t *restrict words) {
+  enum { BLOCKS = RC_DRAW_AREA / 4 };
+  const uint32_t *counter = stream->counter;
+  const philox4x32_key_t key = {{stream->key[0], stream->key[1]}};
+  for (int b = 0; b < BLOCKS; b++) {
+    const philox4x32_ctr_t block =
+        philox4x32_R(philox4x32_rounds,
+                     (philox4x32_ctr_t){{counter[0] + b, counter[1], counter[2], counter[3]}}, key);
+    for (int w = 0; w < 4; w++) words[w * BLOCKS + b] = block.v[w];
+  }
+}
+
+RC_TARGET static inline void portable_words_to_int8(const uint32_t *words, double density,
+                                                    int8_t *restrict weights) {
+  for (int i = 0; i < RC_DRAW_AREA; i++)
+    weights[i] = rc_int8_weight(rc_link_quantile(words[i], density));
+}
+
+#define RC_PORTABLE_LOOPS                                                                          \
+  .draw_words = portable_draw_words, .words_to_int8 = portable_words_to_int8,                      \
+  .update = portable_update, .features = portable_features, .readout = portable_readout,           \
+  .round_state = portable_round_state, .unround = portable_unround
