@@ -1,11 +1,12 @@
 #include "rc/team.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "rc/memory.h"
 #include "scalapack.h"
 
-/* Longer sums go in pieces, which keeps MPI's counts within an int. */
+/* Longer sums go in pieces, which bounds the room for their terms. */
 enum { SUM_PIECE = 1 << 16 };
 
 typedef struct {
@@ -13,7 +14,8 @@ typedef struct {
   MPI_Comm members;
   rc_scalapack scalapack;
   int *counts, *firsts; /* of each member's share */
-  double *parts;        /* every member's terms for this member's share of a sum */
+  double *terms; /* every member's terms for this member's share of a sum */
+  int *term_counts, *term_firsts;
 } team;
 
 static void find_shares(team *self, int total) {
@@ -34,9 +36,29 @@ static void exchange(const rc_group *group, void *values, int total, size_t item
   MPI_Type_free(&item);
 }
 
+/* MPI_Allreduce does not promise every rank the same bits, nor the same order of additions on
+ * every network. So each member adds up its share of the values in member order, for all. */
+static void sum_piece(team *self, double *values, int count) {
+  const rc_group *group = &self->group;
+  const rc_span own = rc_group_share(group, group->member, count);
+  find_shares(self, count);
+  for (int member = 0; member < group->size; member++) {
+    self->term_counts[member] = own.count;
+    self->term_firsts[member] = member * own.count;
+  }
+  MPI_Alltoallv(values, self->counts, self->firsts, MPI_DOUBLE, self->terms, self->term_counts,
+                self->term_firsts, MPI_DOUBLE, self->members);
+  memcpy(values + own.first, self->terms, own.count * sizeof *values);
+  for (int member = 1; member < group->size; member++)
+    for (int i = 0; i < own.count; i++)
+      values[own.first + i] += self->terms[member * own.count + i];
+  MPI_Allgatherv(MPI_IN_PLACE, 0, MPI_DOUBLE, values, self->counts, self->firsts, MPI_DOUBLE,
+                 self->members);
+}
+
 static void sum(const rc_group *group, double *values, size_t count) {
-  team *self = group->context;
-  MPI_Allreduce(MPI_IN_PLACE, values, (int)count, MPI_DOUBLE, MPI_SUM, self->members);
+  for (size_t first = 0; first < count; first += SUM_PIECE)
+    sum_piece(group->context, values + first, (int)RC_MIN(count - first, SUM_PIECE));
 }
 
 static rc_status join(MPI_Comm members, team *self) {
@@ -47,6 +69,9 @@ static rc_status join(MPI_Comm members, team *self) {
   if (size == 1) return RC_OK;
   RC_ALLOCATE(self->counts, size);
   RC_ALLOCATE(self->firsts, size);
+  RC_ALLOCATE(self->terms, SUM_PIECE + size);
+  RC_ALLOCATE(self->term_counts, size);
+  RC_ALLOCATE(self->term_firsts, size);
   MPI_Comm_dup(members, &self->members);
   rc_scalapack_open(self->members, &self->scalapack);
   self->group = (rc_group){size, member, sum, exchange, &self->scalapack.operators, self};
@@ -71,7 +96,9 @@ void rc_team_release(rc_group **group) {
   }
   free(self->counts);
   free(self->firsts);
-  free(self->parts);
+  free(self->terms);
+  free(self->term_counts);
+  free(self->term_firsts);
   free(self);
   *group = NULL;
 }
