@@ -1,0 +1,11 @@
+/* Reading labelled examples. */
+#pragma once
+
+#include "rc/dde_train.h"
+
+rc_status rc_examples_read_idx(const char *images, const char *labels, rc_examples *examples);
+
+/* `columns` is as in rc_table_read. `label` is the name or 1-based number of one of those; NULL
+ * means the one named "label", or else the last. The others are the inputs. */
+rc_status rc_examples_read_table(const char *path, const char *columns, const char *label,
+                                 rc_examples *examples);

@@ -1,0 +1,34 @@
+/* Labelled examples on their way into mini-batches. */
+#pragma once
+
+#include "rc/dde_train.h"
+
+typedef struct {
+  const rc_examples *examples;
+  int *classes;          /* each example's output */
+  int *order;            /* the examples in the order of use */
+  double *gain, *offset; /* the network sees gain value + offset */
+  double *inputs;        /* of the current batch */
+  int *targets;
+} rc_feed;
+
+/* The distinct labels, ascending. The caller frees `classes`. */
+rc_status rc_examples_classes(const rc_examples *examples, double **classes, int *count);
+
+/* For batches of up to `most` examples, which pass unchanged and in their own order. */
+rc_status rc_feed_create(const rc_examples *examples, const rc_dde_network *network, int most,
+                         rc_feed *feed);
+void rc_feed_release(rc_feed *feed);
+
+/* From now on, the first `count` examples of the order have mean 0 and variance 1. */
+rc_status rc_feed_standardise(rc_feed *feed, int count);
+/* Changes parameters that fit the feed's inputs to fit the examples as they are. */
+void rc_feed_absorb(const rc_feed *feed, int nodes, rc_dde_parameters *parameters);
+
+/* Makes the example at `place` in the order the batch's `row`. `noise` may be NULL. */
+void rc_feed_load(rc_feed *feed, int place, int row, const double *noise);
+
+/* Scores the examples from `first` to the end of the order, up to `most` at a time. */
+rc_status rc_feed_test(rc_feed *feed, const rc_dde_network *shape, const rc_dde_timing *timing,
+                       const rc_dde_parameters *parameters, int first, int most,
+                       rc_dde_score *score);
