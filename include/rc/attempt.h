@@ -23,6 +23,11 @@ typedef struct {
   char blas_core[16];
 } rc_verdict;
 
+/* The later reasons leave nothing to run, even for accept = all. */
+static inline bool rc_verdict_has_network(const rc_verdict *verdict) {
+  return verdict->reason < RC_REASON_ZERO_RADIUS;
+}
+
 /* Of one recall. NAN where not measured. The exponents are for each unit of time. */
 typedef struct {
   double valid_time, deviation, d0, one_step_error, closed_loop_exponent, conditional_exponent;

@@ -1,0 +1,130 @@
+/* The delay equation's map, run from the modulations as they are stored. It shares no arithmetic
+ * with the reservoir's kernels, so their agreement is evidence for both. */
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "rc/compact.h"
+#include "rc/memory.h"
+#include "rc/random.h"
+
+enum { CLOSED_CYCLES = 2, CYCLES = 4 };
+
+rc_status rc_dde_check_begin(rc_network *network, const rc_matrix_spec *spec, const double *state,
+                             rc_dde_check *check) {
+  const size_t nodes = network->nodes;
+  *check = (rc_dde_check){.network = network};
+  RC_ALLOCATE(check->states, (CYCLES + 1) * nodes);
+  RC_ALLOCATE(check->inputs, (size_t)CYCLES * network->inputs);
+  RC_ALLOCATE(check->sums, CYCLES * nodes);
+  RC_ALLOCATE(check->row, nodes);
+  rc_random random = rc_random_stream(spec->seed, spec->attempt, RC_DRAW_DDE, 0);
+  memcpy(check->states, state, nodes * sizeof *state);
+  for (int cycle = 0; cycle < CYCLES; cycle++) {
+    double *input = check->inputs + (size_t)cycle * network->inputs,
+           *next = check->states + (cycle + 1) * nodes;
+    memcpy(next, next - nodes, nodes * sizeof *next);
+    if (cycle < CLOSED_CYCLES)
+      rc_network_output(network, next, input);
+    else
+      for (int d = 0; d < network->inputs; d++) input[d] = rc_random_between(&random, -1, 1);
+    rc_network_step(network, input, next);
+  }
+  return RC_OK;
+}
+
+#ifdef __x86_64__
+#define WIDEST_VECTORS __attribute__((target_clones("avx512f", "avx2", "default")))
+#else
+#define WIDEST_VECTORS
+#endif
+
+WIDEST_VECTORS static void widen(int count, const int8_t *restrict from, double *restrict to) {
+  for (int i = 0; i < count; i++) to[i] = from[i];
+}
+
+WIDEST_VECTORS static void modulate(int count, const double *restrict heights,
+                                    const double *restrict signal, double *restrict sums) {
+  for (int i = 0; i < count; i++) sums[i] += heights[i] * signal[i];
+}
+
+/* One delay over consecutive slots, and if `mirrored` the delay that the symmetry implies. */
+static void add_delay(rc_dde_check *check, int delay, rc_span slots, const double *heights,
+                      bool mirrored) {
+  const int nodes = check->network->nodes, source = slots.first + nodes - delay;
+  for (size_t cycle = 0; slots.count > 0 && cycle < CYCLES; cycle++) {
+    const double *previous = check->states + cycle * nodes;
+    double *sums = check->sums + cycle * nodes;
+    modulate(slots.count, heights, previous + source, sums + slots.first);
+    if (mirrored) modulate(slots.count, heights, previous + slots.first, sums + source);
+  }
+}
+
+void rc_dde_check_add_cyclic(rc_dde_check *check, const rc_matrix_spec *spec, rc_span slots,
+                             const void *heights) {
+  for (int shift = 0; shift < rc_cyclic_rows(spec); shift++) {
+    const size_t first = (size_t)shift * slots.count;
+    const double *row = check->row;
+    if (spec->weights == RC_WEIGHTS_INT8)
+      widen(slots.count, (const int8_t *)heights + first, check->row);
+    else
+      row = (const double *)heights + first;
+    const bool mirrored = spec->symmetric && shift > 0 && 2 * shift != spec->nodes;
+    const int early = RC_MAX(0, RC_MIN(shift - slots.first, slots.count));
+    add_delay(check, shift, (rc_span){slots.first, early}, row, mirrored);
+    add_delay(check, spec->nodes + shift, (rc_span){slots.first + early, slots.count - early},
+              row + early, mirrored);
+  }
+}
+
+void rc_dde_check_add_taps(rc_dde_check *check, const rc_taps *taps) {
+  const int nodes = check->network->nodes;
+  for (size_t cycle = 0; cycle < CYCLES; cycle++) {
+    const double *previous = check->states + cycle * nodes;
+    double *sums = check->sums + cycle * nodes;
+    for (int delay = 1; delay < 2 * nodes; delay++)
+      for (int64_t entry = taps->start[delay - 1]; entry < taps->start[delay]; entry++)
+        sums[taps->slot[entry]] +=
+            taps->height[entry] * previous[taps->slot[entry] + nodes - delay];
+  }
+}
+
+static double fed_back(const rc_network *network, int component, const double *previous) {
+  const double *readout = network->readout + (size_t)component * network->nodes;
+  double output = 0;
+  for (int j = 0; j < network->nodes; j++)
+    output += readout[j] * previous[j] * (j % 2 ? previous[j] : 1);
+  return output;
+}
+
+double rc_dde_check_error(rc_dde_check *check, const rc_group *group) {
+  const rc_network *network = check->network;
+  const size_t nodes = network->nodes;
+  group->sum(group, check->sums, CYCLES * nodes);
+  double error = 0;
+  for (size_t cycle = 0; cycle < CYCLES; cycle++) {
+    const double *previous = check->states + cycle * nodes, *expected = previous + nodes;
+    double *drive = memcpy(check->row, network->bias, nodes * sizeof(double));
+    for (int d = 0; d < network->inputs; d++) {
+      const double input = cycle < CLOSED_CYCLES ? fed_back(network, d, previous)
+                                                 : check->inputs[cycle * network->inputs + d];
+      for (size_t i = 0; i < nodes; i++) drive[i] += network->input_weights[d * nodes + i] * input;
+    }
+    for (size_t i = 0; i < nodes; i++) {
+      const double x =
+          (1 - network->leak) * previous[i] +
+          network->leak * tanh(drive[i] + network->gain * check->sums[cycle * nodes + i]);
+      const double difference = fabs(x - expected[i]);
+      if (difference > error || isnan(difference)) error = difference;
+    }
+  }
+  return error;
+}
+
+void rc_dde_check_release(rc_dde_check *check) {
+  free(check->states);
+  free(check->inputs);
+  free(check->sums);
+  free(check->row);
+  *check = (rc_dde_check){0};
+}

@@ -1,0 +1,68 @@
+#include "rc/network.h"
+
+#include <stdlib.h>
+
+#include "rc/kernel.h"
+#include "rc/memory.h"
+#include "rc/random.h"
+
+rc_status rc_network_create(int nodes, int inputs, double leak, rc_network *network) {
+  *network = (rc_network){.nodes = nodes, .inputs = inputs, .leak = leak};
+  RC_ALLOCATE(network->input_weights, (size_t)inputs * nodes);
+  RC_ALLOCATE(network->label_weights, nodes);
+  RC_ALLOCATE(network->readout, (size_t)inputs * nodes);
+  RC_ALLOCATE(network->bias, nodes);
+  RC_ALLOCATE(network->activation, nodes);
+  return RC_OK;
+}
+
+static void draw_weights(const rc_network_spec *spec, rc_purpose purpose, size_t count,
+                         double *weights) {
+  rc_random random = rc_random_stream(spec->matrix.seed, spec->matrix.attempt, purpose, 0);
+  for (size_t i = 0; i < count; i++)
+    weights[i] = rc_random_between(&random, -spec->input_scale, spec->input_scale);
+}
+
+rc_status rc_network_draw(const rc_network_spec *spec, const rc_group *group, rc_network *network) {
+  const int nodes = spec->matrix.nodes;
+  RC_TRY(rc_network_create(nodes, spec->inputs, spec->leak, network));
+  draw_weights(spec, RC_DRAW_INPUT_WEIGHTS, (size_t)spec->inputs * nodes, network->input_weights);
+  draw_weights(spec, RC_DRAW_LABEL_WEIGHTS, nodes, network->label_weights);
+  return rc_matrix_create(&spec->matrix, group, &network->matrix);
+}
+
+rc_status rc_network_scale(rc_network *network, double spectral_radius, const rc_poll *poll) {
+  double radius;
+  RC_TRY(rc_matrix_radius(network->matrix, poll, &radius));
+  network->gain = radius > 0 ? spectral_radius / radius : 0;
+  return RC_OK;
+}
+
+void rc_network_release(rc_network *network) {
+  rc_matrix_release(&network->matrix);
+  free(network->input_weights);
+  free(network->label_weights);
+  free(network->readout);
+  free(network->bias);
+  free(network->activation);
+  *network = (rc_network){0};
+}
+
+void rc_network_set_label(rc_network *network, double label) {
+  for (int i = 0; i < network->nodes; i++) network->bias[i] = label * network->label_weights[i];
+}
+
+void rc_network_step(rc_network *network, const double *input, double *state) {
+  const rc_update update = {.nodes = network->nodes,
+                            .inputs = network->inputs,
+                            .gain = network->gain,
+                            .leak = network->leak,
+                            .input_weights = network->input_weights,
+                            .bias = network->bias};
+  rc_matrix_multiply(network->matrix, state, network->activation);
+  rc_kernel_update(&update, input, network->activation, state);
+}
+
+void rc_network_output(const rc_network *network, const double *state, double *output) {
+  rc_kernel_readout(network->nodes, network->inputs, network->readout, state, output);
+}
