@@ -12,7 +12,7 @@ enum {
   ALIGNING = 500,     /* samples in which the twins turn towards the unstable direction */
   ROUND = 2000,       /* samples between two looks at the standard error */
   FEWEST_ROUNDS = 3,
-  MOST_ROUNDS = 30,
+  MOST_ROUNDS = 40,
 };
 static const double SEPARATION = 1e-8, STANDARD_ERROR = 0.01;
 /* On a cycle or a torus the distance changes by a bounded or slowly growing factor, far below this

@@ -86,18 +86,34 @@ static rc_status require_motion(const rc_source *source, const double *samples, 
   return RC_OK;
 }
 
-static rc_status sample(const rc_source *source, uint32_t attempt, double *values) {
+static rc_status sample_from(const rc_source *source, rc_random start, double *values) {
   const rc_source_info *info = &source->info;
-  const uint32_t orbit = source->protocol.shared_series ? 0 : attempt;
+  const size_t length = (size_t)info->training_steps + info->truth_steps;
   RC_SCOPED(rc_bundle_release) rc_bundle bundle = {0};
   RC_TRY(rc_bundle_create(&source->simulated.flow, 1, &bundle));
-  rc_bundle_draw_start(&bundle, 0,
-                       rc_random_stream(source->protocol.seed, orbit, RC_DRAW_ORBIT, source->task));
-  const size_t length = (size_t)info->training_steps + info->truth_steps;
-  rc_status status = record(source, &bundle, length, info->dimension, values);
-  if (status == RC_OK) status = require_motion(source, values, length, info->dimension);
+  rc_bundle_draw_start(&bundle, 0, start);
+  RC_TRY(record(source, &bundle, length, info->dimension, values));
+  return require_motion(source, values, length, info->dimension);
+}
+
+static rc_status sample(const rc_source *source, uint32_t attempt, double *values) {
+  const uint32_t orbit = source->protocol.shared_series ? 0 : attempt;
+  const rc_status status = sample_from(
+      source, rc_random_stream(source->protocol.seed, orbit, RC_DRAW_ORBIT, source->task), values);
   RC_REQUIRE(status == RC_OK, status, "the series of attempt %u: %s", attempt, rc_error_message());
   return RC_OK;
+}
+
+static rc_random reference_stream(const rc_source *source, int orbit) {
+  return rc_random_stream(source->protocol.seed, orbit, RC_DRAW_REFERENCE, source->task);
+}
+
+/* The references keep two components, so one whole series shows whether the others move. */
+static rc_status try_one_series(const rc_source *source) {
+  const rc_source_info *info = &source->info;
+  RC_AUTO double *values = NULL;
+  RC_ALLOCATE(values, ((size_t)info->training_steps + info->truth_steps) * info->dimension);
+  return sample_from(source, reference_stream(source, 0), values);
 }
 
 static rc_status draw_references(rc_source *source, rc_bundle *bundle) {
@@ -105,8 +121,7 @@ static rc_status draw_references(rc_source *source, rc_bundle *bundle) {
   RC_ALLOCATE(source->simulated.reference_samples, (size_t)RC_REFERENCES * length * width);
   double *samples = source->simulated.reference_samples;
   for (int k = 0; k < RC_REFERENCES; k++)
-    rc_bundle_draw_start(
-        bundle, k, rc_random_stream(source->protocol.seed, k, RC_DRAW_REFERENCE, source->task));
+    rc_bundle_draw_start(bundle, k, reference_stream(source, k));
   RC_TRY(record(source, bundle, length, width, samples));
   for (int k = 0; k < RC_REFERENCES; k++)
     RC_TRY(require_motion(source, samples + (size_t)k * length * width, length, width));
@@ -121,10 +136,8 @@ static rc_status measure_exponent(rc_source *source, const rc_bundle *bundle) {
   for (int i = 0; i < bundle->flow->dimension; i++)
     sizes[i] = fmax(rc_moments_of(bundle->x + i * bundle->orbits, bundle->orbits, 1).peak,
                     rc_flow_start_size(bundle->flow, i));
-  const rc_random random =
-      rc_random_stream(source->protocol.seed, RC_REFERENCES, RC_DRAW_REFERENCE, source->task);
   rc_lyapunov measured;
-  RC_TRY(rc_lyapunov_measure(bundle, sizes, random, &measured));
+  RC_TRY(rc_lyapunov_measure(bundle, sizes, reference_stream(source, RC_REFERENCES), &measured));
   RC_REQUIRE(measured.motion != RC_MOTION_DYING, RC_BAD_INPUT, "%s", FIXED_POINT);
   if (!isnan(source->info.lyapunov)) return RC_OK;
   if (measured.motion == RC_MOTION_CHAOTIC)
@@ -140,6 +153,7 @@ static rc_status measure_exponent(rc_source *source, const rc_bundle *bundle) {
 static rc_status prepare(rc_source *source) {
   RC_SCOPED(rc_bundle_release) rc_bundle bundle = {0};
   RC_TRY(rc_bundle_create(&source->simulated.flow, RC_REFERENCES, &bundle));
+  RC_TRY(try_one_series(source));
   RC_TRY(draw_references(source, &bundle));
   RC_TRY(measure_exponent(source, &bundle));
   rc_source_info *info = &source->info;

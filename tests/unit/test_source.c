@@ -1,0 +1,285 @@
+/* Sources that integrate equations. */
+#include "check.h"
+
+#include <stdlib.h>
+
+#include "rc/memory.h"
+#include "rc/source.h"
+
+enum { TRAINING = 4000, WASHOUT = 100, VALIDATION = 6000, CLOSED = WASHOUT + VALIDATION };
+
+static const rc_protocol PROTOCOL = {.seed = 1,
+                                     .washout = WASHOUT,
+                                     .validation_steps = VALIDATION,
+                                     .warm_start = 15,
+                                     .error_threshold = 0.4,
+                                     .min_valid_time = NAN,
+                                     .deviation_tolerance = NAN};
+
+static const rc_equation LORENZ[] = {
+    {"x", "10*(y - x)"}, {"y", "rho*x - y - x*z"}, {"z", "x*y - 8/3*z"}};
+
+static rc_signal_spec built_in(const char *system) {
+  return (rc_signal_spec){
+      .system = system, .transient = 300, .substeps = 1, .dt = NAN, .lyapunov = NAN};
+}
+
+static rc_signal_spec typed(int count, const rc_equation *equations, const char *start) {
+  rc_signal_spec spec = built_in(NULL);
+  spec.equation_count = count;
+  spec.equations = equations;
+  spec.start = start;
+  return spec;
+}
+
+static rc_signal_spec with(rc_signal_spec spec, const char *name, double value) {
+  spec.parameters[spec.parameter_count++] = (rc_parameter){name, value};
+  return spec;
+}
+
+static rc_source *create(rc_signal_spec spec) {
+  rc_source *source = NULL;
+  assert_ok(rc_source_create(&spec, &PROTOCOL, 0, NULL, &source));
+  return source;
+}
+
+static rc_signal draw(const rc_source *source, uint32_t attempt) {
+  rc_signal signal;
+  assert_ok(rc_source_draw(source, attempt, &signal));
+  return signal;
+}
+
+static double exponent(rc_signal_spec spec) {
+  RC_SCOPED(rc_source_release) rc_source *source = create(spec);
+  return rc_source_about(source)->lyapunov;
+}
+
+static rc_status describe(rc_signal_spec spec) {
+  return rc_source_describe(&spec, &PROTOCOL, NULL, &(rc_source_info){0});
+}
+
+static rc_status try_to_create(rc_signal_spec spec) {
+  RC_SCOPED(rc_source_release) rc_source *source = NULL;
+  return rc_source_create(&spec, &PROTOCOL, 0, NULL, &source);
+}
+
+/* Judges the true continuation as if it were a forecast. */
+static rc_quality judge_truth(const rc_source *source, const rc_signal *signal) {
+  const double *truth = signal->values + TRAINING * rc_source_about(source)->dimension;
+  rc_quality quality;
+  assert_ok(rc_source_judge(source, signal, 0, truth, &quality));
+  return quality;
+}
+
+/* 0.9056 and 0.0714 are the values in Sprott, Chaos and Time-Series Analysis (2003). */
+static void exponents_are_for_each_unit_of_time(void **state) {
+  (void)state;
+  rc_signal_spec lorenz = with(built_in("lorenz"), "rho", 28);
+  assert_near(exponent(lorenz), 0.9056, 0.03);
+  lorenz.dt = 0.01;
+  assert_near(exponent(lorenz), 0.9056, 0.02);
+  lorenz.dt = 0.2;
+  lorenz.substeps = 10;
+  assert_near(exponent(lorenz), 0.9056, 0.02);
+  assert_near(exponent(with(built_in("rossler"), "c", 5.7)), 0.0714, 0.003);
+}
+
+static void typed_systems_agree_with_the_built_in_ones(void **state) {
+  (void)state;
+  const rc_equation rossler[] = {{"x", "-y - z"}, {"y", "x + 0.2*y"}, {"z", "0.2 + (x - 9)*z"}};
+  const rc_equation chua[] = {{"x", "15.6*(y - x + 5*x/7 + 3/14*(abs(x + 1) - abs(x - 1)))"},
+                              {"y", "x - y + z"},
+                              {"z", "-33*y"}};
+  rc_signal_spec pairs[][2] = {{built_in("lorenz"), with(typed(3, LORENZ, "0.3,0,0"), "rho", 35)},
+                               {built_in("rossler"), typed(3, rossler, "0.3,0,0")},
+                               {built_in("chua"), typed(3, chua, "0.3,0,0")}};
+  for (int i = 0; i < RC_COUNT(pairs); i++) {
+    pairs[i][0].start = pairs[i][1].start;
+    pairs[i][0].transient = pairs[i][1].transient = 0;
+    RC_SCOPED(rc_source_release) rc_source *ours = create(pairs[i][0]);
+    RC_SCOPED(rc_source_release) rc_source *theirs = create(pairs[i][1]);
+    RC_SCOPED(rc_signal_release) rc_signal a = draw(ours, 3), b = draw(theirs, 3);
+    for (int at = 0; at < 3 * 100; at++)
+      assert_near(a.values[at] * a.scale[at % 3], b.values[at] * b.scale[at % 3], 1e-9);
+    assert_near(rc_source_about(theirs)->lyapunov / rc_source_about(ours)->lyapunov, 1, 0.06);
+  }
+}
+
+static double rotation_error(int substeps) {
+  rc_signal_spec spec = typed(2, (rc_equation[]){{"p", "-q"}, {"q", "p"}}, "1, 0");
+  spec.substeps = substeps;
+  spec.dt = 0.1;
+  spec.transient = 0;
+  RC_SCOPED(rc_source_release) rc_source *source = create(spec);
+  RC_SCOPED(rc_signal_release) rc_signal signal = draw(source, 0);
+  const double p = signal.values[0] * signal.scale[0], q = signal.values[1] * signal.scale[1];
+  return hypot(signal.values[200] * signal.scale[0] - (p * cos(10) - q * sin(10)),
+               signal.values[201] * signal.scale[1] - (p * sin(10) + q * cos(10)));
+}
+
+static void integration_is_of_fourth_order(void **state) {
+  (void)state;
+  const double coarse = rotation_error(1);
+  assert_true(coarse < 1e-5);
+  assert_near(coarse / rotation_error(2), 16, 0.5);
+}
+
+static void orbits_follow_from_attempt_and_task(void **state) {
+  (void)state;
+  const rc_signal_spec spec = built_in("chua");
+  rc_protocol shared = PROTOCOL;
+  shared.shared_series = true;
+  RC_SCOPED(rc_source_release) rc_source *source = create(spec), *twin = create(spec);
+  RC_SCOPED(rc_source_release) rc_source *other_task = NULL, *common = NULL;
+  assert_ok(rc_source_create(&spec, &PROTOCOL, 1, NULL, &other_task));
+  assert_ok(rc_source_create(&spec, &shared, 0, NULL, &common));
+  RC_SCOPED(rc_signal_release)
+  rc_signal first = draw(source, 5), next = draw(source, 6), again = draw(twin, 5),
+            other = draw(other_task, 5), common_a = draw(common, 5), common_b = draw(common, 6);
+  const size_t bytes = sizeof(double) * 3 * (TRAINING + CLOSED);
+  assert_true(rc_source_about(source)->lyapunov == rc_source_about(twin)->lyapunov);
+  assert_memory_equal(first.values, again.values, bytes);
+  assert_memory_equal(common_a.values, common_b.values, bytes);
+  assert_true(first.values[0] != next.values[0] && first.values[0] != other.values[0]);
+}
+
+static void scaling_rests_on_the_training_segment(void **state) {
+  (void)state;
+  rc_signal_spec spec = built_in("lorenz");
+  spec.shift = 0.5;
+  RC_SCOPED(rc_source_release) rc_source *by_peak = create(spec);
+  spec.scaling = RC_SCALE_STANDARD;
+  RC_SCOPED(rc_source_release) rc_source *standard = create(spec);
+  RC_SCOPED(rc_signal_release) rc_signal a = draw(by_peak, 0), b = draw(standard, 0);
+  for (int i = 0; i < 3; i++) {
+    double peak = 0, sum = 0, squares = 0;
+    for (int t = 0; t < TRAINING; t++) {
+      peak = fmax(peak, fabs(a.values[3 * t + i] - 0.5));
+      sum += b.values[3 * t + i] - 0.5;
+      squares += pow(b.values[3 * t + i] - 0.5, 2);
+    }
+    assert_near(peak, 1, 1e-12);
+    assert_near(sum / TRAINING, 0, 1e-12);
+    assert_near(squares / TRAINING, 1, 1e-12);
+  }
+  assert_near(judge_truth(by_peak, &a).deviation, judge_truth(standard, &b).deviation, 1e-3);
+}
+
+static void valid_time_ends_at_the_first_large_error(void **state) {
+  (void)state;
+  rc_signal_spec spec = built_in("lorenz");
+  spec.scaling = RC_SCALE_STANDARD; /* so that the variances sum to 3 */
+  spec.lyapunov = 2;
+  RC_SCOPED(rc_source_release) rc_source *source = create(spec);
+  RC_SCOPED(rc_signal_release) rc_signal signal = draw(source, 0);
+  static double outputs[3 * CLOSED];
+  rc_quality quality;
+  memcpy(outputs, signal.values + 3 * (TRAINING + 15), sizeof outputs);
+  outputs[3 * 20 + 2] += 0.399 * sqrt(3);
+  outputs[3 * 50 + 1] -= 0.401 * sqrt(3);
+  assert_ok(rc_source_judge(source, &signal, 15, outputs, &quality));
+  assert_near(quality.valid_time, 50 * 0.05 * 2, 1e-12);
+  for (int at = 3 * 30; at < 3 * CLOSED; at++) outputs[at] = at % 2 ? NAN : INFINITY;
+  assert_ok(rc_source_judge(source, &signal, 15, outputs, &quality));
+  assert_near(quality.valid_time, 30 * 0.05 * 2, 1e-12);
+  assert_near(quality.deviation, 2, 1e-12);
+}
+
+static void true_orbits_deviate_as_much_as_the_references(void **state) {
+  (void)state;
+  const rc_equation far[] = {
+      {"x", "10*(y - x)"}, {"y", "(35 - z)*(x - 900) - y + 900"}, {"z", "(x-900)*(y-900) - 8/3*z"}};
+  rc_signal_spec only_x = built_in("lorenz");
+  only_x.columns = "x";
+  const struct {
+    rc_signal_spec spec;
+    double d0, slack;
+  } cases[] = {{built_in("lorenz"), 0.40, 0.03},
+               {built_in("rossler"), 0.65, 0.1},
+               {built_in("chua"), 0.35, 0.04},
+               {typed(3, far, "901, 900, 1"), 0.40, 0.03},
+               {only_x, 0.45, 0.15}};
+  for (int i = 0; i < RC_COUNT(cases); i++) {
+    RC_SCOPED(rc_source_release) rc_source *source = create(cases[i].spec);
+    double d0 = 0, deviation = 0;
+    for (int attempt = 0; attempt < 10; attempt++) {
+      RC_SCOPED(rc_signal_release) rc_signal signal = draw(source, attempt);
+      const rc_quality quality = judge_truth(source, &signal);
+      d0 += quality.d0 / 10;
+      deviation += quality.deviation / 10;
+    }
+    assert_near(d0, cases[i].d0, cases[i].slack);
+    assert_near(deviation, d0, cases[i].slack);
+  }
+}
+
+static void regular_motion_is_timed_in_steps(void **state) {
+  (void)state;
+  const rc_equation van_der_pol[] = {{"x", "v"}, {"v", "5*(1 - x^2)*v - x"}};
+  const rc_signal_spec specs[] = {typed(2, van_der_pol, "1, 0"),
+                                  with(built_in("rossler"), "c", 3.5)};
+  for (int i = 0; i < RC_COUNT(specs); i++) {
+    RC_SCOPED(rc_source_release) rc_source *source = create(specs[i]);
+    RC_SCOPED(rc_signal_release) rc_signal signal = draw(source, 0);
+    assert_true(isnan(rc_source_about(source)->lyapunov));
+    assert_non_null(strstr(rc_source_about(source)->note, "not chaotic"));
+    assert_near(judge_truth(source, &signal).valid_time, CLOSED, 0);
+  }
+}
+
+static void orbits_without_an_attractor_are_named(void **state) {
+  (void)state;
+  rc_signal_spec coarse = built_in("lorenz");
+  coarse.dt = 0.5;
+  const rc_equation slow_spiral[] = {{"x", "-y - 0.01*x"}, {"y", "x - 0.01*y"}};
+  const rc_equation idle[] = {{"x", "-y"}, {"y", "x"}, {"w", "1 - w"}};
+  assert_refused(try_to_create(coarse), "blows up");
+  assert_refused(try_to_create(typed(1, (rc_equation[]){{"x", "x^2"}}, "1")), "blows up: x");
+  assert_refused(try_to_create(typed(1, (rc_equation[]){{"x", "sqrt(-x)"}}, "1")), "blows up");
+  assert_refused(try_to_create(typed(1, (rc_equation[]){{"x", "0"}}, "1")), "fixed point");
+  assert_refused(try_to_create(with(built_in("lorenz"), "rho", 10)), "fixed point");
+  assert_refused(try_to_create(typed(2, slow_spiral, "1, 0")), "fixed point");
+  assert_refused(try_to_create(typed(3, idle, "1, 0, 0")), "w settles on a constant");
+}
+
+static rc_status describe_second(const char *variable, const char *right_side) {
+  return describe(typed(2, (rc_equation[]){{"x", "1"}, {variable, right_side}}, "1, 2"));
+}
+
+static void mistakes_are_named(void **state) {
+  (void)state;
+  assert_refused(describe(built_in("lorentz")), "lorenz, rossler, chua");
+  assert_refused(describe(with(built_in("rossler"), "rho", 1)), "'rho'; the choices are a, b, c");
+  assert_refused(describe(typed(3, LORENZ, "1,1,1")), "dy/dt: 'rho' is not");
+  assert_refused(describe(with(typed(3, LORENZ, NULL), "rho", 1)), "no value for x");
+  assert_refused(describe(with(typed(3, LORENZ, "1, 2"), "rho", 1)), "no value for z");
+  assert_refused(describe(with(typed(3, LORENZ, "1, a, 2"), "rho", 1)), "for y is not a number");
+  assert_refused(describe(with(typed(3, LORENZ, "1,2,3,4"), "rho", 1)), "more values");
+  assert_refused(describe(with(typed(3, LORENZ, "1,2,3"), "x", 1)), "'x' is named twice");
+  assert_refused(describe_second("y", "(x + 1"), "dy/dt");
+  assert_refused(describe_second("y", "2 x"), "dy/dt");
+  assert_refused(describe_second("y", "0,5*x"), "dy/dt: a comma");
+  assert_refused(describe_second("y", "x = 2"), "dy/dt");
+  assert_refused(describe_second("y", ""), "dy/dt is missing");
+  assert_refused(describe_second("2y", "x"), "'2y' cannot name");
+  assert_ok(describe_second("y", "x >= 0 ? min(x, y) : cos(pi*x)"));
+  rc_signal_spec spec = built_in("lorenz");
+  spec.columns = "x, w";
+  assert_refused(describe(spec), "'w'; the choices are x, y, z");
+}
+
+int main(void) {
+  const struct CMUnitTest tests[] = {
+      cmocka_unit_test(exponents_are_for_each_unit_of_time),
+      cmocka_unit_test(typed_systems_agree_with_the_built_in_ones),
+      cmocka_unit_test(integration_is_of_fourth_order),
+      cmocka_unit_test(orbits_follow_from_attempt_and_task),
+      cmocka_unit_test(scaling_rests_on_the_training_segment),
+      cmocka_unit_test(valid_time_ends_at_the_first_large_error),
+      cmocka_unit_test(true_orbits_deviate_as_much_as_the_references),
+      cmocka_unit_test(regular_motion_is_timed_in_steps),
+      cmocka_unit_test(orbits_without_an_attractor_are_named),
+      cmocka_unit_test(mistakes_are_named),
+  };
+  return cmocka_run_group_tests(tests, NULL, NULL);
+}
