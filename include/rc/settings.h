@@ -8,11 +8,12 @@
 #include "rc/matrix.h"
 #include "rc/source.h"
 
-enum { RC_MAX_TASKS = 32, RC_ALL_NETWORKS = INT32_MAX };
+enum { RC_MAX_TASKS = 32, RC_MAX_TASK_NAME = 100 /* bytes */, RC_ALL_NETWORKS = INT32_MAX };
 
 typedef struct {
   const char *name;
   rc_signal_spec signal;
+  const char *variables; /* of signal.equations, as one comma-separated text */
   double label;
   int window, window_start;
   rc_cluster_spec clusters;
@@ -88,11 +89,18 @@ uint64_t rc_settings_fingerprint(const rc_settings *settings, rc_effect effect, 
 bool rc_settings_differ(const rc_settings *a, const rc_settings *b, rc_effect effect, char *text,
                         size_t size);
 
-/* Sets a number by its "section.key", checked against its range; whole-number settings round. */
+/* Sets a number by its "section.key", checked against its range; whole-number settings round.
+ * A parameter that is new to its task borrows its name from `key`. */
 rc_status rc_settings_set_number(rc_settings *settings, const char *key, double value);
+
+/* Refuses settings that do not fit together. Those from a study have passed already. */
+rc_status rc_settings_check(const rc_settings *settings);
 
 /* The index of the task with this name, or -1. */
 int rc_settings_find_task(const rc_settings *settings, const char *name);
 
 /* Writes a study file with every setting, which reads back to the same bits. */
 void rc_settings_write(const rc_settings *settings, FILE *stream);
+
+/* Writes every setting's range, default and meaning as Markdown tables. */
+void rc_settings_write_reference(FILE *stream);

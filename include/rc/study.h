@@ -3,10 +3,12 @@
 
 #include "rc/settings.h"
 
+enum { RC_MAX_POINTS = 10000, RC_MAX_STUDY_BYTES = 4 << 20 };
+
 typedef struct rc_study rc_study;
 
 /* Each override is "section.key=value". Every point of a sweep is checked. A task's `file` comes
- * back as an absolute path. */
+ * back as an absolute path: from the study's folder, or from the current one in an override. */
 rc_status rc_study_read(const char *path, int override_count, const char *const *overrides,
                         rc_study **study);
 /* `origin` stands for the file in messages. */
