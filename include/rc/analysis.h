@@ -29,6 +29,7 @@ typedef struct {
   double clusters;        /* of any size */
   double small_sample;    /* RC_SMALL_SAMPLE, or all the clusters in range if they are fewer */
   rc_fit fits[RC_FIT_METHODS];
+  double p_value_replicas; /* of the `ml` fit, allowing for dependence within a replica */
   rc_rival rivals[RC_RIVALS];
   bool has_control;
   rc_comparison control; /* driven against trained */

@@ -14,10 +14,9 @@ typedef struct {
   double n;             /* clusters in the range */
   double normalisation; /* the fitted p(s) is this times s^gamma, as a share of all clusters */
   double ks_distance;
-  double distance;         /* sum |p - p_fit| / sum s p */
-  double p_value;          /* takes the clusters to be independent */
-  double p_value_replicas; /* allows for dependence within a replica */
-  double p_value_small;    /* the median over subsamples of RC_SMALL_SAMPLE clusters */
+  double distance;      /* sum |p - p_fit| / sum s p */
+  double p_value;       /* takes the clusters to be independent */
+  double p_value_small; /* the median over subsamples of RC_SMALL_SAMPLE clusters */
 } rc_fit;
 
 enum { RC_SMALL_SAMPLE = 500 };

@@ -16,3 +16,6 @@ json_t *rc_comparison_json(const rc_comparison *comparison);
 
 void rc_scaling_print(FILE *stream, const rc_scaling *scaling, const char *indent);
 json_t *rc_scaling_json(const rc_scaling *scaling);
+
+/* Prints it to standard output and releases it. */
+rc_status rc_json_print(json_t *json);

@@ -1,0 +1,70 @@
+#include <math.h>
+
+#include "cli/ensemble/analysis_print.h"
+#include "rc/analysis_fields.h"
+
+static json_t *record_json(const rc_field *fields, const void *record);
+
+static json_t *real_json(double value) {
+  return isfinite(value) ? json_real(value) : json_null();
+}
+
+/* A row of several values is given without its padding. */
+static json_t *array_json(const double *values, int rows, int columns) {
+  json_t *array = json_array();
+  for (int row = 0; row < rows; row++, values += columns) {
+    int used = 0;
+    while (used < columns && !isnan(values[used])) used++;
+    json_array_append_new(array, columns == 1 ? real_json(*values) : array_json(values, used, 1));
+  }
+  return array;
+}
+
+static json_t *field_json(const rc_field *field, const void *record) {
+  const void *member = (const char *)record + field->offset;
+  const double *number = member;
+  switch (field->kind) {
+  case RC_FIELD_REAL:
+    return real_json(*number);
+  case RC_FIELD_WHOLE:
+    return fabs(*number) < 0x1p63 ? json_integer((json_int_t)*number) : real_json(*number);
+  case RC_FIELD_INT:
+    return json_integer(*(const int *)member);
+  case RC_FIELD_TEXT:
+    return json_string(member);
+  case RC_FIELD_CONCLUSION:
+    return json_string(rc_conclusion_names[*(const rc_conclusion *)member]);
+  case RC_FIELD_GROUP:
+    return record_json(field->members, member);
+  case RC_FIELD_ARRAY:
+    break;
+  }
+  return array_json(number, ((const rc_scaling *)record)->points, field->size / sizeof(double));
+}
+
+static json_t *record_json(const rc_field *fields, const void *record) {
+  json_t *object = json_object();
+  for (const rc_field *field = fields; field->name; field++)
+    if (rc_field_exists(field, record))
+      json_object_set_new(object, field->name, field_json(field, record));
+  return object;
+}
+
+json_t *rc_analysis_json(const rc_analysis *analysis) {
+  return record_json(rc_analysis_fields, analysis);
+}
+
+json_t *rc_comparison_json(const rc_comparison *comparison) {
+  return record_json(rc_comparison_fields, comparison);
+}
+
+json_t *rc_scaling_json(const rc_scaling *scaling) {
+  return record_json(rc_scaling_fields, scaling);
+}
+
+rc_status rc_json_print(json_t *json) {
+  const int failed = json_dumpf(json, stdout, JSON_INDENT(2));
+  json_decref(json);
+  RC_REQUIRE(!failed && putchar('\n') != EOF, RC_FAILED, "cannot write the output");
+  return RC_OK;
+}

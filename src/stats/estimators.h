@@ -1,0 +1,29 @@
+/* The three estimates of gamma, and the distances between a sample and a law. Every sample here has
+ * at least two bins. */
+#pragma once
+
+#include "rc/fit.h"
+#include "stats/histogram.h"
+#include "stats/power_law.h"
+
+/* `guess` may be NaN. */
+double rc_gamma_ml(const rc_sample *sample, double guess);
+
+/* The largest gap between the two cumulative distributions. */
+double rc_ks_distance(const rc_sample *sample, double gamma);
+/* For a search: returns early, with at least `enough`, once the distance is known to reach that.
+ * It looks first at the bin `*witness`, and leaves there the bin of the largest gap seen. */
+double rc_ks_distance_up_to(const rc_sample *sample, double gamma, double enough, int *witness);
+
+/* A distance is NaN where gamma >= -1 without an upper bound, which `ls` can give. */
+typedef struct {
+  double gamma[RC_FIT_METHODS], ks_distance[RC_FIT_METHODS];
+} rc_exponents;
+
+/* `guess` is for `ml`, and may be NaN. */
+rc_exponents rc_fit_exponents(const rc_sample *sample, double guess);
+
+/* sum |p - p_fit| / sum s p over the range. */
+double rc_absolute_distance(const rc_sample *sample, double gamma);
+/* The C with which C s^gamma sums, over the range, to the sample's share of `clusters`. */
+double rc_normalisation(const rc_sample *sample, double gamma, double clusters);

@@ -1,0 +1,73 @@
+#include "stats/uncertainty.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#include "rc/memory.h"
+
+static const double NORMAL_QUANTILE = 1.959963984540054; /* at 97.5% */
+
+void rc_scatter_add(rc_scatter *scatter, double value) {
+  if (!isfinite(value)) return;
+  const double change = value - scatter->mean;
+  scatter->mean += change / ++scatter->count;
+  scatter->squares += change * (value - scatter->mean);
+}
+
+double rc_scatter_deviation(const rc_scatter *scatter) {
+  return scatter->count < 2 ? NAN : sqrt(scatter->squares / (scatter->count - 1));
+}
+
+/* At 97.5%: a table, then the Cornish-Fisher series, which is good to 0.1% from there on. */
+static double student_quantile(int degrees) {
+  static const double FIRST[] = {12.706, 4.303, 3.182, 2.776};
+  if (degrees <= RC_COUNT(FIRST)) return FIRST[degrees - 1];
+  return NORMAL_QUANTILE + (2.3723 + (2.8225 + 2.5558 / degrees) / degrees) / degrees;
+}
+
+double rc_bessel_factor(int replicas) {
+  return replicas < 2 ? 1 : sqrt(replicas / (replicas - 1.0));
+}
+
+double rc_widening(int replicas) {
+  if (replicas < 2) return 1;
+  return rc_bessel_factor(replicas) * student_quantile(replicas - 1) / NORMAL_QUANTILE;
+}
+
+int rc_fewer_replicas(int one, int other) {
+  return one >= 2 && other >= 2 ? RC_MIN(one, other) : RC_MAX(one, other);
+}
+
+rc_estimate rc_estimate_from(double value, const rc_scatter *scatter, int replicas) {
+  const double deviation = isnan(value) ? NAN : rc_scatter_deviation(scatter);
+  const double reach = NORMAL_QUANTILE * rc_widening(replicas) * deviation;
+  return (rc_estimate){value, value - reach, value + reach, rc_bessel_factor(replicas) * deviation};
+}
+
+void rc_tally_add(rc_tally *tally, double resampled, double observed) {
+  if (isnan(resampled) || isnan(observed)) return;
+  tally->count++;
+  tally->at_least += resampled >= observed - 1e-9; /* ties must survive rounding */
+}
+
+double rc_tally_share(const rc_tally *tally) {
+  return tally->count ? (double)tally->at_least / tally->count : NAN;
+}
+
+double rc_share_at_least(const double *values, int count, double observed) {
+  rc_tally tally = {0};
+  for (int i = 0; i < count; i++) rc_tally_add(&tally, values[i], observed);
+  return rc_tally_share(&tally);
+}
+
+static int rising_with_nan_last(const void *a, const void *b) {
+  const double left = *(const double *)a, right = *(const double *)b;
+  if (isnan(left) || isnan(right)) return !!isnan(left) - !!isnan(right);
+  return (left > right) - (left < right);
+}
+
+double rc_quantile(double *values, int count, double level) {
+  qsort(values, count, sizeof *values, rising_with_nan_last);
+  while (count > 0 && isnan(values[count - 1])) count--;
+  return count ? values[(int)(level * count)] : NAN;
+}

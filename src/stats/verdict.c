@@ -1,0 +1,120 @@
+#include "stats/verdict.h"
+
+#include <math.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+
+static const double FIT_LEVEL = 0.1; /* Clauset, Shalizi and Newman's */
+static const double RIVAL_LEVEL = 0.05;
+/* A little more than the KS distance that RC_SMALL_SAMPLE values can tell from chance. */
+static const double SMALL_DISTANCE = 0.05;
+enum { FEWEST_VALUES = 50, FEWEST_RESAMPLES = 100 };
+
+__attribute__((format(printf, 2, 3))) static void say(rc_analysis *analysis, const char *format,
+                                                      ...) {
+  const size_t used = strlen(analysis->verdict);
+  va_list arguments;
+  va_start(arguments, format);
+  vsnprintf(analysis->verdict + used, sizeof analysis->verdict - used, format, arguments);
+  va_end(arguments);
+}
+
+static void say_range(rc_analysis *analysis) {
+  const rc_fit *fit = &analysis->fits[RC_FIT_ML];
+  if (isinf(fit->s_max))
+    say(analysis, "from size %.0f", fit->s_min);
+  else
+    say(analysis, "on [%.0f, %.0f]", fit->s_min, fit->s_max);
+}
+
+void rc_explain_no_fit(const rc_sample *sample, bool is_ensemble, rc_analysis *analysis) {
+  const char *thing = is_ensemble ? "cluster" : "value";
+  analysis->conclusion = RC_NO_FIT;
+  say(analysis, "No fit: ");
+  if (analysis->clusters == 0) {
+    say(analysis, "there are no %s.",
+        is_ensemble && !analysis->replicas ? "replicas" : "sizes of 1 or more");
+    return;
+  }
+  if (sample->n == 0)
+    say(analysis, "there is no %s ", thing);
+  else if (sample->n == 1)
+    say(analysis, "there is only one %s ", thing);
+  else
+    say(analysis, "all %.0f %ss ", sample->n, thing);
+  say_range(analysis);
+  if (sample->n > 1) say(analysis, " have the same size, %.0f", sample->size[0]);
+  say(analysis, ", and an exponent needs two different sizes.");
+}
+
+/* The likeliest of the rivals that beat the power law by more than chance, or -1. */
+static int winning_rival(const rc_analysis *analysis) {
+  int winner = -1;
+  double best = 0;
+  for (int law = 0; law < RC_RIVALS; law++) {
+    const rc_rival *rival = &analysis->rivals[law];
+    /* The cutoff contains the exponential, and must earn its second parameter against that too. */
+    const double ratio = rival->log_likelihood_ratio - (law == RC_EXPONENTIAL ? 2 : 0);
+    if (rival->p_value < RIVAL_LEVEL && rival->log_likelihood_ratio < 0 && ratio < best) {
+      best = ratio;
+      winner = law;
+    }
+  }
+  return winner;
+}
+
+static const char *obstacle_to_a_test(const rc_analysis *analysis) {
+  const rc_fit *fit = &analysis->fits[RC_FIT_ML];
+  if (fit->s_max - fit->s_min < 2) return "any counts of two sizes lie on a power law";
+  if (fit->n < FEWEST_VALUES) return "the sample is too small to test its shape";
+  if (analysis->resamples < FEWEST_RESAMPLES) return "a test needs at least 100 resamples";
+  return NULL;
+}
+
+static void say_evidence(rc_analysis *analysis, double p, bool rejected, int rival) {
+  static const char *const RIVALS[] = {"an exponential", "a log-normal", "a law with a cutoff"};
+  const double distance = analysis->fits[RC_FIT_ML].ks_distance;
+  const bool small = distance <= SMALL_DISTANCE;
+  say(analysis, ": the KS distance of %.*f is %s %s %s chance", distance < 0.001 ? 5 : 3, distance,
+      small ? "small" : "large", small == rejected ? "but" : "and", rejected ? "beyond" : "within");
+  if (p == 0)
+    say(analysis, " (p < %.2g)", 1.0 / analysis->resamples);
+  else if (!isnan(p))
+    say(analysis, " (p = %.2g)", p);
+  if (rival < 0)
+    say(analysis, ", and no rival fits significantly better.");
+  else
+    say(analysis, ", and %s fits better.", RIVALS[rival]);
+}
+
+static rc_conclusion conclude(const rc_analysis *analysis, bool rejected, int rival) {
+  const bool close = analysis->fits[RC_FIT_ML].ks_distance <= SMALL_DISTANCE;
+  if (!rejected && rival < 0) return close ? RC_POWER_LAW : RC_UNDECIDED;
+  /* An exponential has no more freedom than the power law, so its winning is no small matter. */
+  return close && rival != RC_EXPONENTIAL ? RC_NEAR_POWER_LAW : RC_NOT_POWER_LAW;
+}
+
+void rc_give_verdict(bool law_is_too_broad, rc_analysis *analysis) {
+  static const char *const OPENINGS[] = {
+      [RC_UNDECIDED] = "Undecided about a power law",
+      [RC_POWER_LAW] = "Consistent with a power law",
+      [RC_NEAR_POWER_LAW] = "Close to, but not exactly, a power law",
+      [RC_NOT_POWER_LAW] = "Not a power law",
+  };
+  const rc_fit *fit = &analysis->fits[RC_FIT_ML];
+  const char *obstacle = obstacle_to_a_test(analysis);
+  const double p = analysis->replicas >= 2 ? analysis->p_value_replicas : fit->p_value;
+  const bool rejected = p < FIT_LEVEL || law_is_too_broad;
+  const int rival = winning_rival(analysis);
+  analysis->conclusion = obstacle ? RC_UNDECIDED : conclude(analysis, rejected, rival);
+  say(analysis, "%s ", OPENINGS[analysis->conclusion]);
+  if (analysis->conclusion != RC_NOT_POWER_LAW)
+    say(analysis, "of exponent %.2f ", fit->gamma.value);
+  say_range(analysis);
+  if (fit->s_max < 10 * fit->s_min) say(analysis, ", less than a decade");
+  if (obstacle)
+    say(analysis, ": %s.", obstacle);
+  else
+    say_evidence(analysis, p, rejected, rival);
+}
