@@ -10,5 +10,5 @@ rc_status rc_analysis_write(hid_t task_group, const rc_analysis *analysis);
 rc_status rc_analysis_read(hid_t task_group, rc_analysis *analysis);
 
 /* The group scaling/TASK of a file. */
-rc_status rc_scaling_write(hid_t file, const char *task, const rc_scaling *scaling);
-rc_status rc_scaling_read(hid_t file, const char *task, rc_scaling *scaling);
+rc_status rc_scaling_write(hid_t file, const char *task, const rc_size_scaling *scaling);
+rc_status rc_scaling_read(hid_t file, const char *task, rc_size_scaling *scaling);

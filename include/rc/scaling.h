@@ -23,9 +23,9 @@ typedef struct {
   /* s / N^exponent and p(s) / s^gamma in logarithmic bins, padded with NaN. */
   double collapse_x[RC_SCALING_POINTS][RC_SCALING_BINS];
   double collapse_y[RC_SCALING_POINTS][RC_SCALING_BINS];
-} rc_scaling;
+} rc_size_scaling;
 
 /* An ensemble's N is its `sizes` - 1. The collapse starts at the range's lower bound, or at 2 if
  * that is automatic. Too little data is no error. */
 rc_status rc_analyse_scaling(const rc_ensemble_histograms *ensembles, int count, rc_fit_range range,
-                             int resamples, uint64_t seed, rc_scaling *scaling);
+                             int resamples, uint64_t seed, rc_size_scaling *scaling);

@@ -10,13 +10,13 @@ const char *const rc_conclusion_names[] = {
 
 /* Members of the struct that RECORD names at that point. */
 #define FIELD(key, type, member)                                                                   \
-  .name = (key), .kind = RC_FIELD_##type, .offset = offsetof(RECORD, member)
+  .name = (key), .kind = RC_FIGURE_##type, .offset = offsetof(RECORD, member)
 #define SAME(type, member) FIELD(#member, type, member)
 #define TEXT(member) SAME(TEXT, member), .size = sizeof((RECORD *)0)->member
 #define ARRAY(member) SAME(ARRAY, member), .size = sizeof((RECORD *)0)->member[0]
 
 #define RECORD rc_estimate
-static const rc_field ESTIMATE[] = {
+static const rc_figure ESTIMATE[] = {
     {SAME(REAL, value)},
     {FIELD("ci_low", REAL, low)},
     {FIELD("ci_high", REAL, high)},
@@ -26,7 +26,7 @@ static const rc_field ESTIMATE[] = {
 #undef RECORD
 
 #define RECORD rc_distance
-static const rc_field DISTANCE[] = {
+static const rc_figure DISTANCE[] = {
     {SAME(REAL, value)},       {FIELD("ci_low", REAL, low)}, {FIELD("ci_high", REAL, high)},
     {SAME(REAL, noise_floor)}, {SAME(REAL, p_value)},        {0},
 };
@@ -41,7 +41,7 @@ static const rc_field DISTANCE[] = {
   }
 
 #define RECORD rc_fit
-static const rc_field FIT[] = {
+static const rc_figure FIT[] = {
     FITTED_LAW,
     {SAME(REAL, ks_distance)},
     {SAME(REAL, distance)},
@@ -52,7 +52,7 @@ static const rc_field FIT[] = {
 #undef RECORD
 
 #define RECORD rc_comparison
-const rc_field rc_comparison_fields[] = {
+const rc_figure rc_comparison_fields[] = {
     FITTED_LAW,
     {SAME(REAL, ks_distance)},
     {SAME(GROUP, gamma_difference), .members = ESTIMATE},
@@ -63,7 +63,7 @@ const rc_field rc_comparison_fields[] = {
 #undef RECORD
 
 #define RECORD rc_rival
-static const rc_field RIVAL[] = {
+static const rc_figure RIVAL[] = {
     {SAME(REAL, gamma)},     {SAME(REAL, rate)},
     {SAME(REAL, curvature)}, {SAME(REAL, log_likelihood_ratio)},
     {SAME(REAL, p_value)},   {0},
@@ -71,14 +71,14 @@ static const rc_field RIVAL[] = {
 #undef RECORD
 
 #define RECORD rc_analysis
-static const rc_field RIVALS[] = {
+static const rc_figure RIVALS[] = {
     {FIELD("exponential", GROUP, rivals[RC_EXPONENTIAL]), .members = RIVAL},
     {FIELD("log_normal", GROUP, rivals[RC_LOG_NORMAL]), .members = RIVAL},
     {FIELD("cutoff", GROUP, rivals[RC_CUTOFF]), .members = RIVAL},
     {0},
 };
 
-const rc_field rc_analysis_fields[] = {
+const rc_figure rc_analysis_fields[] = {
     {SAME(CONCLUSION, conclusion)},
     {TEXT(verdict)},
     {TEXT(note)},
@@ -92,14 +92,14 @@ const rc_field rc_analysis_fields[] = {
     {FIELD("ml", GROUP, fits[RC_FIT_ML]), .members = FIT},
     {FIELD("ks", GROUP, fits[RC_FIT_KS]), .members = FIT},
     {FIELD("ls", GROUP, fits[RC_FIT_LS]), .members = FIT},
-    {.name = "rivals", .kind = RC_FIELD_GROUP, .members = RIVALS},
+    {.name = "rivals", .kind = RC_FIGURE_GROUP, .members = RIVALS},
     {SAME(GROUP, control), .members = rc_comparison_fields, .flag = offsetof(RECORD, has_control)},
     {0},
 };
 #undef RECORD
 
-#define RECORD rc_scaling
-const rc_field rc_scaling_fields[] = {
+#define RECORD rc_size_scaling
+const rc_figure rc_scaling_fields[] = {
     {SAME(INT, points)},
     {SAME(INT, resamples)},
     {TEXT(note)},

@@ -135,7 +135,7 @@ static rc_status gather(const rc_ensemble_histograms *ensembles, int count, doub
   return RC_OK;
 }
 
-static void report_curves(const series *all, rc_collapse collapse, rc_scaling *scaling) {
+static void report_curves(const series *all, rc_collapse collapse, rc_size_scaling *scaling) {
   for (int i = 0; i < all->count; i++) {
     const rc_curve *curve = &all->curves[i];
     for (int j = 0; j < RC_SCALING_BINS; j++) {
@@ -150,7 +150,7 @@ static void report_curves(const series *all, rc_collapse collapse, rc_scaling *s
 
 /* Returns how many resamples had a collapse. */
 static int report_intervals(series *all, const measurement *data, uint64_t seed,
-                            rc_scaling *scaling) {
+                            rc_size_scaling *scaling) {
   rc_scatter cutoff_exponents = {0}, gammas = {0}, exponents = {0};
   for (int index = 0; index < scaling->resamples; index++) {
     for (int i = 0; i < all->count; i++)
@@ -180,7 +180,7 @@ static int report_intervals(series *all, const measurement *data, uint64_t seed,
   return exponents.count;
 }
 
-static const char *caveat(const rc_scaling *scaling, int collapsed_resamples) {
+static const char *caveat(const rc_size_scaling *scaling, int collapsed_resamples) {
   if (scaling->points < 2) return "Scaling needs replicas at two or more N.";
   if (isnan(scaling->quality))
     return "No collapse: the clusters are too few, or no exponent from 0.05 to 1.5 is best.";
@@ -192,7 +192,7 @@ static const char *caveat(const rc_scaling *scaling, int collapsed_resamples) {
 }
 
 rc_status rc_analyse_scaling(const rc_ensemble_histograms *ensembles, int count, rc_fit_range range,
-                             int resamples, uint64_t seed, rc_scaling *scaling) {
+                             int resamples, uint64_t seed, rc_size_scaling *scaling) {
   memset(scaling, 0, sizeof *scaling);
   scaling->resamples = resamples;
   scaling->s_min = range.automatic ? 2 : (double)range.low;

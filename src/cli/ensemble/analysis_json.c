@@ -3,7 +3,7 @@
 #include "cli/ensemble/analysis_print.h"
 #include "rc/analysis_fields.h"
 
-static json_t *record_json(const rc_field *fields, const void *record);
+static json_t *record_json(const rc_figure *fields, const void *record);
 
 static json_t *real_json(double value) {
   return isfinite(value) ? json_real(value) : json_null();
@@ -20,32 +20,33 @@ static json_t *array_json(const double *values, int rows, int columns) {
   return array;
 }
 
-static json_t *field_json(const rc_field *field, const void *record) {
+static json_t *field_json(const rc_figure *field, const void *record) {
   const void *member = (const char *)record + field->offset;
   const double *number = member;
   switch (field->kind) {
-  case RC_FIELD_REAL:
+  case RC_FIGURE_REAL:
     return real_json(*number);
-  case RC_FIELD_WHOLE:
+  case RC_FIGURE_WHOLE:
     return fabs(*number) < 0x1p63 ? json_integer((json_int_t)*number) : real_json(*number);
-  case RC_FIELD_INT:
+  case RC_FIGURE_INT:
     return json_integer(*(const int *)member);
-  case RC_FIELD_TEXT:
+  case RC_FIGURE_TEXT:
     return json_string(member);
-  case RC_FIELD_CONCLUSION:
+  case RC_FIGURE_CONCLUSION:
     return json_string(rc_conclusion_names[*(const rc_conclusion *)member]);
-  case RC_FIELD_GROUP:
+  case RC_FIGURE_GROUP:
     return record_json(field->members, member);
-  case RC_FIELD_ARRAY:
+  case RC_FIGURE_ARRAY:
     break;
   }
-  return array_json(number, ((const rc_scaling *)record)->points, field->size / sizeof(double));
+  return array_json(number, ((const rc_size_scaling *)record)->points,
+                    field->size / sizeof(double));
 }
 
-static json_t *record_json(const rc_field *fields, const void *record) {
+static json_t *record_json(const rc_figure *fields, const void *record) {
   json_t *object = json_object();
-  for (const rc_field *field = fields; field->name; field++)
-    if (rc_field_exists(field, record))
+  for (const rc_figure *field = fields; field->name; field++)
+    if (rc_figure_exists(field, record))
       json_object_set_new(object, field->name, field_json(field, record));
   return object;
 }
@@ -58,7 +59,7 @@ json_t *rc_comparison_json(const rc_comparison *comparison) {
   return record_json(rc_comparison_fields, comparison);
 }
 
-json_t *rc_scaling_json(const rc_scaling *scaling) {
+json_t *rc_scaling_json(const rc_size_scaling *scaling) {
   return record_json(rc_scaling_fields, scaling);
 }
 

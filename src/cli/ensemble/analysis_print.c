@@ -115,7 +115,7 @@ void rc_analysis_print(FILE *stream, const rc_analysis *analysis, const char *in
   }
 }
 
-void rc_scaling_print(FILE *stream, const rc_scaling *scaling, const char *indent) {
+void rc_scaling_print(FILE *stream, const rc_size_scaling *scaling, const char *indent) {
   if (scaling->points) fprintf(stream, "%s%8s  cutoff <s^3>/<s^2> [95%% interval]\n", indent, "N");
   for (int i = 0; i < scaling->points; i++)
     fprintf(stream, "%s%8.0f  %s\n", indent, scaling->nodes[i],

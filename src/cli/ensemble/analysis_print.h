@@ -14,8 +14,8 @@ json_t *rc_analysis_json(const rc_analysis *analysis);
 void rc_comparison_print(FILE *stream, const rc_comparison *comparison, const char *indent);
 json_t *rc_comparison_json(const rc_comparison *comparison);
 
-void rc_scaling_print(FILE *stream, const rc_scaling *scaling, const char *indent);
-json_t *rc_scaling_json(const rc_scaling *scaling);
+void rc_scaling_print(FILE *stream, const rc_size_scaling *scaling, const char *indent);
+json_t *rc_scaling_json(const rc_size_scaling *scaling);
 
 /* Prints it to standard output and releases it. */
 rc_status rc_json_print(json_t *json);
