@@ -69,7 +69,7 @@ typedef struct {
   double dt;
   double lyapunov; /* NAN if unknown; valid times are then in steps */
   double min_valid_time, deviation_tolerance;
-  char note[200]; /* a choice that the user should be told of, or "" */
+  char note[400]; /* what the user should be told of these choices, or "" */
 } rc_source_info;
 
 typedef struct rc_source rc_source;

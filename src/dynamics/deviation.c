@@ -67,6 +67,17 @@ void rc_occupancy_release(rc_occupancy *occupancy) {
   *occupancy = (rc_occupancy){0};
 }
 
+double rc_occupancy_rest_deviation(const rc_occupancy *occupancy) {
+  const rc_references *references = occupancy->references;
+  int64_t most = 0;
+  for (int cell = 0; cell < occupancy->cell_count; cell++) {
+    const int64_t all =
+        distance_to_each(occupancy->visits + cell * RC_REFERENCES, references->count, 0);
+    most = RC_MAX(most, all);
+  }
+  return 2 - 2 * most / ((double)references->count * (references->length - references->lag));
+}
+
 rc_status rc_occupancy_deviation(const rc_occupancy *occupancy, const rc_grid *grid,
                                  const double *samples, int stride, double *deviation) {
   const rc_references *references = occupancy->references;

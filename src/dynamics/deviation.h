@@ -39,6 +39,9 @@ rc_status rc_occupancy_count(const rc_references *references, const rc_grid *gri
                              rc_occupancy *occupancy);
 void rc_occupancy_release(rc_occupancy *occupancy);
 
+/* The least deviation of an orbit that does not move. */
+double rc_occupancy_rest_deviation(const rc_occupancy *occupancy);
+
 /* The mean deviation between the references and as long an orbit. `grid` is theirs, in the units
  * of `samples`. */
 rc_status rc_occupancy_deviation(const rc_occupancy *occupancy, const rc_grid *grid,

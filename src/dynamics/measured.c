@@ -101,10 +101,11 @@ static void cut_references(rc_source *source) {
   const int held_out = rows - source->info.training_steps;
   const int pool = RC_MAX(held_out, RC_MIN(rows / 4, AMPLE_HELD_OUT));
   if (pool > held_out)
-    snprintf(source->info.note, sizeof source->info.note,
-             "only %d of the %d rows are held out: valid times end there, and the reference orbits "
-             "(the last %d rows) overlap the training rows",
-             held_out, rows, pool);
+    rc_source_note(
+        source,
+        "only %d of the %d rows are held out: valid times end there, and the reference orbits "
+        "(the last %d rows) overlap the training rows",
+        held_out, rows, pool);
   const int longest = source->protocol.validation_steps;
   const int fitting = pool / RC_MIN(longest, AMPLE_SEGMENT);
   const int count = RC_MIN(RC_MAX(fitting, FEWEST_SEGMENTS), RC_REFERENCES);
@@ -117,23 +118,22 @@ static void cut_references(rc_source *source) {
                                 GRID_MARGIN, cells);
 }
 
-/* The least tolerance under which true segments pass, from anywhere in the training rows. */
-static rc_status find_tolerance(rc_source *source) {
+/* The least tolerance under which true segments pass, from anywhere before the references. It
+ * stops halfway to 2, the deviation of an orbit that has left the grid. */
+static rc_status find_tolerance(rc_source *source, const rc_occupancy *occupancy) {
   const rc_references *references = &source->references;
   const int dimension = source->info.dimension;
   const int64_t before = (references->samples - source->measured.values) / dimension;
   const int64_t last_start = RC_MAX(before - references->length, 0);
-  RC_SCOPED(rc_occupancy_release) rc_occupancy occupancy = {0};
-  RC_TRY(rc_occupancy_count(references, &source->grid, &occupancy));
   double worst = 0;
   for (int trial = 0; trial < TRIAL_SEGMENTS; trial++) {
-    const int64_t start = last_start * trial / (TRIAL_SEGMENTS - 1);
+    const double *segment =
+        source->measured.values + last_start * trial / (TRIAL_SEGMENTS - 1) * dimension;
     double deviation;
-    RC_TRY(rc_occupancy_deviation(&occupancy, &source->grid,
-                                  source->measured.values + start * dimension, dimension,
-                                  &deviation));
-    worst = fmax(worst, fabs(deviation - occupancy.d0));
+    RC_TRY(rc_occupancy_deviation(occupancy, &source->grid, segment, dimension, &deviation));
+    worst = fmax(worst, fabs(deviation - occupancy->d0));
   }
+  worst = fmin(worst, (2 - occupancy->d0) / 2);
   source->info.deviation_tolerance = fmax(LEAST_TOLERANCE, (floor(100 * worst) + 1) / 100);
   return RC_OK;
 }
@@ -164,7 +164,13 @@ static rc_status find_min_valid_time(rc_source *source) {
 
 static rc_status prepare(rc_source *source) {
   cut_references(source);
-  if (isnan(source->info.deviation_tolerance)) RC_TRY(find_tolerance(source));
+  RC_SCOPED(rc_occupancy_release) rc_occupancy occupancy = {0};
+  RC_TRY(rc_occupancy_count(&source->references, &source->grid, &occupancy));
+  if (isnan(source->info.deviation_tolerance)) RC_TRY(find_tolerance(source, &occupancy));
+  if (rc_occupancy_rest_deviation(&occupancy) - occupancy.d0 < source->info.deviation_tolerance)
+    rc_source_note(source,
+                   "the record's last rows vary so little, or look so unlike the rest, that "
+                   "an output at rest can pass the deviation test");
   if (isnan(source->info.min_valid_time)) RC_TRY(find_min_valid_time(source));
   return RC_OK;
 }

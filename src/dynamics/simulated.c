@@ -1,6 +1,5 @@
 /* A source that integrates equations: every replica gets an orbit of its own. */
 #include <math.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -143,8 +142,8 @@ static rc_status measure_exponent(rc_source *source, const rc_bundle *bundle) {
   if (measured.motion == RC_MOTION_CHAOTIC)
     source->info.lyapunov = measured.exponent;
   else
-    snprintf(
-        source->info.note, sizeof source->info.note,
+    rc_source_note(
+        source,
         "the orbit is not chaotic (largest Lyapunov exponent %.1g), so valid times are in steps",
         measured.exponent);
   return RC_OK;
