@@ -2,6 +2,7 @@
 
 #include <ctype.h>
 #include <errno.h>
+#include <float.h>
 #include <math.h>
 #include <stdint.h>
 #include <stdio.h>
@@ -102,44 +103,54 @@ static bool skip_sign(const char **text, const char *end) {
   return *text < end && (**text == '-' || **text == '+') && *(*text)++ == '-';
 }
 
-/* strtod would take hexadecimal numbers and "nan" too, and only the decimal point. */
+static bool parse_exponent(const char *text, const char *end, int *exponent) {
+  *exponent = 0;
+  if (text == end) return true;
+  if (!strchr("eEdD", *text++)) return false; /* Fortran writes D */
+  const bool negative = skip_sign(&text, end);
+  if (text == end) return false;
+  for (; text < end && is_digit(*text); text++)
+    *exponent = RC_MIN(10 * *exponent + (*text - '0'), 9999);
+  if (negative) *exponent = -*exponent;
+  return text == end;
+}
+
+/* Several times as fast as strtod, with the same bits. Both operands are exact in a long double,
+ * so the second rounding can only err from a result halfway between two doubles. */
+static bool scale_exactly(uint64_t digits, int exponent, double *value) {
+  static const long double powers[] = {1e0L,  1e1L,  1e2L,  1e3L,  1e4L,  1e5L,  1e6L,
+                                       1e7L,  1e8L,  1e9L,  1e10L, 1e11L, 1e12L, 1e13L,
+                                       1e14L, 1e15L, 1e16L, 1e17L, 1e18L, 1e19L, 1e20L,
+                                       1e21L, 1e22L, 1e23L, 1e24L, 1e25L, 1e26L, 1e27L};
+  const bool has_wide_type = LDBL_MANT_DIG == 64 || LDBL_MANT_DIG == 113;
+  if (!has_wide_type || abs(exponent) >= RC_COUNT(powers)) return false;
+  const long double wide = exponent < 0 ? digits / powers[-exponent] : digits * powers[exponent];
+  *value = (double)wide;
+  const long double mirrored = wide + (wide - *value);
+  return wide == *value || (double)mirrored != mirrored;
+}
+
+/* strtod alone would take hexadecimal numbers and "nan" too, and only the decimal point. */
 bool rc_parse_decimal(const char *text, const char *end, char mark, double *value) {
   char digits[400];
   if (end - text > (ptrdiff_t)sizeof digits - 16) return false;
   const bool negative = skip_sign(&text, end);
-  int count = 0, before_mark = -1, exponent = 0;
+  int count = 0, before_mark = -1, exponent;
   uint64_t whole = 0;
+  bool fits = true;
   for (; text < end && (is_digit(*text) || (*text == mark && before_mark < 0)); text++) {
     if (*text == mark) {
       before_mark = count;
-    } else {
-      digits[count++] = *text;
-      whole = 10 * whole + (uint64_t)(*text - '0');
+      continue;
     }
+    digits[count++] = *text;
+    fits &= whole < 1000000000000000000;
+    whole = 10 * whole + (uint64_t)(*text - '0');
   }
-  if (!count) return false;
-  if (text < end) {
-    if (!strchr("eEdD", *text++)) return false; /* Fortran writes D */
-    const bool small = skip_sign(&text, end);
-    if (text == end) return false;
-    for (; text < end && is_digit(*text); text++)
-      exponent = RC_MIN(10 * exponent + (*text - '0'), 9999);
-    if (text < end) return false;
-    if (small) exponent = -exponent;
-  }
+  if (!count || !parse_exponent(text, end, &exponent)) return false;
   if (before_mark >= 0) exponent -= count - before_mark;
-
-  /* Where the digits and the power of ten are both exact, one operation rounds correctly. */
-  static const double powers[] = {1e0,  1e1,  1e2,  1e3,  1e4,  1e5,  1e6,  1e7,
-                                  1e8,  1e9,  1e10, 1e11, 1e12, 1e13, 1e14, 1e15,
-                                  1e16, 1e17, 1e18, 1e19, 1e20, 1e21, 1e22};
-  if (count <= 19 && whole <= 1ULL << 53 && abs(exponent) < RC_COUNT(powers)) {
-    *value = exponent < 0 ? (double)whole / powers[-exponent] : (double)whole * powers[exponent];
-  } else {
-    digits[count++] = 'e';
-    if (exponent < 0) digits[count++] = '-';
-    for (int unit = 10000; unit; unit /= 10) digits[count++] = '0' + abs(exponent) / unit % 10;
-    digits[count] = 0;
+  if (!fits || !scale_exactly(whole, exponent, value)) {
+    snprintf(digits + count, 16, "e%d", exponent);
     *value = strtod(digits, NULL);
   }
   if (negative) *value = -*value;

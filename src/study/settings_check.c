@@ -3,8 +3,6 @@
 
 #include "study/settings_table.h"
 
-#pragma weak rc_source_describe
-
 static rc_status check_signal_keys(const rc_signal_spec *signal, int task, rc_blame *blame) {
   const int sources = !!signal->system + !!signal->equation_count + !!signal->file;
   *blame = (rc_blame){task, {"task.system", "task.variables", "task.file"}};
@@ -14,9 +12,9 @@ static rc_status check_signal_keys(const rc_signal_spec *signal, int task, rc_bl
     RC_REQUIRE(signal->equations[i].right_side, RC_BAD_INPUT,
                "the variable %s has no line 'd%s/dt = ...'", signal->equations[i].variable,
                signal->equations[i].variable);
-  *blame = (rc_blame){task, {"task.columns", "task.rows"}};
-  RC_REQUIRE(signal->file || !(signal->columns || signal->first_row || signal->last_row),
-             RC_BAD_INPUT, "'columns' and 'rows' are for a task with a 'file'");
+  *blame = (rc_blame){task, {"task.rows"}};
+  RC_REQUIRE(signal->file || !(signal->first_row || signal->last_row), RC_BAD_INPUT,
+             "'rows' is for a task with a 'file'");
   *blame = (rc_blame){task, {"task.param.NAME", "task.start"}};
   RC_REQUIRE(!signal->file || !(signal->parameter_count || signal->start), RC_BAD_INPUT,
              "a task with a 'file' has no parameters and no 'start'");
@@ -70,7 +68,6 @@ rc_status rc_settings_cross_check(const rc_settings *settings, rc_blame *blame) 
 rc_status rc_settings_check_signal(const rc_settings *settings, int task) {
   const rc_signal_spec *signal = &settings->tasks[task].signal;
   rc_source_info info;
-  if (!rc_source_describe) return RC_OK;
   return signal->file ? RC_OK : rc_source_describe(signal, &settings->protocol, NULL, &info);
 }
 

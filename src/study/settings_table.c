@@ -98,7 +98,7 @@ const rc_setting rc_setting_table[] = {
     {TASK("file", signal.file), RC_TYPE_PATH,
      .help = "A measured series: a text table, or FILE:/dataset in HDF5"},
     {TASK("columns", signal.columns), RC_TYPE_TEXT,
-     .help = "The file's columns, by name or by number from 1; all if left out"},
+     .help = "The columns or variables to use, by name or by number from 1; all if left out"},
     {TASK("rows", signal.first_row), RC_TYPE_ROWS, "all",
      .help = "The file's rows of data, counted from 1; either end may be left out"},
     {TASK("dt", signal.dt), RC_TYPE_REAL, "auto",
