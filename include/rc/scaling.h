@@ -20,7 +20,7 @@ typedef struct {
   /* The mean squared gap between curves over its variance, near 1 if they coincide: after the
    * collapse, and as they are. */
   double quality, unscaled_quality;
-  /* s / N^exponent and p(s) / s^gamma in logarithmic bins, padded with NaN. */
+  /* s / N^exponent and p(s) / P(s <= s_min) / s^gamma in logarithmic bins, padded with NaN. */
   double collapse_x[RC_SCALING_POINTS][RC_SCALING_BINS];
   double collapse_y[RC_SCALING_POINTS][RC_SCALING_BINS];
 } rc_size_scaling;

@@ -115,6 +115,7 @@ const rc_figure rc_scaling_fields[] = {
     {ARRAY(cutoff_low), .units = "nodes", .description = "Lower end of its 95% interval"},
     {ARRAY(cutoff_high), .units = "nodes", .description = "Upper end of its 95% interval"},
     {ARRAY(collapse_x), .units = "1", .description = "s / N^exponent, padded with NaN"},
-    {ARRAY(collapse_y), .units = "1", .description = "p(s) / s^gamma, padded with NaN"},
+    {ARRAY(collapse_y), .units = "1",
+     .description = "p(s) / P(s <= s_min) / s^gamma, padded with NaN"},
     {0},
 };

@@ -187,6 +187,10 @@ rc_rival rc_contest_rival(const rc_contest *contest, rc_rival_law law) {
   const double slope = fitted->best.slope, bend = fitted->best.bend, centre = contest->grid.centre;
   rc_rival rival = {.log_likelihood_ratio = 0 - fitted->gain * contest->n,
                     .p_value = rc_tally_share(&fitted->test)};
+  /* A bend can rest on a few largest values, which no resample exceeds, so that resamples scatter
+   * too little. Hence the p-value is never taken below that of the chi-square test. */
+  const double chi_square_p = erfc(sqrt(fabs(rival.log_likelihood_ratio)));
+  if (law != RC_EXPONENTIAL && rival.p_value < chi_square_p) rival.p_value = chi_square_p;
   if (law == RC_EXPONENTIAL) {
     rival.rate = -slope * exp(-centre);
   } else if (law == RC_LOG_NORMAL) {

@@ -15,6 +15,7 @@ enum { FEWEST_IN_A_BIN = 10 };
 
 typedef struct {
   int nodes;
+  double s_min;
   rc_population population;
   int bins;
   struct size_bin {
@@ -64,8 +65,8 @@ static double variance_of_log_share(const rc_population *population, const rc_sa
   return fmax(squares / bin->n, 1) / bin->n;
 }
 
-static void lay_bins(ensemble *one, double s_min) {
-  for (double low = s_min; low <= one->nodes && one->bins < RC_SCALING_BINS;) {
+static void lay_bins(ensemble *one) {
+  for (double low = one->s_min; low <= one->nodes && one->bins < RC_SCALING_BINS;) {
     const double high = fmin(fmax(low, round(low * M_SQRT2) - 1), one->nodes);
     const rc_sample bin = rc_sample_within(&one->population.pooled, low, high);
     if (bin.n >= FEWEST_IN_A_BIN)
@@ -75,14 +76,17 @@ static void lay_bins(ensemble *one, double s_min) {
   }
 }
 
+/* Counts are taken relative to the smallest clusters. The number of all clusters would bring in a
+ * dependence on the cutoff that fades slowly with N, and so bias gamma. */
 static void trace_curve(const ensemble *one, const rc_histogram *histogram, rc_curve *curve) {
+  const double smallest = rc_sample_within(histogram, 1, one->s_min).n;
   curve->log_nodes = log(one->nodes);
   curve->points = 0;
   for (const struct size_bin *bin = one->bin; bin < one->bin + one->bins; bin++) {
     const double n = rc_sample_within(histogram, bin->low, bin->high).n;
-    if (n == 0) continue;
+    if (n == 0 || smallest == 0) continue;
     curve->log_size[curve->points] = log(bin->low * bin->high) / 2;
-    curve->log_p[curve->points] = log(n / histogram->count_from[0] / (bin->high - bin->low + 1));
+    curve->log_p[curve->points] = log(n / smallest / (bin->high - bin->low + 1));
     curve->variance[curve->points++] = bin->variance;
   }
 }
@@ -129,8 +133,9 @@ static rc_status gather(const rc_ensemble_histograms *ensembles, int count, doub
     sizes = next->sizes;
     ensemble *one = &all->of[all->count++];
     one->nodes = sizes - 1;
+    one->s_min = s_min;
     RC_TRY(rc_population_of_replicas(next->trained, next->replicas, sizes, &one->population));
-    lay_bins(one, s_min);
+    lay_bins(one);
   }
   return RC_OK;
 }

@@ -1,0 +1,55 @@
+/* Ensembles of cluster sizes with a known law, drawn one value at a time. */
+#pragma once
+
+#include "check.h"
+
+#include <stdlib.h>
+
+#include "rc/analysis.h"
+#include "rc/memory.h"
+#include "rc/random.h"
+
+typedef struct {
+  int replicas, nodes, draws; /* `draws` for each replica */
+  double gamma;
+  double cutoff; /* p(s) ~ s^gamma exp(-s / cutoff), or 0 for none */
+  int repeats;   /* each draw counts this many times, which makes a replica's clusters dependent */
+  int low, high; /* if set, p(s) is flat below `low` and a fifth of the law above `high` */
+} size_recipe;
+
+static inline double recipe_weight(size_recipe recipe, int size) {
+  return pow(RC_MAX(size, recipe.low), recipe.gamma) *
+         (recipe.cutoff ? exp(-size / recipe.cutoff) : 1) *
+         (recipe.high && size > recipe.high ? 0.2 : 1);
+}
+
+/* The caller frees the histograms. */
+static inline int32_t *draw_histograms(size_recipe recipe, rc_random *random) {
+  const int sizes = recipe.nodes + 1;
+  int32_t *counts = rc_allocate((size_t)recipe.replicas * sizes, sizeof *counts);
+  RC_AUTO double *cumulative = rc_allocate(sizes, sizeof *cumulative);
+  for (int size = 1; size < sizes; size++)
+    cumulative[size] = cumulative[size - 1] + recipe_weight(recipe, size);
+  for (int replica = 0; replica < recipe.replicas; replica++)
+    for (int draw = 0; draw < recipe.draws; draw++) {
+      const double level = rc_random_uniform(random) * cumulative[recipe.nodes];
+      int size = 1;
+      while (cumulative[size] < level) size++;
+      counts[replica * sizes + size] += RC_MAX(recipe.repeats, 1);
+    }
+  return counts;
+}
+
+static inline rc_ensemble_histograms histograms_of(size_recipe recipe, const int32_t *counts) {
+  return (rc_ensemble_histograms){recipe.replicas, recipe.nodes + 1, counts, NULL};
+}
+
+static inline rc_fit_range range_of(const char *text) {
+  rc_fit_range range;
+  assert_ok(rc_fit_range_parse(text, &range));
+  return range;
+}
+
+static inline bool covers(rc_estimate estimate, double truth) {
+  return estimate.low <= truth && truth <= estimate.high;
+}
