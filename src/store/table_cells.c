@@ -150,19 +150,37 @@ bool rc_cell_is_missing(rc_piece cell) {
   return cell.end > cell.start && starts_with_spreadsheet_error(cell.start);
 }
 
+static bool is_digit_at(const char *at) {
+  const bool full_width = at[0] == '\xEF' && at[1] == '\xBC' && (unsigned char)at[2] - 0x90U < 10;
+  return full_width || isdigit((unsigned char)*at);
+}
+
+bool rc_cell_has_digit(rc_piece cell) {
+  while (cell.start < cell.end && !is_digit_at(cell.start)) cell.start++;
+  return cell.start < cell.end;
+}
+
+/* As in "about 1.5"; but "Channel 1" is a name. */
+static bool is_qualified_fraction(rc_piece cell) {
+  const char *space = memchr(cell.start, ' ', cell.end - cell.start);
+  double value;
+  char mark;
+  return space && rc_cell_number((rc_piece){space + 1, cell.end}, &value, &mark) && mark;
+}
+
 bool rc_cell_resembles_value(rc_piece cell) {
+  if (rc_cell_is_missing(cell) || is_qualified_fraction(cell)) return true;
   int digits = 0, letters = 0, lookalikes = 0;
   bool starts_with_letter = false, has_fraction = false;
   for (const char *at = cell.start; at < cell.end; at++) {
-    const bool is_letter = isalpha((unsigned char)*at) || (unsigned char)*at >= 0xC0;
     starts_with_letter |= isalpha((unsigned char)*at) && !digits;
-    letters += is_letter;
+    letters += isalpha((unsigned char)*at) != 0;
     lookalikes += strchr("OolI", *at) != NULL;
-    digits += isdigit((unsigned char)*at) != 0;
-    has_fraction |= strchr(".,", *at) && isdigit((unsigned char)at[1]) && (digits || lookalikes);
+    digits += is_digit_at(at);
+    has_fraction |= strchr(".,", *at) && is_digit_at(at + 1) && (digits || lookalikes);
   }
-  if (!digits) return rc_cell_is_missing(cell);
-  if (!starts_with_letter) return letters <= 3; /* 1.2.3, 12 mV, 2020-01-31 */
-  return (has_fraction && letters - lookalikes <= 1 && letters <= 2) || /* x1.5, O.5 */
-         (letters == lookalikes && digits >= 2);                        /* l44, but not O2 */
+  if (!digits) return false;
+  if (!starts_with_letter) return letters <= 3;  /* 1.2.3, 12 mV, 2020-01-31 */
+  if (has_fraction && letters == 1) return true; /* x1.5, O.5 */
+  return letters == lookalikes && digits >= 2;   /* l44, but not O2 */
 }

@@ -95,6 +95,17 @@ static bool may_be_data(const census *line, const census *typical) {
   return line->values >= line->names;
 }
 
+/* Whether what looks like a header is rather a faulty row, directly below the true header. */
+static bool is_faulty_row(const census *line, const census *typical) {
+  const census *above = line - 1;
+  if (line->all_bracketed || !may_be_header(above, typical) ||
+      above->line.number + 1 != line->line.number)
+    return false;
+  if (typical->filled > 1) return typical->names; /* a label, and a word in place of its number */
+  const rc_piece name = above->line.text;         /* a title would have several words */
+  return rc_cell_has_digit(line->line.text) || !memchr(name.start, ' ', name.end - name.start);
+}
+
 static void find_header(reading *table) {
   const census *lines = table->lines, *typical = &table->typical;
   int sound = 0; /* the first line that is data beyond doubt */
@@ -104,10 +115,7 @@ static void find_header(reading *table) {
   table->header = header;
   table->first = header + 1;
   while (table->first < sound && !may_be_data(&lines[table->first], typical)) table->first++;
-  /* Below a header, a label with a word in place of its number is a faulty row, not a header. */
-  if (header > 0 && typical->names && !lines[header].all_bracketed &&
-      may_be_header(&lines[header - 1], typical) &&
-      lines[header - 1].line.number + 1 == lines[header].line.number) {
+  if (header > 0 && is_faulty_row(&lines[header], typical)) {
     table->first = header;
     table->header = header - 1;
   }

@@ -159,12 +159,19 @@ static rc_status check_marks(const reader *in) {
   return RC_OK;
 }
 
-static rc_status check_shape(const reader *in) {
+static rc_status refuse_width(rc_piece text, int cells, int width) {
+  bool open_quote = false;
+  for (const char *at = text.start; at < text.end; at++) open_quote ^= *at == '"';
+  RC_REQUIRE(!open_quote, RC_BAD_INPUT, "a quote is not closed; a cell may not span lines");
+  return RC_FAIL(RC_BAD_INPUT,
+                 "the row has %d cell%s, but the table has %d column%s; start a note with #", cells,
+                 cells == 1 ? "" : "s", width, width == 1 ? "" : "s");
+}
+
+static rc_status check_shape(const reader *in, rc_piece text) {
   const rc_row *row = &in->row;
   const int width = in->layout.width;
-  RC_REQUIRE(row->filled <= width && row->count >= width, RC_BAD_INPUT,
-             "the row has %d cell%s, but the table has %d column%s; start a note with #",
-             row->filled, row->filled == 1 ? "" : "s", width, width == 1 ? "" : "s");
+  if (row->filled > width || row->count < width) return refuse_width(text, row->filled, width);
   for (int i = 0; i < in->blank.count; i++)
     RC_REQUIRE(is_empty(row, in->blank.columns[i]), RC_BAD_INPUT,
                "column %d has a gap in the rows above, from line %zu", in->blank.columns[i] + 1,
@@ -186,7 +193,7 @@ static rc_status make_room(reader *in, rc_table *table) {
 
 static rc_status read_row(reader *in, const rc_line *line, rc_table *table) {
   RC_TRY(rc_row_split(line->text, in->layout.separator, &in->row));
-  RC_TRY(check_shape(in));
+  RC_TRY(check_shape(in, line->text));
   RC_TRY(make_room(in, table));
   double *values = table->values + table->rows * table->columns;
   for (int i = 0; i < table->columns; i++) {

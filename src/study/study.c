@@ -85,11 +85,11 @@ static rc_status build(const char *text, const char *origin, const char *folder,
     RC_TRY(rc_pool_print(&study->pool, &copy, "%s", overrides[i]));
     RC_TRY(rc_study_add_override(study, copy, here));
   }
-  for (const rc_entry *entry = study->entries; entry; entry = entry->next)
-    if (entry->kind == RC_ENTRY_AXIS && !entry->is_replaced) study->base.output.networks = 1;
   RC_TRY(apply_entries(study));
   RC_TRY(rc_ranges_build(study));
-  RC_TRY(rc_sweep_build(study));
+  RC_TRY(rc_sweep_build_axes(study));
+  RC_TRY(rc_study_adapt_defaults(study));
+  RC_TRY(rc_sweep_build_points(study));
   *result = study;
   study = NULL;
   return RC_OK;

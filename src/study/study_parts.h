@@ -50,8 +50,12 @@ char *rc_value_cut_comment(char *text);
 /* Puts the entry's place and key before the message of a failure. */
 rc_status rc_entry_explain(const rc_study *study, const rc_entry *entry, rc_status status);
 
-/* Makes the axes and the points, from `base`. */
-rc_status rc_sweep_build(rc_study *study);
+rc_status rc_sweep_build_axes(rc_study *study);
+/* `base` with a point's swept values, unchecked. */
+rc_status rc_sweep_fill(rc_study *study, int point, rc_settings *settings);
+/* Changes the defaults in `base` that depend on the rest of the study. */
+rc_status rc_study_adapt_defaults(rc_study *study);
+rc_status rc_sweep_build_points(rc_study *study);
 void rc_sweep_write(const rc_study *study, FILE *stream);
 rc_status rc_ranges_build(rc_study *study);
 void rc_ranges_write(const rc_study *study, FILE *stream);

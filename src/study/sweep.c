@@ -70,7 +70,7 @@ static rc_status name_point(const rc_study *study, int point, rc_status status) 
   return status;
 }
 
-static rc_status add_point(rc_study *study, int point, rc_settings *settings) {
+rc_status rc_sweep_fill(rc_study *study, int point, rc_settings *settings) {
   memcpy(settings, &study->base, settings_bytes(study));
   for (int axis = 0; axis < study->axis_count; axis++) {
     const rc_entry *entry = study->axes[axis].entry;
@@ -78,11 +78,10 @@ static rc_status add_point(rc_study *study, int point, rc_settings *settings) {
     RC_TRY(rc_entry_explain(study, entry,
                             rc_settings_assign(settings, &entry->key, value, "/", &study->pool)));
   }
-  RC_TRY(rc_study_check_point(study, settings, point ? study->points[point - 1] : NULL));
-  return rc_pool_keep(&study->pool, settings, settings_bytes(study), &study->points[point]);
+  return RC_OK;
 }
 
-rc_status rc_sweep_build(rc_study *study) {
+rc_status rc_sweep_build_axes(rc_study *study) {
   study->point_count = 1;
   for (const rc_entry *entry = study->entries; entry; entry = entry->next)
     if (entry->kind == RC_ENTRY_AXIS && !entry->is_replaced)
@@ -91,10 +90,18 @@ rc_status rc_sweep_build(rc_study *study) {
     study->axes[axis].stride = stride;
     stride *= study->axes[axis].count;
   }
+  return RC_OK;
+}
+
+rc_status rc_sweep_build_points(rc_study *study) {
   RC_TRY(rc_pool_keep(&study->pool, NULL, study->point_count * sizeof(void *), &study->points));
-  rc_settings settings;
-  for (int point = 0; point < study->point_count; point++)
-    RC_TRY(name_point(study, point, add_point(study, point, &settings)));
+  for (int point = 0; point < study->point_count; point++) {
+    rc_settings settings;
+    const rc_settings *previous = point ? study->points[point - 1] : NULL;
+    RC_TRY(rc_sweep_fill(study, point, &settings));
+    RC_TRY(name_point(study, point, rc_study_check_point(study, &settings, previous)));
+    RC_TRY(rc_pool_keep(&study->pool, &settings, settings_bytes(study), &study->points[point]));
+  }
   return RC_OK;
 }
 
