@@ -25,11 +25,10 @@ RC_TARGET static void tiles_prepare(int tiles, const double *rounded, rc_tile_st
     }
 }
 
-/* The empty statement keeps the compiler from regrouping the sums, which takes more registers
- * than there are. */
+/* With the intrinsic GCC regroups and copies the sums, which takes more registers than there are.
+ */
 RC_TARGET RC_INLINE __m256i add_products(__m256i sums, __m256i plane, __m256i weights) {
-  sums = _mm256_add_epi32(sums, _mm256_madd_epi16(plane, weights));
-  __asm__("" : "+x"(sums));
+  __asm__("vpaddd %1, %0, %0" : "+x"(sums) : "x"(_mm256_madd_epi16(plane, weights)));
   return sums;
 }
 
@@ -49,25 +48,26 @@ RC_TARGET RC_INLINE void add_planes(const __m256i planes[PLANES], double *sums) 
   _mm256_storeu_pd(sums, total);
 }
 
-RC_TARGET RC_INLINE void multiply_run(const rc_tile_run *run, bool mirrored, double *row_sums) {
+RC_TARGET RC_INLINE void multiply_run(rc_tile_run run, bool mirrored, double *row_sums) {
   const __m256i pair_rows = _mm256_broadcastsi128_si256(
       _mm_setr_epi8(0, 1, 8, 9, 2, 3, 10, 11, 4, 5, 12, 13, 6, 7, 14, 15));
   __m256i sums[QUADS][PLANES], row_state[QUADS][PLANES];
   for (int q = 0; q < QUADS; q++)
     for (int p = 0; p < PLANES; p++) {
       sums[q][p] = _mm256_setzero_si256();
-      row_state[q][p] = _mm256_permutevar8x32_epi32(broadcast_plane(run->row_state, q, p),
+      row_state[q][p] = _mm256_permutevar8x32_epi32(broadcast_plane(run.row_state, q, p),
                                                     _mm256_setr_epi32(0, 0, 0, 0, 1, 1, 1, 1));
     }
-  const __m128i *squares = (const __m128i *)run->weights;
-  const rc_tile_state *column_state = run->column_state;
-  rc_tile_sums *column_sums = run->column_sums;
-  for (int t = 0, tiles = run->tiles; t < tiles; t++, squares += QUADS * QUADS)
+  for (ptrdiff_t t = rc_tile_run_first(&run), left = run.tiles; left > 0; left--, t += run.step)
+
+#pragma GCC unroll 4
     for (int c = 0; c < QUADS; c++) {
+      const __m128i *squares = (const __m128i *)(run.weights + t * RC_TILE_AREA);
+      __builtin_prefetch(squares + c * QUADS + run.step * RC_TILES_AHEAD * QUADS * QUADS);
       __m256i planes[PLANES], mirror_sums[PLANES];
       for (int p = 0; p < PLANES; p++) {
-        planes[p] = broadcast_plane(&column_state[t], c, p);
-        if (mirrored) mirror_sums[p] = ((__m256i *)&column_sums[t])[c * PLANES + p];
+        planes[p] = broadcast_plane(&run.column_state[t], c, p);
+        if (mirrored) mirror_sums[p] = ((__m256i *)&run.column_sums[t])[c * PLANES + p];
       }
       for (int q = 0; q < QUADS; q++) {
         const __m256i square = _mm256_cvtepi8_epi16(squares[q * QUADS + c]);
@@ -78,7 +78,7 @@ RC_TARGET RC_INLINE void multiply_run(const rc_tile_run *run, bool mirrored, dou
           mirror_sums[p] = add_products(mirror_sums[p], row_state[q][p], image);
       }
       for (int p = 0; mirrored && p < PLANES; p++)
-        ((__m256i *)&column_sums[t])[c * PLANES + p] = mirror_sums[p];
+        ((__m256i *)&run.column_sums[t])[c * PLANES + p] = mirror_sums[p];
     }
   for (int q = 0; q < QUADS; q++) {
     __m256i planes[PLANES];
@@ -91,9 +91,9 @@ RC_TARGET RC_INLINE void multiply_run(const rc_tile_run *run, bool mirrored, dou
 
 RC_TARGET static void tiles_multiply(const rc_tile_run *run, double *row_sums) {
   if (run->column_sums)
-    multiply_run(run, true, row_sums);
+    multiply_run(*run, true, row_sums);
   else
-    multiply_run(run, false, row_sums);
+    multiply_run(*run, false, row_sums);
 }
 
 RC_TARGET static void tiles_collect(int tiles, rc_tile_sums *column_sums, double *sums) {
@@ -104,10 +104,69 @@ RC_TARGET static void tiles_collect(int tiles, rc_tile_sums *column_sums, double
   }
 }
 
+/* For each mask of four columns, which packed weight each takes; -1 for none. */
+static const int8_t PACKED_PLACES[16][4] = {
+    {-1, -1, -1, -1}, {0, -1, -1, -1}, {-1, 0, -1, -1}, {0, 1, -1, -1},
+    {-1, -1, 0, -1},  {0, -1, 1, -1},  {-1, 0, 1, -1},  {0, 1, 2, -1},
+    {-1, -1, -1, 0},  {0, -1, -1, 1},  {-1, 0, -1, 1},  {0, 1, -1, 2},
+    {-1, -1, 0, 1},   {0, -1, 1, 2},   {-1, 0, 1, 2},   {0, 1, 2, 3}};
+
+/* The same for halves of doubles. */
+RC_TARGET RC_INLINE __m256i packed_halves(int mask) {
+  int32_t bytes;
+  memcpy(&bytes, PACKED_PLACES[mask], sizeof bytes);
+  const __m256i places = _mm256_shuffle_epi32(_mm256_cvtepi8_epi64(_mm_cvtsi32_si128(bytes)), 0xa0);
+  return _mm256_add_epi32(_mm256_slli_epi32(places, 1), _mm256_set1_epi64x((int64_t)1 << 32));
+}
+
+RC_TARGET RC_INLINE const double *multiply_masked_run(rc_masked_run run, bool mirrored,
+                                                      double sums[RC_MASK_ROWS][RC_MASK_COLUMNS]) {
+  __m256i sources[16], present[16];
+  for (int mask = 0; mask < 16; mask++) {
+    sources[mask] = packed_halves(mask);
+    present[mask] = _mm256_cmpgt_epi32(sources[mask], _mm256_set1_epi32(-1));
+  }
+  __m256d row_sums[RC_MASK_ROWS][2] = {0};
+  for (int m = 0; m < run.count; m++) {
+    const int left = m * RC_MASK_COLUMNS;
+    const uint32_t masks = run.masks[m];
+    __m256d column_sums[2];
+    __builtin_prefetch(run.weights + RC_MASKED_AHEAD);
+    __builtin_prefetch(run.weights + RC_MASKED_AHEAD + 8);
+    for (int half = 0; mirrored && half < 2; half++)
+      column_sums[half] = _mm256_loadu_pd(run.column_sums + left + 4 * half);
+#pragma GCC unroll 8
+    for (int i = 0; i < 2 * RC_MASK_ROWS; i++) {
+      const int mask = masks >> 4 * i & 15, r = i / 2, half = i % 2;
+      const __m256i packed = _mm256_loadu_si256((const __m256i *)run.weights);
+      const __m256d weights =
+          _mm256_castsi256_pd(_mm256_permutevar8x32_epi32(packed, sources[mask]) & present[mask]);
+      run.weights += __builtin_popcount(mask);
+      row_sums[r][half] += weights * _mm256_loadu_pd(run.column_state + left + 4 * half);
+      if (mirrored) column_sums[half] += weights * run.row_state[r];
+    }
+    for (int half = 0; mirrored && half < 2; half++)
+      _mm256_storeu_pd(run.column_sums + left + 4 * half, column_sums[half]);
+  }
+
+#pragma GCC unroll 8
+  for (int i = 0; i < 2 * RC_MASK_ROWS; i++)
+    _mm256_storeu_pd(sums[i / 2] + i % 2 * 4, row_sums[i / 2][i % 2]);
+  return run.weights;
+}
+
+RC_TARGET static const double *masked_multiply(const rc_masked_run *run,
+                                               double sums[RC_MASK_ROWS][RC_MASK_COLUMNS]) {
+  return run->column_sums ? multiply_masked_run(*run, true, sums)
+                          : multiply_masked_run(*run, false, sums);
+}
+
 const rc_kernels rc_kernels_avx2 = {.name = "avx2",
                                     .supported = supported,
                                     RC_PORTABLE_LOOPS,
+                                    .tiles_from = 0.08,
                                     .tiles_prepare = tiles_prepare,
                                     .tiles_multiply = tiles_multiply,
-                                    .tiles_collect = tiles_collect};
+                                    .tiles_collect = tiles_collect,
+                                    .masked_multiply = masked_multiply};
 #endif

@@ -57,9 +57,25 @@ static void tiles_collect(int tiles, rc_tile_sums *column_sums, double *sums) {
   }
 }
 
+static const double *masked_multiply(const rc_masked_run *run,
+                                     double sums[RC_MASK_ROWS][RC_MASK_COLUMNS]) {
+  const double *weights = run->weights;
+  memset(sums, 0, RC_MASK_ROWS * sizeof *sums);
+  for (int m = 0; m < run->count; m++)
+    for (uint32_t mask = run->masks[m]; mask; mask &= mask - 1, weights++) {
+      const int bit = __builtin_ctz(mask), r = bit / RC_MASK_COLUMNS, c = bit % RC_MASK_COLUMNS;
+      sums[r][c] += *weights * run->column_state[m * RC_MASK_COLUMNS + c];
+      if (run->column_sums)
+        run->column_sums[m * RC_MASK_COLUMNS + c] += *weights * run->row_state[r];
+    }
+  return weights;
+}
+
 const rc_kernels rc_kernels_generic = {.name = "generic",
                                        .supported = supported,
                                        RC_PORTABLE_LOOPS,
+                                       .tiles_from = 2,
                                        .tiles_prepare = tiles_prepare,
                                        .tiles_multiply = tiles_multiply,
-                                       .tiles_collect = tiles_collect};
+                                       .tiles_collect = tiles_collect,
+                                       .masked_multiply = masked_multiply};

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <stdbool.h>
+#include <stddef.h>
 #include <stdint.h>
 
 #include "rc/kernel.h"
@@ -39,19 +40,52 @@ static inline int rc_tile_index(int row, int column) {
 
 /* What a kernel keeps for the 16 nodes of a tile's edge, in a form of its own. */
 typedef struct {
-  _Alignas(64) uint8_t bytes[192];
+  _Alignas(64) uint8_t bytes[64];
 } rc_tile_state;
 typedef struct {
   _Alignas(64) int32_t lanes[64];
 } rc_tile_sums;
 
+/* The kernels prefetch this many tiles ahead, so the weights need that margin on both sides. */
+enum { RC_TILES_AHEAD = 8 };
+
 /* Tiles that lie side by side. Those of a symmetric matrix also act as their mirror images. */
 typedef struct {
   const int8_t *weights;
   int tiles;
+  int step; /* 1, or -1 to start with the last tile */
   const rc_tile_state *column_state, *row_state;
   rc_tile_sums *column_sums; /* takes the mirror images' products; NULL if there are none */
 } rc_tile_run;
+
+static inline ptrdiff_t rc_tile_run_first(const rc_tile_run *run) {
+  return run->step > 0 ? 0 : run->tiles - 1;
+}
+
+enum { RC_WINDOW_WIDTH = 128, RC_WINDOW_STEP = 64, RC_WINDOW_DEPTH = 4 };
+
+/* Four links for each row of a stripe; spare ones have weight 0. */
+typedef struct {
+  _Alignas(64) uint8_t columns[RC_TILE * RC_WINDOW_DEPTH]; /* from the window's left edge */
+  int8_t weights[RC_TILE * RC_WINDOW_DEPTH];
+} rc_window;
+
+/* The three byte planes of the nodes in one step of a window. */
+typedef struct {
+  _Alignas(64) uint8_t planes[3][RC_WINDOW_STEP];
+} rc_window_state;
+
+enum { RC_MASK_ROWS = 4, RC_MASK_COLUMNS = 8, RC_MASKED_AHEAD = 256 /* weights prefetched */ };
+
+/* Four rows of float64 links. Each mask covers 8 columns, a byte for each row, and the weights come
+ * in the order of the bits. */
+typedef struct {
+  const uint32_t *masks;
+  int count;
+  const double *weights;
+  const double *column_state, *row_state;
+  double *column_sums; /* takes the mirror images' products, row by row; NULL if there are none */
+} rc_masked_run;
 
 typedef struct {
   const char *name;
@@ -68,17 +102,36 @@ typedef struct {
 
   /* Whole multiples of 1 / RC_STATE_UNIT, as integers; anything outside [-1, 1] becomes +-1. */
   void (*round_state)(int nodes, const double *state, double *rounded);
+  /* sums = diagonal x + offset */
+  void (*start_sums)(int nodes, const double *diagonal, const double *x, const double *offset,
+                     double *sums);
   void (*unround)(int nodes, const double *sums, double *product);
 
-  /* The tiles multiply rounded + RC_STATE_OFFSET. */
+  double tiles_from; /* the density from which tiles beat the sparse layout */
+                     /* The tiles multiply rounded + RC_STATE_OFFSET. */
   void (*tiles_prepare)(int tiles, const double *rounded, rc_tile_state *state);
   /* Adds to the 16 row sums. */
   void (*tiles_multiply)(const rc_tile_run *run, double *row_sums);
   /* Adds the column sums to `sums`, and clears them. */
   void (*tiles_collect)(int tiles, rc_tile_sums *column_sums, double *sums);
+
+  /* Sets sums[r][c] to row r's sum over the columns c, c + 8, ... Returns the end of the weights.
+   */
+  const double *(*masked_multiply)(const rc_masked_run *run,
+                                   double sums[RC_MASK_ROWS][RC_MASK_COLUMNS]);
+
+  /* Optional. The windows too multiply rounded + RC_STATE_OFFSET; `places` count steps. */
+  bool (*windows_supported)(void);
+  void (*windows_prepare)(int tiles, const double *rounded, rc_window_state *state);
+  void (*windows_multiply)(int count, const rc_window *windows, const uint16_t *places,
+                           const rc_window_state *state, double *row_sums);
 } rc_kernels;
 
 extern const rc_kernels rc_kernels_generic, rc_kernels_avx2, rc_kernels_avx512;
+
+static inline bool rc_kernels_have_windows(const rc_kernels *kernels) {
+  return kernels->windows_supported && kernels->windows_supported();
+}
 
 /* The table in use. If RC_KERNEL is wrong, which rc_kernel_name reports, it is the generic one. */
 const rc_kernels *rc_kernels_chosen(void);

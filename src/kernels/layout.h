@@ -26,8 +26,9 @@ static inline int rc_part_stripe_tiles(const rc_part *part, int stripe) {
 /* The tiles of the part's stripes before this one. */
 size_t rc_part_tiles_before(const rc_part *part, int stripe);
 size_t rc_part_tiles(const rc_part *part);
-/* More links than the part will have, by a row at least. */
+/* More links than the part will have, and the failure if it has them all the same. */
 size_t rc_part_link_bound(const rc_part *part);
+rc_status rc_part_check_links(const rc_part *part, size_t links);
 
 typedef struct {
   int index, tiles;
@@ -56,9 +57,20 @@ typedef struct {
   size_t (*bytes)(const rc_part *part);
   /* `part` outlives the store. A store is to be released even if this fails. */
   rc_status (*pack)(const rc_part *part, rc_part_summary *summary, void **store);
-  /* y += part x. With int8 weights x holds integers, and the sums are exact. */
+  /* y += part x. With int8 weights x holds integers and the sums are exact; a layout may add a
+   * constant vector to them, which the matrix takes away. */
   void (*multiply)(void *store, const double *x, double *y);
   void (*release)(void *store);
 } rc_layout;
 
-extern const rc_layout rc_layout_tiles, rc_layout_sparse;
+extern const rc_layout rc_layout_tiles, rc_layout_windows, rc_layout_masked, rc_layout_sparse;
+
+/* Every other product walks backwards, and so begins with the weights that are still cached. */
+static inline int rc_in_turn(bool backwards, int index, int count) {
+  return backwards ? count - 1 - index : index;
+}
+
+const rc_layout *rc_layout_fastest(const rc_matrix_spec *spec);
+/* rc_matrix_create in a layout that suits the type of weight. `given` may be NULL. */
+rc_status rc_matrix_create_in(const rc_layout *layout, const rc_matrix_spec *spec,
+                              const void *given, const rc_group *group, rc_matrix **result);

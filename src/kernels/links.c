@@ -5,14 +5,12 @@
 
 #include "rc/memory.h"
 
-typedef struct {
-  rc_links *links;
-  const rc_matrix_spec *spec;
-  size_t capacity;
-} listing;
+static size_t link_room(size_t count, const rc_matrix_spec *spec) {
+  return count + rc_stripe_count(spec) * RC_TILE_AREA + 1;
+}
 
 size_t rc_links_bytes(const rc_part *part) {
-  return rc_part_link_bound(part) * (sizeof(uint16_t) + sizeof(double)) +
+  return link_room(rc_part_link_bound(part), &part->spec) * (sizeof(uint16_t) + sizeof(double)) +
          (part->stripes.count * RC_TILE + 1) * sizeof(size_t);
 }
 
@@ -32,29 +30,40 @@ static inline size_t list_row(rc_links *links, size_t count, const char *row, in
   return count;
 }
 
-static rc_status list_stripe(void *context, const rc_stripe *stripe) {
-  const listing *list = context;
-  rc_links *links = list->links;
-  const size_t bytes = rc_weight_bytes(list->spec);
+rc_status rc_links_allocate(int rows, size_t count, const rc_matrix_spec *spec, rc_links *links) {
+  *links = (rc_links){0};
+  RC_ALLOCATE(links->start, rows + 1);
+  RC_ALLOCATE(links->columns, link_room(count, spec));
+  RC_ALLOCATE(links->weights, link_room(count, spec));
+  return RC_OK;
+}
+
+void rc_links_append(rc_links *links, const rc_matrix_spec *spec, const rc_stripe *stripe) {
+  const size_t bytes = rc_weight_bytes(spec);
   for (int r = 0; r < RC_TILE; r++, links->rows++) {
     const char *row = (const char *)stripe->weights + r * stripe->stride * bytes;
     const size_t count = links->start[links->rows];
-    RC_REQUIRE(count + stripe->stride < list->capacity, RC_FAILED,
-               "the matrix has more links than its density allows");
     links->start[links->rows + 1] =
         bytes == 1 ? list_row(links, count, row, stripe->tiles, 1)
                    : list_row(links, count, row, stripe->tiles, sizeof(double));
   }
-  return RC_OK;
+}
+
+typedef struct {
+  rc_links *links;
+  const rc_part *part;
+} listing;
+
+static rc_status list_stripe(void *context, const rc_stripe *stripe) {
+  const listing *list = context;
+  rc_links_append(list->links, &list->part->spec, stripe);
+  return rc_part_check_links(list->part, list->links->start[list->links->rows]);
 }
 
 rc_status rc_links_create(const rc_part *part, rc_part_summary *summary, rc_links *links) {
-  listing list = {links, &part->spec, rc_part_link_bound(part)};
-  *links = (rc_links){0};
-  RC_ALLOCATE(links->start, part->stripes.count * RC_TILE + 1);
-  RC_ALLOCATE(links->columns, list.capacity);
-  RC_ALLOCATE(links->weights, list.capacity);
-  return rc_part_walk(part, list_stripe, &list, summary);
+  RC_TRY(rc_links_allocate(part->stripes.count * RC_TILE, rc_part_link_bound(part), &part->spec,
+                           links));
+  return rc_part_walk(part, list_stripe, &(listing){links, part}, summary);
 }
 
 void rc_links_release(rc_links *links) {

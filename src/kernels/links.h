@@ -10,6 +10,10 @@ typedef struct {
   double *weights;
 } rc_links;
 
+/* No rows yet, and room for these many rows and links and a stripe's links more. */
+rc_status rc_links_allocate(int rows, size_t count, const rc_matrix_spec *spec, rc_links *links);
+void rc_links_append(rc_links *links, const rc_matrix_spec *spec, const rc_stripe *stripe);
+
 /* Row 0 is the part's first. */
 rc_status rc_links_create(const rc_part *part, rc_part_summary *summary, rc_links *links);
 void rc_links_release(rc_links *links);

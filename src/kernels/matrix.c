@@ -19,11 +19,20 @@ struct rc_matrix {
   rc_part_summary summary;
   rc_links cycles; /* the whole matrix, if its radius needs them */
   double *x, *y;   /* padded */
+  double *offset;  /* takes away the constant that the layout adds */
 };
 
-static const rc_layout *fastest_layout(const rc_matrix_spec *spec) {
-  return spec->weights == RC_WEIGHTS_INT8 && spec->density > 0.01 ? &rc_layout_tiles
-                                                                  : &rc_layout_sparse;
+/* The crossovers are measured by tools/bench_kernels.c. For float64 they must not depend on the
+ * kernel, because the layout decides the order of the sums. */
+const rc_layout *rc_layout_fastest(const rc_matrix_spec *spec) {
+  const double density = spec->density;
+  if (spec->weights == RC_WEIGHTS_FLOAT64)
+    return density < (spec->symmetric ? 0.12 : 0.22) ? &rc_layout_sparse : &rc_layout_masked;
+  const rc_kernels *kernels = rc_kernels_chosen();
+  if (!rc_kernels_have_windows(kernels))
+    return density < kernels->tiles_from ? &rc_layout_sparse : &rc_layout_tiles;
+  if (density < 0.0025) return &rc_layout_sparse;
+  return density < (spec->symmetric ? 0.17 : 0.27) ? &rc_layout_windows : &rc_layout_tiles;
 }
 
 /* The members get equal areas, of the square or of the triangle. */
@@ -53,21 +62,28 @@ static rc_status find_cycles(rc_matrix *matrix) {
   return rc_links_keep_cycles(&matrix->cycles);
 }
 
+static void find_offset(rc_matrix *matrix, int padded) {
+  matrix->layout->multiply(matrix->store, matrix->x, matrix->y);
+  for (int i = 0; i < padded; i++) matrix->offset[i] -= matrix->y[i];
+}
+
 static rc_status pack_part(rc_matrix *matrix) {
   const int padded = rc_stripe_count(&matrix->part.spec) * RC_TILE;
   RC_ALLOCATE(matrix->x, padded);
   RC_ALLOCATE(matrix->y, padded);
+  RC_ALLOCATE(matrix->offset, padded);
   RC_ALLOCATE(matrix->summary.diagonal, padded);
   RC_TRY(matrix->layout->pack(&matrix->part, &matrix->summary, &matrix->store));
+  find_offset(matrix, padded);
   return needs_cycles(&matrix->part.spec) ? find_cycles(matrix) : RC_OK;
 }
 
-static rc_status create(const rc_matrix_spec *spec, const void *given, const rc_group *group,
-                        rc_matrix **result) {
+rc_status rc_matrix_create_in(const rc_layout *layout, const rc_matrix_spec *spec,
+                              const void *given, const rc_group *group, rc_matrix **result) {
   RC_SCOPED(rc_matrix_release) rc_matrix *matrix = NULL;
   RC_ALLOCATE(matrix, 1);
   matrix->group = group;
-  matrix->layout = fastest_layout(spec);
+  matrix->layout = layout;
   matrix->part = part_of(spec, matrix->layout, group->member, group->size);
   matrix->part.given = given;
   const rc_status status = pack_part(matrix);
@@ -91,7 +107,7 @@ rc_status rc_matrix_create(const rc_matrix_spec *spec, const rc_group *group, rc
   RC_TRY(check_nodes(spec->nodes));
   RC_REQUIRE(spec->density >= 0 && spec->density <= 1, RC_BAD_INPUT,
              "a density lies between 0 and 1, not at %g", spec->density);
-  return create(spec, NULL, group, matrix);
+  return rc_matrix_create_in(rc_layout_fastest(spec), spec, NULL, group, matrix);
 }
 
 rc_status rc_matrix_create_from(const rc_matrix_spec *spec, const void *weights,
@@ -103,7 +119,7 @@ rc_status rc_matrix_create_from(const rc_matrix_spec *spec, const void *weights,
   for (size_t i = 0; i < n; i++)
     links += rc_count_links(spec, (const char *)weights + i * n * bytes, spec->nodes);
   found.density = (double)links / (double)(n * n);
-  return create(&found, weights, rc_group_alone(), matrix);
+  return rc_matrix_create_in(rc_layout_fastest(&found), &found, weights, rc_group_alone(), matrix);
 }
 
 void rc_matrix_release(rc_matrix **address) {
@@ -114,12 +130,13 @@ void rc_matrix_release(rc_matrix **address) {
   free(matrix->summary.diagonal);
   free(matrix->x);
   free(matrix->y);
+  free(matrix->offset);
   free(matrix);
   *address = NULL;
 }
 
 size_t rc_matrix_bytes(const rc_matrix_spec *spec, int group_size) {
-  const rc_layout *layout = fastest_layout(spec);
+  const rc_layout *layout = rc_layout_fastest(spec);
   const rc_part whole = part_of(spec, &rc_layout_sparse, 0, 1);
   size_t largest = 0;
   for (int member = 0; member < group_size; member++) {
@@ -127,7 +144,7 @@ size_t rc_matrix_bytes(const rc_matrix_spec *spec, int group_size) {
     largest = RC_MAX(largest, layout->bytes(&part));
   }
   return largest + rc_part_walk_bytes(&whole) + (needs_cycles(spec) ? rc_links_bytes(&whole) : 0) +
-         rc_stripe_count(spec) * sizeof(double[3 * RC_TILE]);
+         rc_stripe_count(spec) * sizeof(double[4 * RC_TILE]);
 }
 
 int64_t rc_matrix_links(const rc_matrix *matrix) {
@@ -142,7 +159,7 @@ void rc_matrix_multiply(rc_matrix *matrix, const double *x, double *y) {
     part->kernels->round_state(nodes, x, matrix->x);
   else
     memcpy(matrix->x, x, nodes * sizeof *x);
-  for (int i = 0; i < padded; i++) matrix->y[i] = matrix->summary.diagonal[i] * matrix->x[i] + 0.0;
+  part->kernels->start_sums(padded, matrix->summary.diagonal, matrix->x, matrix->offset, matrix->y);
   matrix->layout->multiply(matrix->store, matrix->x, matrix->y);
   matrix->group->sum(matrix->group, matrix->y, nodes);
   if (exact)

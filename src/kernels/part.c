@@ -24,7 +24,13 @@ static size_t band_stride(const rc_part *part) {
 /* Chance exceeds the mean by this much less than once in 10^30 matrices. */
 size_t rc_part_link_bound(const rc_part *part) {
   const double mean = part->spec.density * (double)rc_part_tiles(part) * RC_TILE_AREA;
-  return (size_t)(mean + 20 * sqrt(mean) + 200) + band_stride(part);
+  return (size_t)(mean + 20 * sqrt(mean) + 200);
+}
+
+rc_status rc_part_check_links(const rc_part *part, size_t links) {
+  RC_REQUIRE(links <= rc_part_link_bound(part), RC_FAILED,
+             "the matrix has more links than its density allows");
+  return RC_OK;
 }
 
 size_t rc_part_walk_bytes(const rc_part *part) {

@@ -29,24 +29,34 @@ RC_INLINE double double_of(uint64_t bits) {
 
 /* min(|x|, limit), and limit for NaN. Compilers vectorise a comparison of integers more readily. */
 RC_INLINE double capped_magnitude(double x, double limit) {
-  return double_of(RC_MIN(bits_of(fabs(x)), bits_of(limit)));
+  const int64_t excess = bits_of(fabs(x)) - bits_of(limit);
+  return double_of(bits_of(limit) + (excess & -(int64_t)(excess < 0)));
 }
 
 /* Within 4 units in the last place. With |x| = k ln(2) / 2 + r, a Pade approximant gives
- * tanh r = odd / even, and the addition theorem gives tanh |x| from that and 2^k. */
-RC_INLINE double portable_tanh(double x) {
-  const double magnitude = capped_magnitude(x, 20);
-  const double shifted = magnitude * (2 / M_LN2) + RC_ROUNDER, k = shifted - RC_ROUNDER;
-  const double r = magnitude - k * 0x1.62e42fee00000p-2 - k * 0x1.a39ef35793c76p-34;
-  const double square = r * r;
-  const double odd = r + r * square * (1260. / 10395 + square * (21. / 10395));
-  const double even =
-      1 + square * (4725. / 10395 + square * (210. / 10395 + square * (1. / 10395)));
-  const double power = double_of(((uint64_t)bits_of(shifted) + 1023) << 52);
-  const double below = power - 1, above = power + 1;
-  const double value = copysign((below * even + above * odd) / (above * even + below * odd), x);
-  const int64_t nan_mask = -(int64_t)(bits_of(fabs(x)) > bits_of(INFINITY));
-  return double_of(bits_of(value) | nan_mask);
+ * tanh r = odd / even, and the addition theorem gives tanh |x| from that and 2^k. Each stage has
+ * its own loop, because one long chain of operations would leave the processor waiting. */
+enum { TANH_BATCH = 128 };
+RC_TARGET RC_INLINE void batch_tanh(int count, double *restrict x) {
+  _Alignas(64) double shifted[TANH_BATCH], r[TANH_BATCH], odd[TANH_BATCH], even[TANH_BATCH];
+  for (int i = 0; i < count; i++) {
+    const double magnitude = capped_magnitude(x[i], 20);
+    shifted[i] = magnitude * (2 / M_LN2) + RC_ROUNDER;
+    const double k = shifted[i] - RC_ROUNDER;
+    r[i] = magnitude - k * 0x1.62e42fee00000p-2 - k * 0x1.a39ef35793c76p-34;
+  }
+  for (int i = 0; i < count; i++) {
+    const double square = r[i] * r[i];
+    odd[i] = r[i] + r[i] * square * (1260. / 10395 + square * (21. / 10395));
+    even[i] = 1 + square * (4725. / 10395 + square * (210. / 10395 + square * (1. / 10395)));
+  }
+  for (int i = 0; i < count; i++) {
+    const double power = double_of(((uint64_t)bits_of(shifted[i]) + 1023) << 52);
+    const double below = power - 1, above = power + 1;
+    const double value = (below * even[i] + above * odd[i]) / (above * even[i] + below * odd[i]);
+    const int64_t nan_mask = -(int64_t)(bits_of(fabs(x[i])) > bits_of(INFINITY));
+    x[i] = double_of(bits_of(copysign(value, x[i])) | nan_mask);
+  }
 }
 
 RC_TARGET static inline void portable_update(const rc_update *update, const double *input,
@@ -58,10 +68,9 @@ RC_TARGET static inline void portable_update(const rc_update *update, const doub
     const double *weights = update->input_weights + (size_t)k * nodes, value = input[k];
     for (int i = 0; i < nodes; i++) product[i] += weights[i] * value;
   }
-  for (int i = 0; i < nodes; i++) {
-    product[i] = portable_tanh(product[i]);
-    state[i] = (1 - leak) * state[i] + leak * product[i];
-  }
+  for (int i = 0; i < nodes; i += TANH_BATCH)
+    batch_tanh(RC_MIN(TANH_BATCH, nodes - i), product + i);
+  for (int i = 0; i < nodes; i++) state[i] = (1 - leak) * state[i] + leak * product[i];
 }
 
 /* A choice by bit mask, since one by branch is not vectorised. */
@@ -94,6 +103,11 @@ RC_TARGET static inline void portable_round_state(int nodes, const double *state
         copysign(capped_magnitude(state[i], 1), state[i]) * RC_STATE_UNIT + RC_ROUNDER - RC_ROUNDER;
 }
 
+RC_TARGET static inline void portable_start_sums(int nodes, const double *diagonal, const double *x,
+                                                 const double *offset, double *restrict sums) {
+  for (int i = 0; i < nodes; i++) sums[i] = diagonal[i] * x[i] + offset[i];
+}
+
 RC_TARGET static inline void portable_unround(int nodes, const double *sums,
                                               double *restrict product) {
   for (int i = 0; i < nodes; i++) product[i] = sums[i] * (1.0 / RC_STATE_UNIT);
@@ -121,4 +135,5 @@ RC_TARGET static inline void portable_words_to_int8(const uint32_t *words, doubl
 #define RC_PORTABLE_LOOPS                                                                          \
   .draw_words = portable_draw_words, .words_to_int8 = portable_words_to_int8,                      \
   .update = portable_update, .features = portable_features, .readout = portable_readout,           \
-  .round_state = portable_round_state, .unround = portable_unround
+  .round_state = portable_round_state, .start_sums = portable_start_sums,                          \
+  .unround = portable_unround
