@@ -28,10 +28,9 @@ typedef struct {
  * says "or auto", 0 in an int and NAN in a double ask the source to choose. */
 typedef struct {
   const char *system;
-  int equation_count;
+  int equation_count, parameter_count;
   const rc_equation *equations; /* in the order of the variables */
   const char *start;            /* comma-separated; may be NULL for a built-in system */
-  int parameter_count;
   rc_parameter parameters[RC_MAX_PARAMETERS];
   double transient; /* time units */
   int substeps;     /* Runge-Kutta steps for each sample */
@@ -40,9 +39,8 @@ typedef struct {
   const char *columns;     /* of the file, or the variables that the reservoir sees; NULL for all */
   int first_row, last_row; /* 1-based and inclusive, or auto */
 
-  double dt; /* time between samples, or auto: 0.05 for equations, 1 for a series */
-  double
-      lyapunov; /* for each unit of time, or auto: measured for equations, unknown for a series */
+  double dt;       /* time between samples, or auto: 0.05 for equations, 1 for a series */
+  double lyapunov; /* for each unit of time, or auto: measured, but unknown for a series */
   rc_scaling scaling;
   double shift;
 } rc_signal_spec;
@@ -83,7 +81,7 @@ rc_status rc_source_describe(const rc_signal_spec *spec, const rc_protocol *prot
  * study's tasks. An orbit that blows up or settles on a fixed point is RC_BAD_INPUT. The source
  * borrows the texts of `spec`, and `measured`. */
 rc_status rc_source_create(const rc_signal_spec *spec, const rc_protocol *protocol, int task,
-                           const rc_table *measured, rc_source **source);
+                           const rc_table *measured, rc_source **created);
 void rc_source_release(rc_source **source);
 const rc_source_info *rc_source_about(const rc_source *source);
 size_t rc_source_bytes(const rc_source_info *info, const rc_protocol *protocol);
@@ -94,13 +92,14 @@ typedef struct {
   double *scale, *offset;
 } rc_signal;
 
+/* RC_BAD_INPUT if this attempt's orbit blows up or comes to rest. Release `signal` either way. */
 rc_status rc_source_draw(const rc_source *source, uint32_t attempt, rc_signal *signal);
 void rc_signal_release(rc_signal *signal);
 
 typedef struct {
   double valid_time;
-  double deviation,
-      d0; /* the output's mean distance from true orbits, and theirs from each other */
+  double deviation; /* the output's mean distance from true orbits */
+  double d0;        /* theirs from each other */
 } rc_quality;
 
 /* `outputs` holds washout + validation_steps closed-loop outputs, of which the first predicts

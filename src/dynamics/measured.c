@@ -101,11 +101,10 @@ static void cut_references(rc_source *source) {
   const int held_out = rows - source->info.training_steps;
   const int pool = RC_MAX(held_out, RC_MIN(rows / 4, AMPLE_HELD_OUT));
   if (pool > held_out)
-    rc_source_note(
-        source,
-        "only %d of the %d rows are held out: valid times end there, and the reference orbits "
-        "(the last %d rows) overlap the training rows",
-        held_out, rows, pool);
+    snprintf(source->info.note, sizeof source->info.note,
+             "only %d of the %d rows are held out: valid times end there, and the reference orbits "
+             "(the last %d rows) overlap the training rows",
+             held_out, rows, pool);
   const int longest = source->protocol.validation_steps;
   const int fitting = pool / RC_MIN(longest, AMPLE_SEGMENT);
   const int count = RC_MIN(RC_MAX(fitting, FEWEST_SEGMENTS), RC_REFERENCES);
@@ -162,15 +161,21 @@ static rc_status find_min_valid_time(rc_source *source) {
   return RC_OK;
 }
 
+static void note_weak_test(rc_source_info *info, const rc_occupancy *occupancy) {
+  if (rc_occupancy_rest_deviation(occupancy) - occupancy->d0 >= info->deviation_tolerance) return;
+  const size_t used = strlen(info->note);
+  snprintf(info->note + used, sizeof info->note - used,
+           "%sthe record's last rows vary so little, or look so unlike the rest, that an output at "
+           "rest can pass the deviation test",
+           used ? "; " : "");
+}
+
 static rc_status prepare(rc_source *source) {
   cut_references(source);
   RC_SCOPED(rc_occupancy_release) rc_occupancy occupancy = {0};
   RC_TRY(rc_occupancy_count(&source->references, &source->grid, &occupancy));
   if (isnan(source->info.deviation_tolerance)) RC_TRY(find_tolerance(source, &occupancy));
-  if (rc_occupancy_rest_deviation(&occupancy) - occupancy.d0 < source->info.deviation_tolerance)
-    rc_source_note(source,
-                   "the record's last rows vary so little, or look so unlike the rest, that "
-                   "an output at rest can pass the deviation test");
+  note_weak_test(&source->info, &occupancy);
   if (isnan(source->info.min_valid_time)) RC_TRY(find_min_valid_time(source));
   return RC_OK;
 }

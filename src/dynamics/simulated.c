@@ -1,5 +1,6 @@
 /* A source that integrates equations: every replica gets an orbit of its own. */
 #include <math.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -30,8 +31,10 @@ static rc_status find_variable(const rc_flow *flow, const char *name, int *varia
 static rc_status choose_observed(rc_source *source) {
   const rc_flow *flow = &source->simulated.flow;
   int *observed = source->simulated.observed, count = 0;
-  RC_AUTO char *list = strdup(source->spec.columns ? source->spec.columns : "");
-  RC_REQUIRE(list, RC_FAILED, "out of memory");
+  const char *columns = source->spec.columns ? source->spec.columns : "";
+  RC_AUTO char *list = NULL;
+  RC_ALLOCATE(list, strlen(columns) + 1);
+  memcpy(list, columns, strlen(columns) + 1);
   char *rest;
   for (char *name = strtok_r(list, ", \t", &rest); name; name = strtok_r(NULL, ", \t", &rest)) {
     int variable;
@@ -142,8 +145,8 @@ static rc_status measure_exponent(rc_source *source, const rc_bundle *bundle) {
   if (measured.motion == RC_MOTION_CHAOTIC)
     source->info.lyapunov = measured.exponent;
   else
-    rc_source_note(
-        source,
+    snprintf(
+        source->info.note, sizeof source->info.note,
         "the orbit is not chaotic (largest Lyapunov exponent %.1g), so valid times are in steps",
         measured.exponent);
   return RC_OK;

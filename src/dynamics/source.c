@@ -1,10 +1,7 @@
 #include "dynamics/source.h"
 
 #include <math.h>
-#include <stdarg.h>
-#include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 
 #include "dynamics/moments.h"
 #include "rc/memory.h"
@@ -65,17 +62,6 @@ void rc_source_release(rc_source **source) {
 
 const rc_source_info *rc_source_about(const rc_source *source) {
   return &source->info;
-}
-
-void rc_source_note(rc_source *source, const char *format, ...) {
-  char text[sizeof source->info.note / 2 - 2];
-  va_list arguments;
-  va_start(arguments, format);
-  vsnprintf(text, sizeof text, format, arguments);
-  va_end(arguments);
-  char *note = source->info.note;
-  const size_t used = strlen(note);
-  snprintf(note + used, sizeof source->info.note - used, "%s%s", used ? "; " : "", text);
 }
 
 size_t rc_source_bytes(const rc_source_info *info, const rc_protocol *protocol) {

@@ -42,10 +42,6 @@ struct rc_source {
 /* The squared distance from the truth at which a forecast stops being valid. */
 double rc_source_error_limit(const rc_source *source, const double *training);
 
-/* Adds to info.note. */
-void rc_source_note(rc_source *source, const char *format, ...)
-    __attribute__((format(printf, 2, 3)));
-
 /* Valid times count Lyapunov times, or steps if the exponent is unknown. */
 double rc_source_valid_time(const rc_source *source, int steps);
 
