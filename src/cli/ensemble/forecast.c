@@ -1,0 +1,128 @@
+/* rc_ensemble forecast: what the stored networks predict, as CSV. */
+#include <math.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "cli/ensemble/commands.h"
+#include "cli/ensemble/forecast_job.h"
+#include "rc/table.h"
+
+static const double DEFAULT_BAND = 90; /* percent */
+static const double MOST_VALUES = 250e6;
+
+/* One network is in memory at a time. */
+static rc_status run_network(const rc_forecast_job *job, int replica, double *forecast) {
+  RC_SCOPED(rc_stored_network_release) rc_stored_network stored = {0};
+  RC_TRY(rc_result_load_network(job->point, &job->settings, replica, &stored));
+  RC_REQUIRE(stored.network.inputs == job->dimension, RC_BAD_INPUT,
+             "the task's 'components' do not match its networks");
+  const rc_stored_task *task = &stored.tasks[job->task];
+  rc_network_set_label(&stored.network, task->label);
+  return rc_forecast_run(&stored.network, &(rc_units){task->scale, task->offset, task->shift},
+                         &job->plan, task->state, forecast);
+}
+
+static rc_status run_networks(const rc_forecast_job *job, size_t size, double *forecasts) {
+  const bool watched = job->replicas > 1 && isatty(STDERR_FILENO);
+  rc_status status = RC_OK;
+  for (int k = 0; k < job->replicas && status == RC_OK; k++) {
+    if (watched) fprintf(stderr, "\rnetwork %d of %d", k + 1, job->replicas);
+    status = run_network(job, job->first_replica + k, forecasts + k * size);
+  }
+  if (watched) fputs("\r\033[K", stderr);
+  return status;
+}
+
+static rc_status print_heading(const char *name, const char *suffix) {
+  RC_AUTO char *text = NULL;
+  RC_ALLOCATE(text, strlen(name) + strlen(suffix) + 1);
+  stpcpy(stpcpy(text, name), suffix);
+  putchar(',');
+  rc_csv_write_text(stdout, text);
+  return RC_OK;
+}
+
+static rc_status print_table(const rc_forecast_job *job, const rc_band *band) {
+  const bool has_input = job->first_row > 0;
+  fputs(has_input ? "row" : "step", stdout);
+  for (int i = 0; i < job->dimension; i++) {
+    RC_TRY(print_heading(job->names[i], ""));
+    if (job->ensemble) RC_TRY(print_heading(job->names[i], "_low"));
+    if (job->ensemble) RC_TRY(print_heading(job->names[i], "_high"));
+    if (has_input) RC_TRY(print_heading(job->names[i], "_observed"));
+  }
+  putchar('\n');
+  for (size_t t = 0, at = 0; t < rc_forecast_rows(&job->plan); t++) {
+    printf("%zu", t + (has_input ? job->first_row : 1));
+    for (int i = 0; i < job->dimension; i++, at++) {
+      printf(",%.15g", band->median[at]);
+      if (job->ensemble) printf(",%.15g,%.15g", band->low[at], band->high[at]);
+      if (t < (size_t)job->plan.observed_rows)
+        printf(",%.15g", job->plan.observed[at]);
+      else if (has_input)
+        putchar(',');
+    }
+    putchar('\n');
+  }
+  return RC_OK;
+}
+
+static rc_status report_errors(const rc_forecast_job *job, const double *forecasts, size_t size,
+                               const rc_band *band) {
+  const double joint = rc_forecast_error(&job->plan, job->dimension, band->median);
+  if (isnan(joint)) return RC_OK;
+  RC_AUTO double *errors = NULL;
+  RC_SCOPED(rc_band_release) rc_band spread = {0};
+  RC_ALLOCATE(errors, job->replicas);
+  for (int k = 0; k < job->replicas; k++)
+    errors[k] = rc_forecast_error(&job->plan, job->dimension, forecasts + k * size);
+  RC_TRY(rc_band_create(errors, job->replicas, 1, 1, &spread));
+  fprintf(stderr, "One-step RMSE/sd on rows %d to %d: ", job->first_row,
+          job->first_row + job->plan.observed_rows - 1);
+  if (job->ensemble)
+    fprintf(stderr, "median replica %.4g (best %.4g, worst %.4g), ensemble of %d %.4g\n",
+            *spread.median, *spread.low, *spread.high, job->replicas, joint);
+  else
+    fprintf(stderr, "%.4g\n", joint);
+  return RC_OK;
+}
+
+static rc_status forecast(const rc_arguments *arguments) {
+  double percent = DEFAULT_BAND;
+  RC_TRY(rc_argument_real(arguments, "band", 0, 100, &percent));
+  RC_SCOPED(rc_forecast_job_release) rc_forecast_job job = {0};
+  RC_TRY(rc_forecast_job_prepare(arguments, &job));
+  const size_t size = rc_forecast_rows(&job.plan) * job.dimension;
+  RC_REQUIRE((double)size * (job.replicas + 3) <= MOST_VALUES, RC_BAD_INPUT,
+             "%zu rows from %d networks need more than %g GB; ask for fewer rows or one --replica",
+             rc_forecast_rows(&job.plan), job.replicas, MOST_VALUES * sizeof(double) / 1e9);
+  RC_AUTO double *forecasts = NULL;
+  RC_SCOPED(rc_band_release) rc_band band = {0};
+  RC_ALLOCATE(forecasts, job.replicas * size);
+  RC_TRY_IN(run_networks(&job, size, forecasts), job.result.path);
+  RC_TRY(rc_band_create(forecasts, job.replicas, size, percent / 100, &band));
+  RC_TRY(print_table(&job, &band));
+  fflush(stdout); /* so that a terminal shows the errors last */
+  return report_errors(&job, forecasts, size, &band);
+}
+
+const rc_command rc_command_forecast = {
+    .name = "forecast",
+    .operands = "RESULT.h5",
+    .summary = "Forecast with the stored networks, in closed loop or one step ahead; prints CSV.",
+    .fewest_operands = 1,
+    .most_operands = 1,
+    .options =
+        {
+            {"replica", 0, "K", "one network, from 0 (default: the median of all, with a band)"},
+            {"band", 0, "PERCENT", "the central share of networks within the band (default 90)"},
+            {"task", 0, "NAME", "the task to recall (default: the first)"},
+            {"point", 0, "P", "the point of a sweep, from 0"},
+            {"steps", 0, "N", "closed-loop steps (default 500; after an input, 0)"},
+            {"input", 0, "SERIES", "predict each of its rows from the rows before it"},
+            {"columns", 0, "LIST", "the input's columns (default: as in the study)"},
+            {"rows", 0, "FIRST:LAST", "the rows to predict; earlier ones prepare the state"},
+            {"continues", 0, NULL, "the input's first row follows the study's series"},
+        },
+    .run = forecast,
+};

@@ -1,0 +1,208 @@
+#include "cli/ensemble/forecast_job.h"
+
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "rc/experiment.h"
+#include "rc/table.h"
+
+enum {
+  DEFAULT_STEPS = 500,
+  MOST_STEPS = 100000000,
+  AMPLE_HISTORY = 500, /* rows after which a reservoir has forgotten where it began */
+};
+
+static const rc_signal_spec *signal_of(const rc_forecast_job *job) {
+  return &job->settings.tasks[job->task].signal;
+}
+
+static int ample_history(const rc_forecast_job *job) {
+  return RC_MAX(job->settings.protocol.washout, AMPLE_HISTORY);
+}
+
+static rc_status choose_networks(const rc_arguments *arguments, rc_forecast_job *job) {
+  int point = -1;
+  RC_TRY(rc_argument_integer(arguments, "point", 0, INT_MAX, &point));
+  RC_TRY(rc_result_open(arguments->operands[0], &job->result));
+  RC_TRY(rc_result_open_point(&job->result, point, &job->point, &job->settings));
+  RC_TRY(rc_result_open_task(job->point, &job->settings, rc_argument(arguments, "task"),
+                             &job->task_group, &job->task));
+  RC_TRY(rc_result_network_count(job->point, &job->replicas));
+  RC_REQUIRE(job->replicas > 0, RC_BAD_INPUT, "%s stores no network; run the study with %s",
+             job->result.path,
+             job->settings.output.networks ? "ensemble.accept = all" : "output.networks = all");
+  job->ensemble = !rc_argument(arguments, "replica");
+  RC_TRY(rc_argument_integer(arguments, "replica", 0, job->replicas - 1, &job->first_replica));
+  if (!job->ensemble) job->replicas = 1;
+  return RC_OK;
+}
+
+static rc_status read_names(rc_forecast_job *job) {
+  RC_TRY(rc_h5_get_text(job->task_group, "components", &job->name_text));
+  char *rest = job->name_text;
+  while (rest && *rest && job->dimension < RC_MAX_DIMENSION)
+    job->names[job->dimension++] = strsep(&rest, "\n");
+  RC_REQUIRE(job->dimension > 0, RC_BAD_INPUT, "the task's 'components' are damaged");
+  return RC_OK;
+}
+
+/* Appends rows to the history, of which only the last ones are kept. */
+static rc_status remember(rc_forecast_job *job, const double *values, size_t rows) {
+  const size_t dimension = job->dimension, room = ample_history(job);
+  if (!job->history) RC_ALLOCATE(job->history, room * dimension);
+  const size_t added = RC_MIN(rows, room), had = job->plan.history_rows;
+  const size_t kept = RC_MIN(had, room - added);
+  memmove(job->history, job->history + (had - kept) * dimension, kept * dimension * sizeof *values);
+  memcpy(job->history + kept * dimension, values + (rows - added) * dimension,
+         added * dimension * sizeof *values);
+  job->plan.history = job->history;
+  job->plan.history_rows = (int)(kept + added);
+  return RC_OK;
+}
+
+/* Stored states lie on different orbits, whose median would forecast nothing. */
+static rc_status join_first_orbit(rc_forecast_job *job) {
+  uint32_t attempt;
+  RC_SCOPED(rc_source_release) rc_source *source = NULL;
+  RC_SCOPED(rc_signal_release) rc_signal signal = {0};
+  RC_TRY(rc_h5_read_slab(
+      job->point, (rc_slab){"replicas/attempt", H5T_NATIVE_UINT32, {0}, RC_SHAPE(1)}, &attempt));
+  RC_TRY(rc_source_create(signal_of(job), &job->settings.protocol, job->task, NULL, &source));
+  const rc_source_info *info = rc_source_about(source);
+  RC_REQUIRE(info->dimension == job->dimension, RC_BAD_INPUT,
+             "the task's 'components' are damaged");
+  RC_TRY(rc_source_draw(source, attempt, &signal));
+  const size_t rows = (size_t)info->training_steps + rc_warm_start_steps(&job->settings);
+  rc_units_restore(&(rc_units){signal.scale, signal.offset, signal_of(job)->shift}, job->dimension,
+                   rows, signal.values);
+  fprintf(stderr, "Each replica learned from its own orbit; all now continue that of replica 0.\n");
+  return remember(job, signal.values, rows);
+}
+
+static rc_status load_series(const rc_forecast_job *job, rc_table *series) {
+  RC_AUTO char *path = NULL;
+  RC_H5 hid_t group = 0;
+  rc_shape shape;
+  RC_TRY(rc_h5_get_text(job->task_group, "series", &path));
+  RC_TRY(rc_h5_open_object(job->result.file, path, &group));
+  RC_TRY(rc_h5_load(group, "values", H5T_NATIVE_DOUBLE, 2, &shape, &series->values));
+  RC_REQUIRE(shape.extent[1] == (hsize_t)job->dimension, RC_BAD_INPUT, "'%s' is damaged", path);
+  series->rows = shape.extent[0];
+  series->columns = job->dimension;
+  return RC_OK;
+}
+
+/* Starts where the study left off: after its training, or, for an input that continues a measured
+ * series, after the last row that the study used. */
+static rc_status continue_study(rc_forecast_job *job, bool has_input) {
+  const rc_signal_spec *spec = signal_of(job);
+  if (!spec->file)
+    return job->replicas > 1 && !job->settings.protocol.shared_series ? join_first_orbit(job)
+                                                                      : RC_OK;
+  RC_SCOPED(rc_table_release) rc_table series = {0};
+  rc_source_info info;
+  RC_TRY(load_series(job, &series));
+  RC_TRY(rc_source_describe(spec, &job->settings.protocol, &series, &info));
+  const size_t skipped = spec->first_row ? spec->first_row - 1 : 0;
+  const size_t last = spec->last_row ? (size_t)spec->last_row : series.rows;
+  if (has_input) {
+    fprintf(stderr, "The input is taken to follow row %zu of the study's series.\n", last);
+    return remember(job, series.values + skipped * job->dimension, last - skipped);
+  }
+  fprintf(stderr, "Step 1 predicts row %zu of the study's series.\n",
+          skipped + info.training_steps + rc_warm_start_steps(&job->settings) + 1);
+  return RC_OK;
+}
+
+/* If the header has all the components, takes those, in their order. */
+static void pick_by_name(const rc_forecast_job *job, rc_table *table, int *columns) {
+  int place[RC_MAX_DIMENSION];
+  if (!table->names || table->columns < job->dimension) return;
+  for (int i = 0; i < job->dimension; i++) {
+    place[i] = -1;
+    for (int j = 0; j < table->columns; j++)
+      if (strcmp(table->names[j], job->names[i]) == 0) place[i] = place[i] == -1 ? j : -2;
+    if (place[i] < 0) return;
+  }
+  for (size_t t = 0; t < table->rows; t++) {
+    double row[RC_MAX_DIMENSION];
+    for (int i = 0; i < job->dimension; i++) row[i] = table->values[t * table->columns + place[i]];
+    memcpy(table->values + t * job->dimension, row, job->dimension * sizeof *row);
+  }
+  *columns = job->dimension;
+}
+
+static rc_status read_input(const char *path, const char *chosen, rc_forecast_job *job) {
+  const char *study_columns = signal_of(job)->file ? signal_of(job)->columns : NULL;
+  const rc_status status = rc_table_read(path, chosen ? chosen : study_columns, &job->input);
+  RC_REQUIRE(status == RC_OK, status, "%s%s", rc_error_message(),
+             !chosen && study_columns ? " (without --columns, the study's columns are read)" : "");
+  int columns = job->input.columns;
+  if (!chosen) pick_by_name(job, &job->input, &columns);
+  RC_REQUIRE(columns == job->dimension, RC_BAD_INPUT,
+             "%s gives %d columns, and the networks take %d; choose them with --columns", path,
+             columns, job->dimension);
+  RC_REQUIRE(job->input.rows <= INT_MAX, RC_BAD_INPUT, "%s has more than %d rows", path, INT_MAX);
+  return RC_OK;
+}
+
+static rc_status read_rows(const char *text, int rows, int *first, int *last) {
+  char *colon, *end;
+  const long from = strtol(text, &colon, 10);
+  RC_REQUIRE(*colon == ':', RC_BAD_INPUT, "--rows takes FIRST:LAST, not '%s'", text);
+  const long to = strtol(colon + 1, &end, 10);
+  RC_REQUIRE(!*end, RC_BAD_INPUT, "--rows takes FIRST:LAST, not '%s'", text);
+  const long low = colon == text ? 1 : from, high = end == colon + 1 ? rows : to;
+  RC_REQUIRE(low >= 1 && low <= high && high <= rows, RC_BAD_INPUT,
+             "--rows %s does not lie within the input's %d rows", text, rows);
+  *first = (int)low;
+  *last = (int)high;
+  return RC_OK;
+}
+
+static rc_status follow_input(const rc_arguments *arguments, const char *path,
+                              rc_forecast_job *job) {
+  RC_TRY(read_input(path, rc_argument(arguments, "columns"), job));
+  const char *rows = rc_argument(arguments, "rows");
+  const int washout = RC_MAX(job->settings.protocol.washout, 1);
+  int first, last;
+  RC_TRY(read_rows(rows ? rows : ":", (int)job->input.rows, &first, &last));
+  if (rc_argument(arguments, "continues")) {
+    RC_TRY(continue_study(job, true));
+  } else if (first <= washout) {
+    RC_REQUIRE(last > washout, RC_BAD_INPUT,
+               "the first %d rows of %s only wash out the networks' state, which leaves none to "
+               "predict; if it follows the study's series, add --continues",
+               washout, path);
+    fprintf(stderr, "Rows 1 to %d wash out the state, and are not predicted (see --continues).\n",
+            washout);
+    first = washout + 1;
+  }
+  job->first_row = first;
+  job->plan.observed = job->input.values + (size_t)(first - 1) * job->dimension;
+  job->plan.observed_rows = last - first + 1;
+  return remember(job, job->input.values, first - 1);
+}
+
+rc_status rc_forecast_job_prepare(const rc_arguments *arguments, rc_forecast_job *job) {
+  static const char *const ABOUT_INPUT[] = {"columns", "rows", "continues"};
+  const char *input = rc_argument(arguments, "input");
+  for (int i = 0; i < RC_COUNT(ABOUT_INPUT); i++)
+    RC_REQUIRE(input || !rc_argument(arguments, ABOUT_INPUT[i]), RC_BAD_INPUT, "--%s needs --input",
+               ABOUT_INPUT[i]);
+  job->plan.closed_steps = input ? 0 : DEFAULT_STEPS;
+  RC_TRY(rc_argument_integer(arguments, "steps", !input, MOST_STEPS, &job->plan.closed_steps));
+  RC_TRY(choose_networks(arguments, job));
+  RC_TRY(read_names(job));
+  return input ? follow_input(arguments, input, job) : continue_study(job, false);
+}
+
+void rc_forecast_job_release(rc_forecast_job *job) {
+  free(job->history);
+  free(job->name_text);
+  rc_table_release(&job->input);
+  rc_h5_release(&job->task_group);
+  rc_h5_release(&job->point);
+  rc_result_release(&job->result);
+}

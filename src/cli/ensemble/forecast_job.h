@@ -1,0 +1,26 @@
+/* What the user asked `forecast` for, and the data that it takes. */
+#pragma once
+
+#include "cli/command.h"
+#include "rc/forecast.h"
+#include "rc/result.h"
+
+typedef struct {
+  rc_result result;
+  rc_settings settings;
+  hid_t point, task_group;
+  int task;
+  int first_replica, replicas;
+  bool ensemble; /* the median and the band are wanted, not one replica */
+  int dimension;
+  char *name_text;
+  const char *names[RC_MAX_DIMENSION];
+  rc_forecast_plan plan;
+  int first_row; /* of the input, 1-based, that is predicted; 0 without an input */
+  rc_table input;
+  double *history;
+} rc_forecast_job;
+
+/* Fills a zeroed job, and tells the user where the forecast starts. */
+rc_status rc_forecast_job_prepare(const rc_arguments *arguments, rc_forecast_job *job);
+void rc_forecast_job_release(rc_forecast_job *job);

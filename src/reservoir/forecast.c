@@ -1,0 +1,87 @@
+#include "rc/forecast.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#include "dynamics/moments.h"
+#include "rc/loop.h"
+#include "rc/memory.h"
+#include "rc/source.h"
+
+static void feed(rc_network *network, const rc_units *units, const double *raw, double *state) {
+  double input[RC_MAX_DIMENSION];
+  for (int i = 0; i < network->inputs; i++)
+    input[i] = (raw[i] - units->offset[i]) / units->scale[i] + units->shift;
+  rc_network_step(network, input, state);
+}
+
+void rc_units_restore(const rc_units *units, int dimension, size_t rows, double *values) {
+  for (size_t t = 0; t < rows; t++, values += dimension)
+    for (int i = 0; i < dimension; i++)
+      values[i] = (values[i] - units->shift) * units->scale[i] + units->offset[i];
+}
+
+rc_status rc_forecast_run(rc_network *network, const rc_units *units, const rc_forecast_plan *plan,
+                          double *state, double *forecast) {
+  const size_t dimension = network->inputs;
+  for (int t = 0; t < plan->history_rows; t++)
+    feed(network, units, plan->history + t * dimension, state);
+  for (int t = 0; t < plan->observed_rows; t++) {
+    rc_network_output(network, state, forecast + t * dimension);
+    feed(network, units, plan->observed + t * dimension, state);
+  }
+  RC_TRY(rc_closed_loop(network, plan->closed_steps, state,
+                        forecast + plan->observed_rows * dimension, NULL));
+  rc_units_restore(units, network->inputs, rc_forecast_rows(plan), forecast);
+  return RC_OK;
+}
+
+double rc_forecast_error(const rc_forecast_plan *plan, int dimension, const double *forecast) {
+  const size_t rows = plan->observed_rows;
+  double sum = 0;
+  int varying = 0;
+  for (int i = 0; i < dimension && rows > 0; i++) {
+    const rc_moments observed = rc_moments_of(plan->observed + i, rows, dimension);
+    if (observed.high == observed.low) continue;
+    double squares = 0;
+    for (size_t at = i; at < rows * dimension; at += dimension)
+      squares += (forecast[at] - plan->observed[at]) * (forecast[at] - plan->observed[at]);
+    sum += squares / rows / observed.variance;
+    varying++;
+  }
+  return varying ? sqrt(sum / varying) : NAN;
+}
+
+static int ascending(const void *a, const void *b) {
+  const double x = *(const double *)a, y = *(const double *)b;
+  return (x > y) - (x < y);
+}
+
+static double quantile(const double *sorted, int count, double share) {
+  const double place = share * (count - 1);
+  const int below = (int)place, above = RC_MIN(below + 1, count - 1);
+  return sorted[below] + (place - below) * (sorted[above] - sorted[below]);
+}
+
+rc_status rc_band_create(const double *forecasts, int members, size_t size, double share,
+                         rc_band *band) {
+  RC_AUTO double *sorted = NULL;
+  *band = (rc_band){0};
+  RC_ALLOCATE(sorted, members);
+  RC_ALLOCATE(band->low, 3 * size);
+  band->median = band->low + size;
+  band->high = band->median + size;
+  for (size_t at = 0; at < size; at++) {
+    for (int k = 0; k < members; k++) sorted[k] = forecasts[k * size + at];
+    qsort(sorted, members, sizeof *sorted, ascending);
+    band->low[at] = quantile(sorted, members, (1 - share) / 2);
+    band->median[at] = quantile(sorted, members, 0.5);
+    band->high[at] = quantile(sorted, members, (1 + share) / 2);
+  }
+  return RC_OK;
+}
+
+void rc_band_release(rc_band *band) {
+  free(band->low);
+  *band = (rc_band){0};
+}
