@@ -7,7 +7,7 @@
 #include "rc/group.h"
 
 /* Columns are dealt to the members in turn, this many at a time. */
-enum { RC_COLUMN_BLOCK = 128 };
+enum { RC_COLUMN_BLOCK = 64 };
 
 /* How many of the first `columns` columns a member holds. Member 0 holds the most. */
 int rc_columns_held(int columns, int group_size, int member);
@@ -19,7 +19,6 @@ int rc_column_at(int held, int group_size, int member);
 typedef struct {
   double *values; /* the columns that this member holds, `stride` apart */
   int stride, columns;
-  bool replicated; /* every member holds every column */
   int row, column;
 } rc_dense;
 
@@ -33,13 +32,12 @@ static inline rc_dense rc_dense_from(rc_dense matrix, int row, int column) {
 typedef enum { RC_PLAIN, RC_TRANSPOSED } rc_form;
 
 struct rc_linear_algebra {
-  /* The lower triangle of C (n x n) gains scale A A', where A is n x k in the given form. The
-   * upper triangle is scratch. */
+  /* The lower triangle of C (n x n) gains scale A A', where A is n x k in the given form. */
   void (*add_square)(const rc_group *group, rc_form form, int n, int k, double scale, rc_dense a,
                      rc_dense c);
-  /* C (m x n) gains scale A B', where A is m x k and B is n x k in the given form. */
-  void (*add_product)(const rc_group *group, rc_form form, int m, int n, int k, double scale,
-                      rc_dense a, rc_dense b, rc_dense c);
+  /* C (m x n) gains scale A B', where A is m x k and B is n x k. */
+  void (*add_product)(const rc_group *group, int m, int n, int k, double scale, rc_dense a,
+                      rc_dense b, rc_dense c);
   /* Replaces the lower triangle of A by L, with L L' = A. False if A is not positive definite. */
   bool (*cholesky)(const rc_group *group, int n, rc_dense a);
   /* B (m x n) becomes B L^-1, where L is a lower triangle taken in the given form. */

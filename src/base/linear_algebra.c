@@ -34,11 +34,11 @@ static void add_square(const rc_group *group, rc_form form, int n, int k, double
               corner(a), a.stride, 1, corner(c), c.stride);
 }
 
-static void add_product(const rc_group *group, rc_form form, int m, int n, int k, double scale,
-                        rc_dense a, rc_dense b, rc_dense c) {
+static void add_product(const rc_group *group, int m, int n, int k, double scale, rc_dense a,
+                        rc_dense b, rc_dense c) {
   (void)group;
-  cblas_dgemm(CblasColMajor, transpose_if(form == RC_TRANSPOSED), transpose_if(form == RC_PLAIN), m,
-              n, k, scale, corner(a), a.stride, corner(b), b.stride, 1, corner(c), c.stride);
+  cblas_dgemm(CblasColMajor, CblasNoTrans, CblasTrans, m, n, k, scale, corner(a), a.stride,
+              corner(b), b.stride, 1, corner(c), c.stride);
 }
 
 static bool cholesky(const rc_group *group, int n, rc_dense a) {

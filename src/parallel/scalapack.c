@@ -6,10 +6,12 @@
 int Csys2blacs_handle(MPI_Comm communicator);
 void Cfree_blacs_system_handle(int handle);
 void Cblacs_gridinit(int *grid, const char *order, int rows, int columns);
+void Cblacs_set(int grid, int what, const int *value);
 void Cblacs_gridexit(int grid);
 void Cblacs_exit(int keep_mpi);
 
-#define MATRIX(name) double *name, const int *name##_row, const int *name##_column, int *name##_layout
+#define MATRIX(name)                                                                               \
+  double *name, const int *name##_row, const int *name##_column, int *name##_layout
 void pdsyrk_(const char *triangle, const char *form, const int *n, const int *k,
              const double *alpha, MATRIX(a), const double *beta, MATRIX(c));
 void pdgemm_(const char *a_form, const char *b_form, const int *m, const int *n, const int *k,
@@ -19,6 +21,14 @@ void pdtrsm_(const char *side, const char *triangle, const char *form, const cha
 void pdpotrf_(const char *triangle, const int *n, MATRIX(a), int *info, size_t);
 void pdsyev_(const char *job, const char *triangle, const int *n, MATRIX(a), double *eigenvalues,
              MATRIX(vectors), double *work, const int *work_count, int *info, size_t, size_t);
+
+/* PBLAS asks this function how deep to make its local products, and means it to be replaced. Its
+ * own answer, 32, makes them much slower. */
+int pilaenv_(const int *grid, const char *precision);
+int pilaenv_(const int *grid, const char *precision) {
+  (void)grid, (void)precision;
+  return 2 * RC_COLUMN_BLOCK;
+}
 
 typedef struct {
   double *values;
@@ -31,13 +41,13 @@ typedef struct {
 static const double ONE = 1;
 
 static operand describe(const rc_group *group, rc_dense matrix) {
-  enum { DENSE = 1, EVERY_MEMBER = -1 };
+  enum { DENSE = 1 };
   const int grid = ((const rc_scalapack *)group->algebra)->grid;
   return (operand){matrix.values,
                    matrix.row + 1,
                    matrix.column + 1,
                    {DENSE, grid, matrix.stride, matrix.columns, RC_COLUMN_BLOCK, RC_COLUMN_BLOCK, 0,
-                    matrix.replicated ? EVERY_MEMBER : 0, matrix.stride}};
+                    0, matrix.stride}};
 }
 
 static const char *transpose_if(bool transposed) {
@@ -50,11 +60,10 @@ static void add_square(const rc_group *group, rc_form form, int n, int k, double
   pdsyrk_("L", transpose_if(form == RC_TRANSPOSED), &n, &k, &scale, PASS(factor), &ONE, PASS(sum));
 }
 
-static void add_product(const rc_group *group, rc_form form, int m, int n, int k, double scale,
-                        rc_dense a, rc_dense b, rc_dense c) {
+static void add_product(const rc_group *group, int m, int n, int k, double scale, rc_dense a,
+                        rc_dense b, rc_dense c) {
   operand left = describe(group, a), right = describe(group, b), sum = describe(group, c);
-  pdgemm_(transpose_if(form == RC_TRANSPOSED), transpose_if(form == RC_PLAIN), &m, &n, &k, &scale,
-          PASS(left), PASS(right), &ONE, PASS(sum));
+  pdgemm_("N", "T", &m, &n, &k, &scale, PASS(left), PASS(right), &ONE, PASS(sum));
 }
 
 static bool cholesky(const rc_group *group, int n, rc_dense a) {
@@ -98,6 +107,10 @@ void rc_scalapack_open(MPI_Comm members, rc_scalapack *scalapack) {
       (rc_linear_algebra){add_square, add_product, cholesky, divide, eigenvalues};
   scalapack->grid = scalapack->system = Csys2blacs_handle(members);
   Cblacs_gridinit(&scalapack->grid, "R", 1, size);
+  /* Otherwise BLACS adds up messages in the order in which they happen to arrive. */
+  enum { REPEATABLE = 15, COHERENT = 16 };
+  Cblacs_set(scalapack->grid, REPEATABLE, &(int){1});
+  Cblacs_set(scalapack->grid, COHERENT, &(int){1});
   open_grids++;
 }
 

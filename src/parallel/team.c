@@ -14,7 +14,7 @@ typedef struct {
   MPI_Comm members;
   rc_scalapack scalapack;
   int *counts, *firsts; /* of each member's share */
-  double *terms; /* every member's terms for this member's share of a sum */
+  double *terms;        /* every member's terms for this member's share of a sum */
   int *term_counts, *term_firsts;
 } team;
 

@@ -9,14 +9,14 @@
 #include <string.h>
 
 #include "rc/memory.h"
-#include "ridge_system.h"
-
-enum { PANEL_ROWS = 384 };
+#include "ridge_panel.h"
 
 struct rc_ridge {
   rc_ridge_spec spec;
   rc_ridge_system system;
-  rc_dense states; /* a column for each row; in the primal, its target follows its features */
+  rc_ridge_panel panel; /* the latest rows with their targets, or some features of all rows */
+  rc_span kept;         /* the rows that this member keeps, in the dual */
+  double *states;       /* kept.count x features */
   int added;
 };
 
@@ -24,19 +24,15 @@ static bool is_dual(const rc_ridge_spec *spec) {
   return spec->rows < spec->features;
 }
 
-static rc_dense states_shape(const rc_ridge_spec *spec) {
-  return (rc_dense){.stride = rc_ridge_stride(spec->features + spec->outputs),
-                    .columns = is_dual(spec) ? spec->rows : RC_MIN(spec->rows, PANEL_ROWS),
-                    .replicated = !is_dual(spec)};
-}
-
-static size_t entries_held(rc_dense matrix, int group_size, int member) {
-  return (size_t)matrix.stride *
-         (matrix.replicated ? matrix.columns : rc_columns_held(matrix.columns, group_size, member));
+static rc_ridge_panel panel_shape(const rc_ridge_spec *spec) {
+  return is_dual(spec) ? rc_ridge_panel_shape(RC_TRANSPOSED, spec->rows)
+                       : rc_ridge_panel_shape(RC_PLAIN, spec->features + spec->outputs);
 }
 
 size_t rc_ridge_bytes(const rc_ridge_spec *spec, int group_size) {
-  return entries_held(states_shape(spec), group_size, 0) * sizeof(double) +
+  const rc_ridge_panel panel = panel_shape(spec);
+  const size_t kept = is_dual(spec) ? (spec->rows + group_size - 1) / group_size : 0;
+  return kept * spec->features * sizeof(double) + rc_ridge_panel_bytes(&panel, group_size) +
          rc_ridge_system_bytes(RC_MIN(spec->rows, spec->features), spec->outputs, group_size);
 }
 
@@ -55,8 +51,10 @@ rc_status rc_ridge_create(const rc_ridge_spec *spec, const rc_group *group, cons
                                    .order = RC_MIN(spec->rows, spec->features),
                                    .outputs = spec->outputs};
   RC_TRY(rc_ridge_system_allocate(&made->system));
-  made->states = states_shape(spec);
-  RC_ALLOCATE(made->states.values, entries_held(made->states, group->size, group->member));
+  made->panel = panel_shape(spec);
+  RC_TRY(rc_ridge_panel_allocate(&made->panel, group));
+  if (is_dual(spec)) made->kept = rc_group_share(group, group->member, spec->rows);
+  RC_ALLOCATE(made->states, (size_t)made->kept.count * spec->features);
   *ridge = made;
   made = NULL;
   return RC_OK;
@@ -65,39 +63,48 @@ rc_status rc_ridge_create(const rc_ridge_spec *spec, const rc_group *group, cons
 void rc_ridge_release(rc_ridge **ridge) {
   if (!*ridge) return;
   free((*ridge)->system.matrix.values);
-  free((*ridge)->states.values);
+  rc_ridge_panel_release(&(*ridge)->panel);
+  free((*ridge)->states);
   free(*ridge);
   *ridge = NULL;
 }
 
-static double *store_features(rc_ridge *ridge, int held, const double *features) {
-  return memcpy(ridge->states.values + (size_t)held * ridge->states.stride, features,
-                ridge->spec.features * sizeof *features);
+static double *panel_column(const rc_ridge *ridge, int column) {
+  return ridge->panel.values + (size_t)column * ridge->panel.stride;
 }
 
 static rc_status add_primal(rc_ridge *ridge, int row, const double *features,
                             const double *target) {
   const rc_ridge_spec *spec = &ridge->spec;
-  const int place = row % PANEL_ROWS;
-  double *column = store_features(ridge, place, features);
-  memcpy(column + spec->features, target, spec->outputs * sizeof *target);
-  if (place + 1 < PANEL_ROWS && row + 1 < spec->rows) return RC_OK;
-  return rc_ridge_system_add(&ridge->system, RC_PLAIN, spec->features + spec->outputs, place + 1,
-                             ridge->states);
+  const int place = row % RC_PANEL_DEPTH;
+  memcpy(panel_column(ridge, place), features, spec->features * sizeof *features);
+  memcpy(panel_column(ridge, place) + spec->features, target, spec->outputs * sizeof *target);
+  if (place + 1 < RC_PANEL_DEPTH && row + 1 < spec->rows) return RC_OK;
+  return rc_ridge_panel_accumulate(&ridge->panel, place + 1, &ridge->system);
+}
+
+static rc_status form_dual_gram(rc_ridge *ridge) {
+  const rc_ridge_spec *spec = &ridge->spec;
+  const rc_group *group = ridge->system.group;
+  for (int first = 0; first < spec->features; first += RC_PANEL_DEPTH) {
+    const int depth = RC_MIN(RC_PANEL_DEPTH, spec->features - first);
+    for (int i = 0; i < ridge->kept.count; i++)
+      memcpy(panel_column(ridge, ridge->kept.first + i),
+             ridge->states + (size_t)i * spec->features + first, depth * sizeof(double));
+    group->exchange(group, ridge->panel.values, spec->rows, ridge->panel.stride * sizeof(double));
+    RC_TRY(rc_ridge_panel_accumulate(&ridge->panel, depth, &ridge->system));
+  }
+  return RC_OK;
 }
 
 static rc_status add_dual(rc_ridge *ridge, int row, const double *features, const double *target) {
   const rc_ridge_spec *spec = &ridge->spec;
-  const rc_group *group = ridge->system.group;
-  if (rc_column_owner(row, group->size) == group->member) {
-    const int held = rc_columns_held(row, group->size, group->member);
-    store_features(ridge, held, features);
-    for (int output = 0; output < spec->outputs; output++)
-      *rc_ridge_system_side(&ridge->system, output, held) = target[output];
-  }
-  if (row + 1 < spec->rows) return RC_OK;
-  return rc_ridge_system_add(&ridge->system, RC_TRANSPOSED, spec->rows, spec->features,
-                             ridge->states);
+  const int place = row - ridge->kept.first;
+  if (place >= 0 && place < ridge->kept.count)
+    memcpy(ridge->states + (size_t)place * spec->features, features,
+           spec->features * sizeof *features);
+  rc_ridge_system_set_side(&ridge->system, row, target);
+  return row + 1 < spec->rows ? RC_OK : form_dual_gram(ridge);
 }
 
 rc_status rc_ridge_add(rc_ridge *ridge, const double *features, const double *target) {
@@ -113,13 +120,9 @@ static rc_status solve_dual(rc_ridge *ridge, double *weights, bool *solved) {
   RC_ALLOCATE(row_weights, (size_t)spec->outputs * spec->rows);
   RC_TRY(rc_ridge_system_solve(&ridge->system, &ridge->spec.ridge, row_weights, solved));
   if (!*solved) return RC_OK;
-  const int held_rows = rc_columns_held(spec->rows, group->size, group->member);
-  for (int held = 0; held < held_rows; held += RC_COLUMN_BLOCK)
-    cblas_dgemm(CblasColMajor, CblasNoTrans, CblasNoTrans, spec->features, spec->outputs,
-                RC_MIN(RC_COLUMN_BLOCK, held_rows - held), 1,
-                ridge->states.values + (size_t)held * ridge->states.stride, ridge->states.stride,
-                row_weights + rc_column_at(held, group->size, group->member), spec->rows, 1,
-                weights, spec->features);
+  cblas_dgemm(CblasRowMajor, CblasNoTrans, CblasNoTrans, spec->outputs, spec->features,
+              ridge->kept.count, 1, row_weights + ridge->kept.first, spec->rows, ridge->states,
+              spec->features, 0, weights, spec->features);
   group->sum(group, weights, (size_t)spec->outputs * spec->features);
   return RC_OK;
 }
@@ -128,6 +131,7 @@ rc_status rc_ridge_solve(rc_ridge *ridge, double *weights, bool *solved) {
   const rc_ridge_spec *spec = &ridge->spec;
   RC_REQUIRE(ridge->added == spec->rows, RC_FAILED, "the regression has %d of its %d rows",
              ridge->added, spec->rows);
+  rc_ridge_panel_release(&ridge->panel);
   const size_t count = (size_t)spec->outputs * spec->features;
   memset(weights, 0, count * sizeof *weights);
   RC_TRY(is_dual(spec)

@@ -6,7 +6,7 @@
 
 #include "rc/memory.h"
 
-enum { DEPTH = 384, RIDGE_RAISES = 8 };
+enum { PIVOT_COLUMNS = 2 * RC_COLUMN_BLOCK, NARROWEST_STRIP = 512, RIDGE_RAISES = 8 };
 static const double FLOPS_PER_POLL = 2e9;
 
 int rc_ridge_stride(int rows) {
@@ -25,10 +25,16 @@ static double *diagonal_entry(const rc_ridge_system *system, int held) {
   return system->matrix.values + (size_t)held * system->matrix.stride + column_at(system, held);
 }
 
+static double *side_column(const rc_ridge_system *system, int held) {
+  return system->matrix.values + (size_t)held * system->matrix.stride + system->order;
+}
+
 rc_status rc_ridge_system_allocate(rc_ridge_system *system) {
-  system->matrix = (rc_dense){.stride = rc_ridge_stride(system->order + system->outputs),
-                              .columns = system->order};
-  RC_ALLOCATE(system->matrix.values, (size_t)system->matrix.stride * held_columns(system));
+  const rc_group *group = system->group;
+  const int side = system->order + system->outputs;
+  system->matrix = (rc_dense){.stride = rc_ridge_stride(side), .columns = side};
+  RC_ALLOCATE(system->matrix.values,
+              (size_t)system->matrix.stride * rc_columns_held(side, group->size, group->member));
   return RC_OK;
 }
 
@@ -41,57 +47,57 @@ static size_t lower_entries(int order, int outputs, int group_size, int member) 
 }
 
 size_t rc_ridge_system_bytes(int order, int outputs, int group_size) {
-  const size_t matrix =
-      (size_t)rc_ridge_stride(order + outputs) * rc_columns_held(order, group_size, 0);
+  const int side = order + outputs;
+  const size_t matrix = (size_t)rc_ridge_stride(side) * rc_columns_held(side, group_size, 0);
   return (matrix + lower_entries(order, outputs, group_size, 0)) * sizeof(double);
 }
 
-static rc_dense from_row(rc_dense a, rc_form form, int row, int depth) {
-  return form == RC_PLAIN ? rc_dense_from(a, row, depth) : rc_dense_from(a, depth, row);
+/* Narrow strips waste BLAS's packing, so a large triangle is polled less often. */
+int rc_ridge_strip_width(const rc_group *group, int n, int depth) {
+  const double columns = FLOPS_PER_POLL * group->size / ((double)n * depth);
+  if (columns >= n) return n;
+  const int round = RC_COLUMN_BLOCK * group->size;
+  return RC_MIN(n, RC_MAX(NARROWEST_STRIP / RC_COLUMN_BLOCK, (int)columns / 2 / round) * round);
 }
 
-/* The lower trapezoid of C (m x n) gains scale A A', in strips that are short enough to poll. */
-static rc_status add_trapezoid(const rc_ridge_system *system, rc_form form, int m, int n, int depth,
-                               double scale, rc_dense a, rc_dense c) {
+/* The lower triangle of C (n x n) loses A A'. */
+static rc_status eliminate(const rc_ridge_system *system, int n, int depth, rc_dense a,
+                           rc_dense c) {
   const rc_group *group = system->group;
   const rc_linear_algebra *algebra = rc_group_algebra(group);
-  for (int first = 0, width; first < n; first += width) {
-    const double blocks = FLOPS_PER_POLL / (2.0 * (m - first) * depth * RC_COLUMN_BLOCK);
-    width = (int)fmin(n - first, fmax(4, floor(blocks)) * RC_COLUMN_BLOCK * group->size);
-    const int below = first + width;
-    const rc_dense strip = from_row(a, form, first, 0);
-    algebra->add_square(group, form, width, depth, scale, strip, rc_dense_from(c, first, first));
-    if (below < m)
-      algebra->add_product(group, form, m - below, width, depth, scale, from_row(a, form, below, 0),
-                           strip, rc_dense_from(c, below, first));
+  for (int first = 0, below; first < n; first = below) {
+    const int width = rc_ridge_strip_width(group, n - first, depth);
+    const rc_dense strip = rc_dense_from(a, first, 0);
+    below = first + width;
+    algebra->add_square(group, RC_PLAIN, width, depth, -1, strip, rc_dense_from(c, first, first));
+    if (below < n)
+      algebra->add_product(group, n - below, width, depth, -1, rc_dense_from(a, below, 0), strip,
+                           rc_dense_from(c, below, first));
     RC_TRY(rc_poll_call(system->poll));
   }
   return RC_OK;
 }
 
-rc_status rc_ridge_system_add(const rc_ridge_system *system, rc_form form, int rows, int depth,
-                              rc_dense a) {
-  for (int first = 0; first < depth; first += DEPTH)
-    RC_TRY(add_trapezoid(system, form, rows, system->order, RC_MIN(DEPTH, depth - first), 1,
-                         from_row(a, form, 0, first), system->matrix));
-  return RC_OK;
+void rc_ridge_system_set_side(const rc_ridge_system *system, int column, const double *values) {
+  const rc_group *group = system->group;
+  if (rc_column_owner(column, group->size) == group->member)
+    memcpy(side_column(system, rc_columns_held(column, group->size, group->member)), values,
+           system->outputs * sizeof *values);
 }
 
 /* G becomes its Cholesky factor L, and B becomes B L'^-1. */
 static rc_status factorise(const rc_ridge_system *system, bool *definite) {
   const rc_group *group = system->group;
   const rc_linear_algebra *algebra = rc_group_algebra(group);
-  for (int first = 0; first < system->order; first += RC_COLUMN_BLOCK) {
-    const int width = RC_MIN(RC_COLUMN_BLOCK, system->order - first);
-    const int columns_left = system->order - first - width;
-    const int rows_left = columns_left + system->outputs;
+  for (int first = 0; first < system->order; first += PIVOT_COLUMNS) {
+    const int width = RC_MIN(PIVOT_COLUMNS, system->order - first);
+    const int rows_left = system->order + system->outputs - first - width;
     const rc_dense pivot = rc_dense_from(system->matrix, first, first);
     const rc_dense panel = rc_dense_from(pivot, width, 0);
     *definite = algebra->cholesky(group, width, pivot);
     if (!*definite) break;
     algebra->divide(group, RC_TRANSPOSED, rows_left, width, pivot, panel);
-    RC_TRY(add_trapezoid(system, RC_PLAIN, rows_left, columns_left, width, -1, panel,
-                         rc_dense_from(pivot, width, width)));
+    RC_TRY(eliminate(system, rows_left, width, panel, rc_dense_from(pivot, width, width)));
   }
   return RC_OK;
 }
@@ -105,7 +111,7 @@ static void substitute_back(const rc_ridge_system *system, double *solution) {
   for (int held = 0; held < held_columns(system); held++)
     for (int output = 0; output < system->outputs; output++)
       solution[(size_t)output * system->order + column_at(system, held)] =
-          *rc_ridge_system_side(system, output, held);
+          side_column(system, held)[output];
   group->sum(group, solution, count);
 }
 

@@ -9,7 +9,7 @@ typedef struct {
   const rc_group *group;
   const rc_poll *poll;
   int order, outputs; /* G is order x order, and B is outputs x order */
-  rc_dense matrix;
+  rc_dense matrix;    /* square; the columns beyond G are scratch */
 } rc_ridge_system;
 
 /* A column length that starts every column on a cache line, and spreads them over the cache. */
@@ -19,14 +19,11 @@ int rc_ridge_stride(int rows);
 rc_status rc_ridge_system_allocate(rc_ridge_system *system);
 size_t rc_ridge_system_bytes(int order, int outputs, int group_size);
 
-/* The first `rows` rows gain A A', where A is rows x depth in the given form. */
-rc_status rc_ridge_system_add(const rc_ridge_system *system, rc_form form, int rows, int depth,
-                              rc_dense a);
+/* The columns of a triangle of order n, gaining a product this deep, to do before the next poll. */
+int rc_ridge_strip_width(const rc_group *group, int n, int depth);
 
-/* Row `output` of B, in the column that this member holds in place `held`. */
-static inline double *rc_ridge_system_side(const rc_ridge_system *system, int output, int held) {
-  return system->matrix.values + (size_t)held * system->matrix.stride + system->order + output;
-}
+/* Sets one column of B. */
+void rc_ridge_system_set_side(const rc_ridge_system *system, int column, const double *values);
 
 /* Gives every member W, row by row. `ridge` is raised if rounding has swamped it. */
 rc_status rc_ridge_system_solve(const rc_ridge_system *system, double *ridge, double *solution,

@@ -30,7 +30,8 @@ static void take_followers(rc_scan *scan, int32_t *labels) {
   rc_scan_link(scan, &scan->open);
   for (int place = 0; place < scan->open.count; place++) {
     const int32_t node = scan->open.nodes[place];
-    if (scan->links[place]) lead[node - scan->next] = node - rc_scan_first(scan, scan->links[place]);
+    if (scan->links[place])
+      lead[node - scan->next] = node - rc_scan_first(scan, scan->links[place]);
   }
   group->sum(group, lead, later_nodes);
   for (int i = 0; i < later_nodes; i++) {

@@ -50,9 +50,12 @@ static void swap_places(const rc_window *window, rc_node_set *set, int place, in
 /* Moves closed nodes behind the open ones, which BLAS needs side by side. */
 static void drop_closed(rc_scan *scan) {
   rc_node_set *open = &scan->open;
-  for (int place = open->count - 1; place >= 0; place--)
-    if (scan->closed[open->nodes[place]] && place < --open->count)
-      swap_places(scan->window, open, place, open->count);
+  for (int place = 0; place < open->count; place++) {
+    if (!scan->closed[open->nodes[place]]) continue;
+    do open->count--;
+    while (place < open->count && scan->closed[open->nodes[open->count]]);
+    if (place < open->count) swap_places(scan->window, open, place, open->count);
+  }
 }
 
 /* Each series comes from the one member that holds it; the others add zeros. */
@@ -95,25 +98,40 @@ void rc_scan_keep(rc_scan *scan, rc_links kept) {
   }
 }
 
+/* The moments of the batch, laid out for a vectorised loop. */
+typedef struct {
+  float mean[RC_BATCH], scale[RC_BATCH], reach[RC_BATCH];
+} batch_moments;
+
+static bool exceeds(const rc_cluster_spec *spec, double correlation) {
+  return (spec->absolute ? fabs(correlation) : correlation) > spec->threshold;
+}
+
 /* `products` holds the float32 products of one target with the batch. In whatever order BLAS
- * summed them, each is within steps * epsilon / 2 * |a| |b| of the truth, so only a correlation
- * that close to the threshold needs computing again. */
-static rc_links links_of(const rc_scan *scan, const rc_moments *sources, const float *products,
+ * summed them, each is within steps * epsilon / 2 * |a| |b| of the truth; the margin is twice that,
+ * to cover the rounding here. Only a correlation within it of the threshold is computed again. */
+static rc_links links_of(const rc_scan *scan, const batch_moments *batch, const float *products,
                          const rc_node_set *targets, int target) {
   const rc_window *window = scan->window;
-  const rc_cluster_spec *spec = scan->spec;
   const rc_moments own = window->moments[targets->nodes[target]];
-  const double offset = window->steps * own.mean;
-  const double error = (double)window->stride * FLT_EPSILON * own.reach;
-  rc_links links = 0;
+  const float offset = (float)(window->steps * own.mean), scale = (float)own.scale;
+  const float margin = (float)(window->stride * own.reach * FLT_EPSILON);
+  const float threshold = (float)scan->spec->threshold, mirror = scan->spec->absolute ? -1 : 1;
+  float excess[RC_BATCH];
+  int32_t possible[RC_BATCH], left = 0;
   for (int i = 0; i < scan->batch.count; i++) {
-    double correlation = (products[i] - offset * sources[i].mean) * own.scale * sources[i].scale;
-    double excess = (spec->absolute ? fabs(correlation) : correlation) - spec->threshold;
-    if (fabs(excess) <= error * sources[i].reach) {
-      correlation = rc_window_correlation(window, &scan->batch, i, targets, target);
-      excess = (spec->absolute ? fabs(correlation) : correlation) - spec->threshold;
-    }
-    links |= (rc_links)(excess > 0) << i;
+    const float correlation = (products[i] - offset * batch->mean[i]) * scale * batch->scale[i];
+    excess[i] = RC_MAX(correlation, mirror * correlation) - threshold;
+    possible[i] = excess[i] >= -margin * batch->reach[i];
+    left += possible[i];
+  }
+  rc_links links = 0;
+  for (int i = 0; left > 0; i++) {
+    if (!possible[i]) continue;
+    left--;
+    if (excess[i] > margin * batch->reach[i] ||
+        exceeds(scan->spec, rc_window_correlation(window, &scan->batch, i, targets, target)))
+      links |= (rc_links)1 << i;
   }
   return links;
 }
@@ -121,8 +139,13 @@ static rc_links links_of(const rc_scan *scan, const rc_moments *sources, const f
 void rc_scan_link(rc_scan *scan, const rc_node_set *targets) {
   const rc_window *window = scan->window;
   const rc_node_set *batch = &scan->batch;
-  rc_moments sources[RC_BATCH];
-  for (int i = 0; i < batch->count; i++) sources[i] = window->moments[batch->nodes[i]];
+  batch_moments sources = {0};
+  for (int i = 0; i < batch->count; i++) {
+    const rc_moments moments = window->moments[batch->nodes[i]];
+    sources.mean[i] = (float)moments.mean;
+    sources.scale[i] = (float)moments.scale;
+    sources.reach[i] = (float)moments.reach;
+  }
   for (int first = 0; first < targets->count; first += TARGETS_AT_ONCE) {
     const int count = RC_MIN(TARGETS_AT_ONCE, targets->count - first);
     cblas_sgemm(CblasRowMajor, CblasNoTrans, CblasTrans, count, batch->count, window->steps, 1,
@@ -130,6 +153,6 @@ void rc_scan_link(rc_scan *scan, const rc_node_set *targets) {
                 0, scan->products, RC_BATCH);
     for (int i = 0; i < count; i++)
       scan->links[first + i] =
-          links_of(scan, sources, scan->products + i * RC_BATCH, targets, first + i);
+          links_of(scan, &sources, scan->products + i * RC_BATCH, targets, first + i);
   }
 }

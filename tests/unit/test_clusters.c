@@ -173,7 +173,8 @@ static void eigenvalues_are_those_of_the_whole_matrix(void **state) {
     assert_same_on_all_ranks(found, count * sizeof *found);
 
     int32_t labels[400], silent;
-    assert_ok(rc_window_cluster(window, &(rc_cluster_spec){.threshold = 0.9}, NULL, labels, &silent));
+    assert_ok(
+        rc_window_cluster(window, &(rc_cluster_spec){.threshold = 0.9}, NULL, labels, &silent));
     assert_ok(rc_window_eigenvalues(window, again));
     assert_memory_equal(found, again, count * sizeof *found);
   }

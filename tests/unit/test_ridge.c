@@ -102,6 +102,16 @@ static void collinear_states_keep_a_small_ridge(void **state) {
   }
 }
 
+static void a_second_run_gives_the_same_bits(void **state) {
+  for (int rows = 500; rows <= 700; rows += 200) {
+    PROBLEM first = collinear_problem((rc_ridge_spec){600, 3, rows, 1e-7});
+    PROBLEM second = collinear_problem(first.spec);
+    assert_ok(regress(&first, *state, NULL));
+    assert_ok(regress(&second, *state, NULL));
+    assert_memory_equal(first.weights, second.weights, sizeof(double) * 3 * 600);
+  }
+}
+
 static void a_ridge_lost_in_rounding_is_raised(void **state) {
   for (int rows = 700; rows <= 900; rows += 200) {
     PROBLEM p = collinear_problem((rc_ridge_spec){800, 2, rows, 1e-30});
@@ -117,7 +127,8 @@ static void without_a_ridge_it_interpolates_or_declines(void **state) {
     PROBLEM regular = random_problem((rc_ridge_spec){50, 1, rows, 0});
     assert_ok(regress(&regular, *state, NULL));
     assert_true(regular.solved);
-    if (rows <= 50) assert_near(prediction(&regular, regular.weights, 7, 0), regular.targets[7], 1e-8);
+    if (rows <= 50)
+      assert_near(prediction(&regular, regular.weights, 7, 0), regular.targets[7], 1e-8);
 
     PROBLEM singular = random_problem(regular.spec);
     memset(singular.states + 50 * 20, 0, 50 * sizeof(double));
@@ -178,7 +189,8 @@ static void memory_is_divided_among_the_members(void **state) {
 int main(void) {
   const struct CMUnitTest tests[] = {cmocka_unit_test(weights_match_qr_at_awkward_sizes),
                                      cmocka_unit_test(collinear_states_keep_a_small_ridge),
-                                     cmocka_unit_test(a_ridge_lost_in_rounding_is_raised),
+                                     cmocka_unit_test(a_second_run_gives_the_same_bits),
+cmocka_unit_test(a_ridge_lost_in_rounding_is_raised),
                                      cmocka_unit_test(without_a_ridge_it_interpolates_or_declines),
                                      cmocka_unit_test(data_that_are_not_finite_are_declined),
                                      cmocka_unit_test(every_poll_can_stop_the_work),

@@ -60,7 +60,8 @@ static void regress_ones(const rc_group *group, int rows) {
   for (int row = 0; row < rows; row++) assert_ok(rc_ridge_add(ridge, ones, ones));
   bool solved;
   assert_ok(rc_ridge_solve(ridge, weights, &solved));
-  for (int i = 0; i < FEATURES; i++) assert_near(weights[i], rows / (rows * FEATURES + 50.0), 1e-12);
+  for (int i = 0; i < FEATURES; i++)
+    assert_near(weights[i], rows / (rows * FEATURES + 50.0), 1e-12);
 }
 
 /* Pairs of ranks do different amounts of work. On an odd count, the last rank is alone. */

@@ -1,0 +1,112 @@
+#include "ridge_panel.h"
+
+#include <cblas.h>
+#include <lapacke.h>
+#include <stdlib.h>
+
+#include "rc/memory.h"
+
+rc_ridge_panel rc_ridge_panel_shape(rc_form form, int rows) {
+  return (rc_ridge_panel){.form = form,
+                          .rows = rows,
+                          .stride = rc_ridge_stride(form == RC_PLAIN ? rows : RC_PANEL_DEPTH)};
+}
+
+static size_t entries(const rc_ridge_panel *panel) {
+  return (size_t)panel->stride * (panel->form == RC_PLAIN ? RC_PANEL_DEPTH : panel->rows);
+}
+
+/* The shape of `own`. A member that is alone uses the panel itself. */
+static rc_ridge_panel own_shape(const rc_ridge_panel *panel, int group_size) {
+  return rc_ridge_panel_shape(panel->form, rc_columns_held(panel->rows, group_size, 0));
+}
+
+static size_t own_entries(const rc_ridge_panel *panel, int group_size) {
+  const rc_ridge_panel own = own_shape(panel, group_size);
+  return group_size > 1 ? entries(&own) : 0;
+}
+
+size_t rc_ridge_panel_bytes(const rc_ridge_panel *panel, int group_size) {
+  return (entries(panel) + own_entries(panel, group_size)) * sizeof(double);
+}
+
+rc_status rc_ridge_panel_allocate(rc_ridge_panel *panel, const rc_group *group) {
+  RC_ALLOCATE(panel->values, entries(panel) + own_entries(panel, group->size));
+  panel->own = panel->values + (group->size > 1 ? entries(panel) : 0);
+  return RC_OK;
+}
+
+void rc_ridge_panel_release(rc_ridge_panel *panel) {
+  free(panel->values);
+  panel->values = panel->own = NULL;
+}
+
+typedef struct {
+  const rc_ridge_system *system;
+  rc_ridge_panel all, own;
+  int depth;
+} update;
+
+static double *row_of(const rc_ridge_panel *panel, int row) {
+  return panel->values + (size_t)row * (panel->form == RC_PLAIN ? 1 : panel->stride);
+}
+
+static int held_before(const update *u, int column) {
+  return rc_columns_held(column, u->system->group->size, u->system->group->member);
+}
+
+static double *gram_at(const update *u, int row, int held) {
+  return u->system->matrix.values + (size_t)held * u->system->matrix.stride + row;
+}
+
+static void pick_own_rows(const update *u) {
+  const rc_group *group = u->system->group;
+  const bool plain = u->all.form == RC_PLAIN;
+  const int total = held_before(u, u->all.rows);
+  for (int held = 0; held < total; held += RC_COLUMN_BLOCK) {
+    const int rows = RC_MIN(RC_COLUMN_BLOCK, total - held);
+    LAPACKE_dlacpy_work(LAPACK_COL_MAJOR, 'A', plain ? rows : u->depth, plain ? u->depth : rows,
+                        row_of(&u->all, rc_column_at(held, group->size, group->member)),
+                        u->all.stride, row_of(&u->own, held), u->own.stride);
+  }
+}
+
+/* This member's part of the columns [first, top), in the rows [top, end). */
+static void add_rectangle(const update *u, int first, int top, int end) {
+  const bool plain = u->all.form == RC_PLAIN;
+  const int held = held_before(u, first);
+  cblas_dgemm(CblasColMajor, plain ? CblasNoTrans : CblasTrans, plain ? CblasTrans : CblasNoTrans,
+              end - top, held_before(u, top) - held, u->depth, 1, row_of(&u->all, top),
+              u->all.stride, row_of(&u->own, held), u->own.stride, 1, gram_at(u, top, held),
+              u->system->matrix.stride);
+}
+
+/* Halves the triangle [first, end) until one member holds all of its columns. */
+static void add_triangle(const update *u, int first, int end) {
+  const int held = held_before(u, first), count = held_before(u, end) - held;
+  if (count == end - first) {
+    cblas_dsyrk(CblasColMajor, CblasLower, u->all.form == RC_PLAIN ? CblasNoTrans : CblasTrans,
+                count, u->depth, 1, row_of(&u->own, held), u->own.stride, 1,
+                gram_at(u, first, held), u->system->matrix.stride);
+  } else if (count > 0) {
+    const int blocks = (end - first + RC_COLUMN_BLOCK - 1) / RC_COLUMN_BLOCK;
+    const int middle = first + blocks / 2 * RC_COLUMN_BLOCK;
+    add_triangle(u, first, middle);
+    add_rectangle(u, first, middle, end);
+    add_triangle(u, middle, end);
+  }
+}
+
+rc_status rc_ridge_panel_accumulate(const rc_ridge_panel *panel, int depth,
+                                    const rc_ridge_system *system) {
+  update u = {system, *panel, own_shape(panel, system->group->size), depth};
+  u.own.values = panel->own;
+  if (panel->own != panel->values) pick_own_rows(&u);
+  for (int first = 0, below; first < panel->rows; first = below) {
+    below = first + rc_ridge_strip_width(system->group, panel->rows - first, depth);
+    add_triangle(&u, first, below);
+    add_rectangle(&u, first, below, panel->rows);
+    RC_TRY(rc_poll_call(system->poll));
+  }
+  return RC_OK;
+}
