@@ -27,10 +27,17 @@ typedef struct {
   double *unfolded; /* NULL, or the matrix that rc_modulation_prepare keeps for speed */
 } rc_modulation;
 
+/* For qsort and bsearch on delay_steps. */
+static inline int rc_compare_delays(const void *a, const void *b) {
+  return *(const int32_t *)a - *(const int32_t *)b;
+}
+
 rc_status rc_modulation_create(int nodes, int delay_count, int64_t entries,
                                rc_modulation *modulation);
 void rc_modulation_release(rc_modulation *modulation);
 int64_t rc_modulation_entries(const rc_modulation *modulation);
+/* 0 if the modulation lacks this delay, or has no height on this slot. */
+double rc_modulation_height(const rc_modulation *modulation, int32_t delay_steps, int slot);
 
 /* `weights` is rows x columns, and stands in the corner of a nodes x nodes matrix of zeros. */
 rc_status rc_dde_fold(int nodes, int rows, int columns, const double *weights,
@@ -105,12 +112,17 @@ typedef struct {
   double *classes;  /* the label that each output stands for, or NULL */
 } rc_dde_network;
 
+/* The usual settings of a regime, with no sizes and no weights yet. */
+rc_dde_network rc_dde_default_network(rc_dde_regime regime);
 /* Checks the four sizes, and allocates all but input_weights, output_weights and classes. The
  * modulations are left to the caller. */
 rc_status rc_dde_network_allocate(rc_dde_network *network);
 void rc_dde_network_release(rc_dde_network *network);
 /* How many nodes feed a layer (counted from 0). */
 int rc_dde_source_width(const rc_dde_network *network, int layer);
+
+/* A layer's matrix, without the padding. The caller frees it. */
+rc_status rc_dde_unfold_layer(const rc_dde_network *network, int layer, double **weights);
 
 /* z for one cycle: `layer` counts from 0, and only layer 0 reads `input`. */
 void rc_dde_drive(const rc_dde_network *network, int layer, const double *input, double *drive);

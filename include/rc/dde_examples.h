@@ -3,6 +3,7 @@
 
 #include "rc/dde_train.h"
 
+bool rc_is_idx(const char *path);
 rc_status rc_examples_read_idx(const char *images, const char *labels, rc_examples *examples);
 
 /* `columns` is as in rc_table_read. `label` is the name or 1-based number of one of those; NULL

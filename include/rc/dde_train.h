@@ -3,7 +3,7 @@
 
 #include "rc/dde.h"
 
-enum { RC_DDE_MAX_CLASSES = 1000 };
+enum { RC_DDE_MAX_CLASSES = 1000, RC_DDE_MAX_EXAMPLES = 1 << 26 };
 
 /* Labelled examples. Exactly one of `pixels` (which count as pixel / 255) and `values` is given. */
 typedef struct {
@@ -31,6 +31,14 @@ typedef struct {
   double loss; /* cross-entropy, summed */
 } rc_dde_score;
 
+/* Both are NAN without examples. */
+static inline double rc_dde_accuracy(rc_dde_score score) {
+  return (double)score.correct / score.count;
+}
+static inline double rc_dde_mean_loss(rc_dde_score score) {
+  return score.loss / score.count;
+}
+
 /* Room to pass up to `most` examples at once. Borrows `shape`, whose weights it ignores. */
 typedef struct rc_dde_batch rc_dde_batch;
 
@@ -57,7 +65,8 @@ typedef struct {
   uint64_t seed;
 } rc_dde_recipe;
 
-rc_dde_recipe rc_dde_default_recipe(void);
+/* Tuned for images; a table, whose every column may matter finely, gets no noise. */
+rc_dde_recipe rc_dde_default_recipe(bool images);
 
 typedef struct {
   int epoch, epochs, substeps;

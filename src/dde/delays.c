@@ -17,10 +17,6 @@ static int heavier_first(const void *a, const void *b) {
   return x->weight != y->weight ? (x->weight < y->weight ? 1 : -1) : x->steps - y->steps;
 }
 
-static int shorter_first(const void *a, const void *b) {
-  return *(const int32_t *)a - *(const int32_t *)b;
-}
-
 static double weight_of(const rc_modulation *modulation, int d) {
   const int64_t first = modulation->delay_ptr[d];
   return cblas_dnrm2((int)(modulation->delay_ptr[d + 1] - first), modulation->height + first, 1);
@@ -45,7 +41,7 @@ rc_status rc_dde_heaviest_delays(const rc_dde_network *network, int most, int32_
   *count = RC_MIN(most, used);
   RC_ALLOCATE(*steps, *count);
   for (int d = 0; d < *count; d++) (*steps)[d] = delays[d].steps;
-  qsort(*steps, *count, sizeof **steps, shorter_first);
+  qsort(*steps, *count, sizeof **steps, rc_compare_delays);
   return RC_OK;
 }
 
@@ -57,7 +53,8 @@ static rc_status keep_delays(rc_modulation *m, const int32_t *kept, int kept_cou
   int count = 0;
   int64_t entries = 0;
   for (int d = 0; d < m->delay_count; d++) {
-    const bool keep = bsearch(&m->delay_steps[d], kept, kept_count, sizeof *kept, shorter_first);
+    const bool keep =
+        bsearch(&m->delay_steps[d], kept, kept_count, sizeof *kept, rc_compare_delays);
     const int64_t first = m->delay_ptr[d], end = m->delay_ptr[d + 1];
     const double weight = weight_of(m, d);
     *whole = hypot(*whole, weight);

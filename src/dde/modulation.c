@@ -32,6 +32,20 @@ int64_t rc_modulation_entries(const rc_modulation *modulation) {
   return modulation->delay_ptr[modulation->delay_count];
 }
 
+static int compare_slots(const void *a, const void *b) {
+  return *(const uint16_t *)a - *(const uint16_t *)b;
+}
+
+double rc_modulation_height(const rc_modulation *modulation, int32_t delay_steps, int slot) {
+  const int32_t *delay = bsearch(&delay_steps, modulation->delay_steps, modulation->delay_count,
+                                 sizeof *delay, rc_compare_delays);
+  if (!delay) return 0;
+  const int64_t *range = modulation->delay_ptr + (delay - modulation->delay_steps);
+  const uint16_t *entry = bsearch(&(uint16_t){slot}, modulation->slot + range[0],
+                                  range[1] - range[0], sizeof *entry, compare_slots);
+  return entry ? modulation->height[entry - modulation->slot] : 0;
+}
+
 rc_status rc_dde_fold(int nodes, int rows, int columns, const double *weights,
                       rc_modulation *modulation) {
   RC_AUTO int64_t *next = NULL; /* by delay: first its count, then its next free entry */

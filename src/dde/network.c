@@ -8,6 +8,15 @@
 
 const char *const rc_dde_regime_names[] = {"feed-forward", "recurrent", "reservoir", NULL};
 
+rc_dde_network rc_dde_default_network(rc_dde_regime regime) {
+  /* With alpha = theta = 1, even the Euler map of a reservoir is exact. */
+  const rc_dde_timing timing = regime == RC_DDE_RESERVOIR
+                                   ? (rc_dde_timing){RC_DDE_MAP, .alpha = 1, .theta = 1}
+                                   : (rc_dde_timing){RC_DDE_CONTINUOUS, .alpha = 1, .theta = 0.5};
+  return (rc_dde_network){
+      .regime = regime, .layers = 1, .timing = timing, .activation = RC_DDE_TANH, .leak = 1};
+}
+
 static rc_status check_size(int size, int most, const char *what) {
   RC_REQUIRE(size >= 1 && size <= most, RC_BAD_INPUT,
              "the network can have from 1 to %d %s, not %d", most, what, size);
@@ -46,6 +55,15 @@ void rc_dde_network_release(rc_dde_network *network) {
 
 int rc_dde_source_width(const rc_dde_network *network, int layer) {
   return layer > 0 ? network->widths[layer - 1] : network->nodes;
+}
+
+rc_status rc_dde_unfold_layer(const rc_dde_network *network, int layer, double **weights) {
+  const int rows = network->widths[layer], columns = rc_dde_source_width(network, layer);
+  RC_REQUIRE((size_t)rows * columns <= (size_t)4 * RC_DDE_MAX_VALUES, RC_BAD_INPUT,
+             "a matrix of %d x %d is larger than the limit of 8 GiB", rows, columns);
+  RC_ALLOCATE(*weights, (size_t)rows * columns);
+  rc_dde_unfold(&network->modulations[layer], rows, columns, *weights);
+  return RC_OK;
 }
 
 void rc_dde_drive(const rc_dde_network *network, int layer, const double *input, double *drive) {

@@ -25,16 +25,16 @@ typedef struct {
   int64_t update, updates;
 } trainer;
 
-rc_dde_recipe rc_dde_default_recipe(void) {
+rc_dde_recipe rc_dde_default_recipe(bool images) {
   return (rc_dde_recipe){.nodes = 100,
                          .layers = 2,
                          .activation = RC_DDE_SIN,
                          .input_activation = RC_DDE_HALF_PI_TANH,
                          .timing = {RC_DDE_CONTINUOUS, .alpha = 1, .theta = 0.5},
                          .batch = 128,
-                         .rate = 0.003,
-                         .decay = 0.05,
-                         .noise = 0.2,
+                         .rate = images ? 0.0015 : 0.01,
+                         .decay = images ? 0.3 : 0.05,
+                         .noise = images ? 0.4 : 0,
                          .validation = 0.1,
                          .seed = 1};
 }

@@ -1,6 +1,7 @@
 /* IDX files of unsigned bytes, as MNIST and Fashion-MNIST come; zlib reads them gzipped or not. */
 #include <errno.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <zlib.h>
 
 #include "rc/dde_examples.h"
@@ -34,18 +35,26 @@ static rc_status read_shape(gzFile stream, idx_shape *shape) {
   return RC_OK;
 }
 
+bool rc_is_idx(const char *path) {
+  struct stat file; /* a look into a pipe would use up its start */
+  if (stat(path, &file) != 0 || !S_ISREG(file.st_mode)) return false;
+  RC_SCOPED(close_stream) gzFile stream = gzopen(path, "rb");
+  idx_shape shape;
+  return stream && read_shape(stream, &shape) == RC_OK;
+}
+
 static rc_status read_idx(const char *path, idx_shape *shape, uint8_t **values) {
   RC_SCOPED(close_stream) gzFile stream = gzopen(path, "rb");
   RC_REQUIRE(stream, RC_BAD_INPUT, "%s", strerror(errno));
   RC_TRY(read_shape(stream, shape));
   const int bytes = shape->count * shape->width;
-  RC_ALLOCATE(*values, bytes);
-  RC_REQUIRE(gzread(stream, *values, bytes) == bytes, RC_BAD_INPUT, "it is damaged or cut short");
-  /* Reading on to the end also makes zlib compare the checksum. */
-  RC_REQUIRE(gzgetc(stream) < 0, RC_BAD_INPUT, "it is longer than its header says");
+  /* Asking for a byte too many makes zlib read to the end, and compare the checksum. */
+  RC_ALLOCATE(*values, bytes + 1);
+  const int found = gzread(stream, *values, bytes + 1);
   int code;
   gzerror(stream, &code);
-  RC_REQUIRE(code == Z_OK, RC_BAD_INPUT, "it is damaged or cut short");
+  RC_REQUIRE(code == Z_OK && found >= bytes, RC_BAD_INPUT, "it is damaged or cut short");
+  RC_REQUIRE(found == bytes, RC_BAD_INPUT, "it is longer than its header says");
   return RC_OK;
 }
 
@@ -60,8 +69,8 @@ rc_status rc_examples_read_idx(const char *images, const char *labels, rc_exampl
   RC_REQUIRE(image_shape.count == label_shape.count, RC_BAD_INPUT,
              "%s holds %d images, but %s holds %d labels", images, image_shape.count, labels,
              label_shape.count);
-  RC_REQUIRE(label_shape.count <= RC_DDE_MAX_VALUES / 4, RC_BAD_INPUT,
-             "%s holds more than the limit of %d examples", labels, RC_DDE_MAX_VALUES / 4);
+  RC_REQUIRE(label_shape.count <= RC_DDE_MAX_EXAMPLES, RC_BAD_INPUT,
+             "%s holds more than the limit of %d examples", labels, RC_DDE_MAX_EXAMPLES);
   examples->count = image_shape.count;
   examples->inputs = image_shape.width;
   RC_ALLOCATE(examples->labels, examples->count);
