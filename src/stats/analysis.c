@@ -47,13 +47,13 @@ static rc_status add_intervals_and_rivals(const rc_fitted_data *data, rc_analysi
   if (sample->high - sample->low >= 2) RC_TRY(rc_contest_create(sample, gamma, &contest));
   rc_scatter gammas[RC_FIT_METHODS] = {0};
   for (int i = 0; i < data->resamples; i++) {
-    rc_population_resample(population, rc_bootstrap_stream(data->seed, i, RC_PART_RESAMPLE));
-    const rc_sample resample = rc_sample_within(&population->resample, sample->low, sample->high);
+    const rc_sample resample = rc_resample_within(
+        population, sample, rc_bootstrap_stream(data->seed, i, RC_PART_RESAMPLE));
     if (resample.bins < 2) {
       analysis->unusable_resamples++;
       continue;
     }
-    const rc_exponents refit = rc_fit_exponents(&resample, gamma);
+    const rc_exponents refit = rc_refit_exponents(&resample, gamma);
     for (int method = 0; method < RC_FIT_METHODS; method++)
       rc_scatter_add(&gammas[method], refit.gamma[method]);
     if (contest)
@@ -91,7 +91,7 @@ static rc_status analyse(rc_population *population, bool is_ensemble, rc_fit_ran
     rc_explain_no_fit(&data.sample, is_ensemble, analysis);
     return RC_OK;
   }
-  data.exponents = rc_fit_exponents(&data.sample, NAN);
+  data.exponents = rc_fit_exponents(&data.sample);
   rc_goodness goodness;
   RC_TRY(rc_test_goodness(&data, &goodness));
   RC_TRY(add_intervals_and_rivals(&data, analysis));

@@ -100,12 +100,16 @@ static double imbalance(gap_search *search, double gamma) {
 }
 
 /* As gamma rises the gap above grows and the gap below shrinks, so the distance is least where
- * they are equal. That point is bracketed, then found by the Illinois method. */
-static double gamma_ks(const rc_sample *sample, double gamma, double *distance) {
+ * they are equal. From the `ml` fit, that point is bracketed and then found by the Illinois method.
+ */
+static void fit_ks(const rc_sample *sample, double tolerance, rc_exponents *fit) {
+  double gamma = fit->gamma[RC_FIT_ML];
   gap_search search = {.sample = sample, .each_side = true, .enough = INFINITY};
   double excess = imbalance(&search, gamma), other = gamma, other_excess = excess;
+  fit->ks_distance[RC_FIT_ML] = search.largest;
+  const double balanced = fmax(1e-10, tolerance * search.largest);
   double step = -excess * (1 + fabs(gamma)) / 2;
-  for (int iteration = 0; iteration < MOST_ITERATIONS && fabs(excess) > 1e-10; iteration++) {
+  for (int iteration = 0; iteration < MOST_ITERATIONS && fabs(excess) > balanced; iteration++) {
     const bool bracketed = excess * other_excess < 0;
     double next =
         gamma + (bracketed ? excess * (other - gamma) / (excess - other_excess) : (step *= 2));
@@ -121,8 +125,8 @@ static double gamma_ks(const rc_sample *sample, double gamma, double *distance) 
     gamma = next;
     excess = next_excess;
   }
-  *distance = search.largest;
-  return gamma;
+  fit->gamma[RC_FIT_KS] = gamma;
+  fit->ks_distance[RC_FIT_KS] = search.largest;
 }
 
 static double gamma_ls(const rc_sample *sample) {
@@ -137,14 +141,21 @@ static double gamma_ls(const rc_sample *sample) {
   return covariance / spread;
 }
 
-rc_exponents rc_fit_exponents(const rc_sample *sample, double guess) {
+static rc_exponents fit_exponents(const rc_sample *sample, double guess, double tolerance) {
   rc_exponents fit;
-  const double ml = fit.gamma[RC_FIT_ML] = rc_gamma_ml(sample, guess);
-  fit.ks_distance[RC_FIT_ML] = rc_ks_distance(sample, ml);
-  fit.gamma[RC_FIT_KS] = gamma_ks(sample, ml, &fit.ks_distance[RC_FIT_KS]);
+  fit.gamma[RC_FIT_ML] = rc_gamma_ml(sample, guess);
+  fit_ks(sample, tolerance, &fit);
   fit.gamma[RC_FIT_LS] = gamma_ls(sample);
   fit.ks_distance[RC_FIT_LS] = rc_ks_distance(sample, fit.gamma[RC_FIT_LS]);
   return fit;
+}
+
+rc_exponents rc_fit_exponents(const rc_sample *sample) {
+  return fit_exponents(sample, NAN, 0);
+}
+
+rc_exponents rc_refit_exponents(const rc_sample *resample, double gamma) {
+  return fit_exponents(resample, gamma, 1e-3);
 }
 
 double rc_absolute_distance(const rc_sample *sample, double gamma) {

@@ -20,8 +20,9 @@ typedef struct {
   double gamma[RC_FIT_METHODS], ks_distance[RC_FIT_METHODS];
 } rc_exponents;
 
-/* `guess` is for `ml`, and may be NaN. */
-rc_exponents rc_fit_exponents(const rc_sample *sample, double guess);
+rc_exponents rc_fit_exponents(const rc_sample *sample);
+/* Quicker: it starts at the data's `ml` exponent, and finds the least KS distance only to 0.1%. */
+rc_exponents rc_refit_exponents(const rc_sample *resample, double gamma);
 
 /* sum |p - p_fit| / sum s p over the range. */
 double rc_absolute_distance(const rc_sample *sample, double gamma);

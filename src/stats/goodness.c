@@ -27,7 +27,7 @@ static rc_sample drawn_sample(simulation *run) {
 
 static void record(const simulation *run, rc_sample sample, distances *list, int index) {
   rc_exponents fit = {.ks_distance = {NAN, NAN, NAN}};
-  if (sample.bins >= 2) fit = rc_fit_exponents(&sample, run->law.gamma);
+  if (sample.bins >= 2) fit = rc_refit_exponents(&sample, run->law.gamma);
   for (int method = 0; method < RC_FIT_METHODS; method++)
     list->of[method][index] = fit.ks_distance[method];
 }
@@ -107,8 +107,8 @@ static double p_value_over_replicas(const simulation *run) {
   rc_tally tally = {0};
   rc_scatter centred = {0};
   for (int index = 0; index < data->resamples; index++) {
-    rc_population_resample(population, rc_bootstrap_stream(data->seed, index, RC_PART_RESAMPLE));
-    const rc_sample resample = rc_sample_within(&population->resample, run->law.low, run->law.high);
+    const rc_sample resample = rc_resample_within(
+        population, &data->sample, rc_bootstrap_stream(data->seed, index, RC_PART_RESAMPLE));
     const double distance = widening * centred_distance(run, &resample);
     rc_tally_add(&tally, distance, observed);
     rc_scatter_add(&centred, distance);

@@ -60,9 +60,11 @@ int rc_histogram_find(const rc_histogram *histogram, double size) {
 
 rc_sample rc_sample_of_bins(const rc_histogram *histogram, int first, int end, double low,
                             double high) {
+  const double n = histogram->count_from[first] - histogram->count_from[end];
   return (rc_sample){.low = low,
                      .high = high,
-                     .n = histogram->count_from[first] - histogram->count_from[end],
+                     .n = n,
+                     .inverse_n = 1 / n,
                      .bins = end - first,
                      .size = histogram->size + first,
                      .log_size = histogram->log_size + first,

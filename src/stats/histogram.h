@@ -25,7 +25,7 @@ int rc_histogram_find(const rc_histogram *histogram, double size);
 
 /* The part of a histogram within [low, high], whose arrays it borrows. `high` may be infinite. */
 typedef struct {
-  double low, high, n;
+  double low, high, n, inverse_n;
   int bins;
   const double *size, *log_size, *count, *count_from, *log_from;
 } rc_sample;
@@ -37,7 +37,7 @@ rc_sample rc_sample_of_bins(const rc_histogram *histogram, int first, int end, d
 
 /* The share of the sample that lies in the bins before this one. */
 static inline double rc_sample_share_before(const rc_sample *sample, int bin) {
-  return (sample->count_from[0] - sample->count_from[bin]) / sample->n;
+  return (sample->count_from[0] - sample->count_from[bin]) * sample->inverse_n;
 }
 
 static inline double rc_sample_mean_log(const rc_sample *sample) {

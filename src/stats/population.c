@@ -132,13 +132,20 @@ static void resample_replicas(rc_population *population, rc_random *random) {
                      (double)totals[bin]);
 }
 
-void rc_population_resample(rc_population *population, rc_random random) {
+rc_sample rc_resample_within(rc_population *population, const rc_sample *sample, rc_random random) {
   population->resample.bins = 0;
   if (rc_resamples_replicas(population)) {
     resample_replicas(population, &random);
   } else {
-    const rc_sample all = rc_sample_within(&population->pooled, 1, INFINITY);
-    rc_draw_from_sample(&random, &all, all.n, &population->resample);
+    const double all = population->pooled.count_from[0];
+    const double n = rc_draw_binomial(&random, all, sample->n / all);
+    rc_draw_from_sample(&random, sample, n, &population->resample);
   }
   rc_histogram_finish(&population->resample);
+  return rc_sample_within(&population->resample, sample->low, sample->high);
+}
+
+void rc_population_resample(rc_population *population, rc_random random) {
+  const rc_sample all = rc_sample_within(&population->pooled, 1, INFINITY);
+  rc_resample_within(population, &all, random);
 }

@@ -32,6 +32,8 @@ static inline bool rc_resamples_replicas(const rc_population *population) {
 
 /* Equal streams draw the same replicas, which pairs two populations. */
 void rc_population_resample(rc_population *population, rc_random random);
+/* Only the range of `sample`, a part of `pooled`, is sure to be drawn. */
+rc_sample rc_resample_within(rc_population *population, const rc_sample *sample, rc_random random);
 
 /* Stored results depend on these values. Scaling takes one part for each N, from the last on. */
 typedef enum {

@@ -28,8 +28,8 @@ static double tail_integral(const rc_power_law *law, double size, double log_siz
   return (size * weight - start) / (law->gamma + 1);
 }
 
-static double weight_before_tail_size(const rc_power_law *law, double size, double log_size,
-                                      double weight) {
+static inline double weight_before_tail_size(const rc_power_law *law, double size, double log_size,
+                                             double weight) {
   return law->tail_offset + tail_integral(law, size, log_size, weight) +
          weight * (odd_series(law->correction, size) - 0.5);
 }

@@ -94,7 +94,11 @@ static void estimates_are_the_optima(void **state) {
     const int high = 30 + (int)rc_random_below(&random, 400);
     fill_at_random(&random, rc_random_between(&random, -6, 3), high, &histogram);
     const rc_sample sample = rc_sample_within(&histogram, 1 + rc_random_below(&random, 5), high);
-    const rc_exponents fit = rc_fit_exponents(&sample, round % 2 ? NAN : 40);
+    const rc_exponents fit = rc_fit_exponents(&sample);
+    const rc_exponents refit = rc_refit_exponents(&sample, round % 2 ? 40 : -40);
+    assert_near(refit.gamma[RC_FIT_ML], fit.gamma[RC_FIT_ML], 1e-8);
+    assert_near(refit.ks_distance[RC_FIT_KS], fit.ks_distance[RC_FIT_KS],
+                1e-3 * fit.ks_distance[RC_FIT_ML]);
     for (int method = 0; method < RC_FIT_METHODS; method++)
       assert_near(fit.ks_distance[method], fit_directly(&sample, fit.gamma[method]).distance, 1e-9);
     for (int side = -1; side <= 1; side += 2) {
