@@ -8,8 +8,18 @@
 #include "dynamics/flow.h"
 #include "rc/memory.h"
 
+/* What muparser's C header does not tell. */
+enum {
+  LONGEST_EXPRESSION = 19000,
+  LONGEST_QUOTED = 1000, /* its messages quote the expression, and overflow a buffer of 2048 */
+  UNKNOWN_TOKEN = 1,     /* ecUNASSIGNABLE_TOKEN */
+};
+
+/* One call evaluates a comma-separated list much faster than many calls do, so each parser holds as
+ * many consecutive right-hand sides as fit. */
 struct rc_equations {
-  muParserHandle_t parser; /* holds all right-hand sides as one comma-separated expression */
+  int parser_count;
+  muParserHandle_t parsers[RC_MAX_DIMENSION];
   double variables[RC_MAX_DIMENSION];
 };
 
@@ -18,9 +28,10 @@ static void typed_field(const rc_flow *flow, int orbits, const double *restrict 
   rc_equations *equations = flow->equations;
   for (int orbit = 0; orbit < orbits; orbit++) {
     for (int i = 0; i < flow->dimension; i++) equations->variables[i] = x[i * orbits + orbit];
-    int count;
-    const double *values = mupEvalMulti(equations->parser, &count);
-    for (int i = 0; i < flow->dimension; i++) slope[i * orbits + orbit] = values[i];
+    for (int k = 0, first = 0, count; k < equations->parser_count; k++, first += count) {
+      const double *values = mupEvalMulti(equations->parsers[k], &count);
+      for (int i = 0; i < count; i++) slope[(first + i) * orbits + orbit] = values[i];
+    }
   }
 }
 
@@ -29,18 +40,20 @@ static const char *name_at(const rc_signal_spec *spec, int index) {
                                       : spec->parameters[index - spec->equation_count].name;
 }
 
-static rc_status define_names(const rc_signal_spec *spec, rc_equations *equations) {
-  mupDefineConst(equations->parser, "pi", M_PI);
+static rc_status add_parser(const rc_signal_spec *spec, rc_equations *equations) {
+  muParserHandle_t parser = mupCreate(muBASETYPE_FLOAT);
+  equations->parsers[equations->parser_count++] = parser;
+  mupDefineConst(parser, "pi", M_PI);
   for (int i = 0; i < spec->equation_count + spec->parameter_count; i++) {
     const char *name = name_at(spec, i);
     for (int earlier = 0; earlier < i; earlier++)
       RC_REQUIRE(strcmp(name, name_at(spec, earlier)) != 0, RC_BAD_INPUT,
                  "'%s' is named twice among the variables and parameters", name);
     if (i < spec->equation_count)
-      mupDefineVar(equations->parser, name, &equations->variables[i]);
+      mupDefineVar(parser, name, &equations->variables[i]);
     else
-      mupDefineConst(equations->parser, name, spec->parameters[i - spec->equation_count].value);
-    RC_REQUIRE(!mupError(equations->parser), RC_BAD_INPUT,
+      mupDefineConst(parser, name, spec->parameters[i - spec->equation_count].value);
+    RC_REQUIRE(!mupError(parser), RC_BAD_INPUT,
                "'%s' cannot name a variable or parameter; use letters, digits and _, beginning "
                "with a letter, and not pi",
                name);
@@ -55,22 +68,27 @@ static bool assigns(const char *text) {
   return false;
 }
 
-enum { UNKNOWN_TOKEN = 1 }; /* muparser's ecUNASSIGNABLE_TOKEN, which its C header lacks */
-
 static rc_status explain_error(muParserHandle_t parser, const rc_equation *equation) {
-  const char *token = mupGetErrorToken(parser);
+  const char *text = equation->right_side;
+  const int place = mupGetErrorPos(parser);
+  const char *rest = text + RC_MIN((size_t)RC_MAX(place, 0), strlen(text));
   const int length =
-      (int)strspn(token, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ_0123456789");
-  if (mupGetErrorCode(parser) == UNKNOWN_TOKEN && length > 0)
-    return RC_FAIL(RC_BAD_INPUT, "d%s/dt: '%.*s' is not a variable, a parameter or a function",
-                   equation->variable, length, token);
-  return RC_FAIL(RC_BAD_INPUT, "d%s/dt = %.200s: %s", equation->variable, equation->right_side,
+      (int)strspn(rest, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ_0123456789");
+  RC_REQUIRE(mupGetErrorCode(parser) != UNKNOWN_TOKEN || length == 0, RC_BAD_INPUT,
+             "d%s/dt: '%.*s' is not a variable, a parameter or a function", equation->variable,
+             RC_MIN(length, 100), rest);
+  RC_REQUIRE(strlen(text) <= LONGEST_QUOTED, RC_BAD_INPUT,
+             "d%s/dt has a mistake at character %d, before '%.40s'", equation->variable, place + 1,
+             rest);
+  return RC_FAIL(RC_BAD_INPUT, "d%s/dt = %.200s: %.200s", equation->variable, text,
                  mupGetErrorMsg(parser));
 }
 
 static rc_status check_equation(muParserHandle_t parser, const rc_equation *equation) {
   const char *text = equation->right_side;
   RC_REQUIRE(text && *text, RC_BAD_INPUT, "d%s/dt is missing", equation->variable);
+  RC_REQUIRE(strlen(text) < LONGEST_EXPRESSION, RC_BAD_INPUT, "d%s/dt has more than %d characters",
+             equation->variable, LONGEST_EXPRESSION - 1);
   RC_REQUIRE(!assigns(text), RC_BAD_INPUT, "d%s/dt: a right-hand side cannot hold '='",
              equation->variable);
   int count = 0;
@@ -84,23 +102,22 @@ static rc_status check_equation(muParserHandle_t parser, const rc_equation *equa
   return RC_OK;
 }
 
-static rc_status compile(const rc_signal_spec *spec, muParserHandle_t parser) {
-  size_t length = 0;
-  for (int i = 0; i < spec->equation_count; i++) {
-    RC_TRY(check_equation(parser, &spec->equations[i]));
-    length += strlen(spec->equations[i].right_side) + 1;
+/* Gives `parser` the right-hand sides from `*next` on that fit, and moves `*next` past them. */
+static rc_status fill_parser(const rc_signal_spec *spec, muParserHandle_t parser, int *next) {
+  char joined[LONGEST_EXPRESSION + 1], *end = joined;
+  const int first = *next;
+  for (; *next < spec->equation_count; ++*next) {
+    const rc_equation *equation = &spec->equations[*next];
+    RC_TRY(check_equation(parser, equation));
+    if (end - joined + 1 + strlen(equation->right_side) >= sizeof joined) break;
+    end = stpcpy(stpcpy(end, *next > first ? "," : ""), equation->right_side);
   }
-  RC_AUTO char *joined = NULL;
-  RC_ALLOCATE(joined, length);
-  char *end = joined;
-  for (int i = 0; i < spec->equation_count; i++)
-    end = stpcpy(stpcpy(end, i ? "," : ""), spec->equations[i].right_side);
   int count = 0;
   mupSetExpr(parser, joined);
-  if (!mupError(parser)) mupEvalMulti(parser, &count);
-  RC_REQUIRE(count == spec->equation_count, RC_BAD_INPUT,
-             "the right-hand sides, %zu characters in all, cannot be compiled: %.200s", length,
-             mupGetErrorMsg(parser));
+  mupEvalMulti(parser, &count);
+  RC_REQUIRE(!mupError(parser) && count == *next - first, RC_BAD_INPUT,
+             "the right-hand sides from d%s/dt on cannot be compiled together",
+             spec->equations[first].variable);
   return RC_OK;
 }
 
@@ -111,13 +128,17 @@ rc_status rc_flow_from_equations(const rc_signal_spec *spec, rc_flow *flow) {
   flow->dimension = spec->equation_count;
   for (int i = 0; i < flow->dimension; i++) flow->names[i] = spec->equations[i].variable;
   RC_ALLOCATE(flow->equations, 1);
-  flow->equations->parser = mupCreate(muBASETYPE_FLOAT);
-  RC_TRY(define_names(spec, flow->equations));
-  return compile(spec, flow->equations->parser);
+  rc_equations *equations = flow->equations;
+  for (int next = 0; next < spec->equation_count;) {
+    RC_TRY(add_parser(spec, equations));
+    RC_TRY(fill_parser(spec, equations->parsers[equations->parser_count - 1], &next));
+  }
+  return RC_OK;
 }
 
 void rc_equations_release(rc_equations **equations) {
-  if (*equations) mupRelease((*equations)->parser);
+  for (int k = 0; *equations && k < (*equations)->parser_count; k++)
+    mupRelease((*equations)->parsers[k]);
   free(*equations);
   *equations = NULL;
 }

@@ -9,7 +9,7 @@
 #include "dynamics/source.h"
 #include "rc/memory.h"
 
-enum { TRAINING_STEPS = 4000, GRID_CELLS = 100, REGULAR_VALID_STEPS = 100 };
+enum { TRAINING_STEPS = 4000, GRID_CELLS = 100, REGULAR_VALID_STEPS = 100, LONG_SERIES = 4000 };
 static const double MIN_VALID_TIME = 2, DEVIATION_TOLERANCE = 0.1;
 static const double AT_REST = 1e-9; /* a variable's range over its size */
 static const char FIXED_POINT[] =
@@ -110,12 +110,29 @@ static rc_random reference_stream(const rc_source *source, int orbit) {
   return rc_random_stream(source->protocol.seed, orbit, RC_DRAW_REFERENCE, source->task);
 }
 
+/* On an attractor, the two halves of a long series cover common ground. */
+static rc_status require_return(const rc_source *source, const double *values, size_t length) {
+  const int dimension = source->info.dimension;
+  const size_t half = length / 2;
+  for (int i = 0; i < dimension && length >= LONG_SERIES; i++) {
+    const rc_moments early = rc_moments_of(values + i, half, dimension);
+    const rc_moments late = rc_moments_of(values + half * dimension + i, half, dimension);
+    RC_REQUIRE(late.low <= early.high && early.low <= late.high, RC_BAD_INPUT,
+               "%s drifts one way, from %.3g to %.3g, and never returns: the orbit blows up or "
+               "settles slowly, or has not reached its attractor (raise transient or dt)",
+               source->names[i], values[i], values[(length - 1) * dimension + i]);
+  }
+  return RC_OK;
+}
+
 /* The references keep two components, so one whole series shows whether the others move. */
 static rc_status try_one_series(const rc_source *source) {
   const rc_source_info *info = &source->info;
   RC_AUTO double *values = NULL;
-  RC_ALLOCATE(values, ((size_t)info->training_steps + info->truth_steps) * info->dimension);
-  return sample_from(source, reference_stream(source, 0), values);
+  const size_t length = (size_t)info->training_steps + info->truth_steps;
+  RC_ALLOCATE(values, length * info->dimension);
+  RC_TRY(sample_from(source, reference_stream(source, 0), values));
+  return require_return(source, values, length);
 }
 
 static rc_status draw_references(rc_source *source, rc_bundle *bundle) {

@@ -1,7 +1,7 @@
 /* Sources that integrate equations. */
 #include "check.h"
 
-#include <stdlib.h>
+#include <stdio.h>
 
 #include "rc/memory.h"
 #include "rc/source.h"
@@ -239,6 +239,7 @@ static void orbits_without_an_attractor_are_named(void **state) {
   assert_refused(try_to_create(typed(1, (rc_equation[]){{"x", "0"}}, "1")), "fixed point");
   assert_refused(try_to_create(with(built_in("lorenz"), "rho", 10)), "fixed point");
   assert_refused(try_to_create(typed(2, slow_spiral, "1, 0")), "fixed point");
+  assert_refused(try_to_create(typed(1, (rc_equation[]){{"x", "0.01*x"}}, "1")), "x drifts");
   assert_refused(try_to_create(typed(3, idle, "1, 0, 0")), "w settles on a constant");
 }
 
@@ -268,6 +269,24 @@ static void mistakes_are_named(void **state) {
   assert_refused(describe(spec), "'w'; the choices are x, y, z");
 }
 
+static void long_equations_work_and_their_mistakes_are_named(void **state) {
+  (void)state;
+  static char texts[3][20000];
+  rc_equation padded[3];
+  for (int i = 0; i < 3; i++) {
+    snprintf(texts[i], sizeof texts[i], "z < -99 ? 0 : %-9000s", LORENZ[i].right_side);
+    padded[i] = (rc_equation){LORENZ[i].variable, texts[i]};
+  }
+  assert_true(exponent(with(typed(3, padded, "1,1,1"), "rho", 28)) ==
+              exponent(with(typed(3, LORENZ, "1,1,1"), "rho", 28)));
+  memset(texts[0], '$', 9000);
+  assert_refused(describe_second("y", texts[0]), "dy/dt has a mistake at character 1");
+  memset(texts[0], 'q', 9000);
+  assert_refused(describe_second("y", texts[0]), "is not a variable");
+  memset(texts[0], ' ', sizeof texts[0] - 1);
+  assert_refused(describe_second("y", texts[0]), "characters");
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(exponents_are_for_each_unit_of_time),
@@ -280,6 +299,7 @@ int main(void) {
       cmocka_unit_test(regular_motion_is_timed_in_steps),
       cmocka_unit_test(orbits_without_an_attractor_are_named),
       cmocka_unit_test(mistakes_are_named),
+      cmocka_unit_test(long_equations_work_and_their_mistakes_are_named),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
 }
