@@ -124,7 +124,7 @@ rc_status rc_modulation_check(const rc_modulation *modulation, int rows, int col
 
 rc_status rc_modulation_prepare(rc_modulation *modulation) {
   const int64_t nodes = modulation->nodes;
-  if (modulation->unfolded || 5 * rc_modulation_entries(modulation) < nodes * nodes) return RC_OK;
+  if (modulation->unfolded || 8 * rc_modulation_entries(modulation) < nodes * nodes) return RC_OK;
   RC_ALLOCATE(modulation->unfolded, nodes * nodes);
   rc_dde_unfold(modulation, modulation->nodes, modulation->nodes, modulation->unfolded);
   return RC_OK;

@@ -2,6 +2,7 @@
 #include <stdio.h>
 
 #include "cli/dde/commands.h"
+#include "rc/text.h"
 
 rc_status rc_dde_print_network(const rc_dde_network *network) {
   enum { LISTED = 12 };
@@ -31,12 +32,13 @@ void rc_dde_print_scheme(const rc_dde_timing *timing) {
 }
 
 void rc_dde_print_row(int count, const double *values) {
+  char text[RC_NUMBER_TEXT];
   for (int i = 0; i < count; i++) {
     if (i) putchar_unlocked(',');
     if (values[i] == 0) /* most cells of a waveform */
       putchar_unlocked('0');
     else
-      printf("%.17g", values[i]);
+      fputs(rc_format_real(values[i], text), stdout);
   }
   putchar_unlocked('\n');
 }
