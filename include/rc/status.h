@@ -12,6 +12,8 @@ typedef enum {
   RC_STOPPED = 75, /* asked to stop; the work can be resumed */
 } rc_status;
 
+enum { RC_MESSAGE_BYTES = 2048 };
+
 /* The message of this thread's last failure. */
 const char *rc_error_message(void);
 

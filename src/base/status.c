@@ -4,7 +4,7 @@
 #include <stdio.h>
 #include <string.h>
 
-static _Thread_local char message[2048];
+static _Thread_local char message[RC_MESSAGE_BYTES];
 
 const char *rc_error_message(void) {
   return message;

@@ -1,0 +1,43 @@
+/* The ranks of a job, in groups that each share a replica. Waiting here sleeps, where MPI's own
+ * blocking calls would spin on a core that a working rank needs.
+ *
+ * A collective function that fails on one rank returns at once, and the others would wait for
+ * ever. So after a failure the caller must abort the job, unless `failed_together` is set. */
+#pragma once
+
+#include <mpi.h>
+#include <stdbool.h>
+
+#include "rc/group.h"
+#include "rc/journal.h"
+
+typedef struct {
+  MPI_Comm all, team; /* `team` joins the members of this rank's group */
+  int rank, size;
+  rc_group *group;
+  int group_index, group_count;
+  bool failed_together;
+} rc_world;
+
+/* A world without groups yet. */
+rc_world rc_world_of(MPI_Comm all);
+/* Forms groups of consecutive ranks. Collective. */
+rc_status rc_world_divide(rc_world *world, int group_size);
+/* Collective. */
+void rc_world_release(rc_world *world);
+
+/* Gives every rank the status and message of the first that failed, if any did. Collective. */
+rc_status rc_world_agree(rc_world *world, rc_status status);
+
+/* For loops that wait: sleeps a little longer at each call. `naps` starts at 0. */
+void rc_nap(int *naps);
+void rc_wait(MPI_Request *request);
+/* From the communicator's first rank. */
+void rc_broadcast(MPI_Comm comm, void *bytes, size_t count);
+/* Combines `values` into those of rank 0. */
+void rc_world_reduce(const rc_world *world, void *values, int count, MPI_Datatype type,
+                     MPI_Op operation);
+
+/* rc_ledger_scan on rank 0, whose arguments count, and a copy for every rank. Collective. */
+rc_status rc_world_scan_ledger(rc_world *world, const char *folder, const char *result,
+                               rc_ledger *ledger);

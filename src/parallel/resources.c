@@ -1,0 +1,103 @@
+/* Whether a study fits the memory and the disk, found before any work is done. */
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/statvfs.h>
+
+#include "rc/ensemble.h"
+#include "rc/memory.h"
+
+/* What `format` reads from the first line that it fits; infinite if none does. */
+static double number_in_file(const char *path, const char *format) {
+  double number = INFINITY;
+  FILE *file = fopen(path, "r");
+  for (char line[256];
+       file && fgets(line, sizeof line, file) && sscanf(line, format, &number) != 1;) {
+  }
+  if (file) fclose(file);
+  return number;
+}
+
+/* SLURM and containers set their limit on some ancestor of our control group. */
+static double control_group_limit(void) {
+  char path[PATH_MAX] = "/sys/fs/cgroup";
+  FILE *file = fopen("/proc/self/cgroup", "r");
+  for (char line[1024]; file && fgets(line, sizeof line, file);)
+    sscanf(line, "0::%1000[^\n]", path + strlen("/sys/fs/cgroup"));
+  if (file) fclose(file);
+  double limit = INFINITY;
+  for (char *end = path + strlen(path); end; *end = '\0', end = strrchr(path, '/')) {
+    memcpy(end, "/memory.max", sizeof "/memory.max");
+    limit = fmin(limit, number_in_file(path, "%lf"));
+    if (end == path) break;
+  }
+  return limit;
+}
+
+static double node_memory(void) {
+  const char *granted = getenv("SLURM_MEM_PER_NODE"); /* in MiB; 0 means all */
+  const double slurm = granted ? strtod(granted, NULL) * (1 << 20) : 0;
+  const double available =
+      fmin(1024 * number_in_file("/proc/meminfo", "MemAvailable: %lf"), control_group_limit());
+  return slurm > 0 ? fmin(slurm, available) : available;
+}
+
+static int ranks_on_this_node(const rc_world *world) {
+  MPI_Comm node;
+  int ranks;
+  MPI_Comm_split_type(world->all, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &node);
+  MPI_Comm_size(node, &ranks);
+  MPI_Comm_free(&node);
+  return ranks;
+}
+
+/* Ranks beyond what the replicas can occupy stay idle, and take next to nothing. */
+static double node_bytes(const rc_needs *needs, int ranks_here, int group_size) {
+  return needs->rank_bytes * (double)RC_MIN(ranks_here, needs->replicas * group_size);
+}
+
+static rc_status check_node(const rc_world *world, const rc_plan *plan, int ranks_here) {
+  const int group_size = world->group->size;
+  const double memory = node_memory();
+  rc_needs needs, shared;
+  RC_TRY(rc_plan_needs(plan, group_size, &needs));
+  if (node_bytes(&needs, ranks_here, group_size) <= memory) return RC_OK;
+  rc_error_set("the study needs %.3g GB of memory a rank, and a node has %.3g GB free for its %d",
+               needs.rank_bytes / 1e9, memory / 1e9, ranks_here);
+  const int fitting_ranks = (int)(memory / needs.rank_bytes);
+  if (fitting_ranks > 0)
+    rc_error_set("%s; it fits with at most %d rank%s a node", rc_error_message(), fitting_ranks,
+                 fitting_ranks > 1 ? "s" : "");
+  for (int size = group_size + 1; size <= 1024; size++) {
+    if (size <= world->size ? world->size % size : size % ranks_here) continue;
+    RC_TRY(rc_plan_needs(plan, size, &shared));
+    if (node_bytes(&shared, ranks_here, size) > memory) continue;
+    return RC_FAIL(RC_BAD_INPUT, "%s; %s with parallel.ranks_per_replica = %d%s",
+                   rc_error_message(), fitting_ranks > 0 ? "or" : "it fits", size,
+                   size > world->size ? ", on more nodes" : "");
+  }
+  return fitting_ranks > 0
+             ? RC_BAD_INPUT
+             : RC_FAIL(RC_BAD_INPUT, "%s; use fewer reservoir.nodes or a shorter window",
+                       rc_error_message());
+}
+
+rc_status rc_ensemble_check_memory(rc_world *world, const rc_plan *plan) {
+  return rc_world_agree(world, check_node(world, plan, ranks_on_this_node(world)));
+}
+
+rc_status rc_ensemble_check_disk(const rc_plan *plan, const rc_ledger *ledger) {
+  rc_needs needs;
+  RC_TRY(rc_plan_needs(plan, 1, &needs));
+  double journalled = 0;
+  for (size_t i = 0; i < ledger->count; i++) journalled += (double)ledger->entries[i].header.bytes;
+  const double needed = needs.result_bytes + fmax(0, needs.journal_bytes - journalled);
+  struct statvfs disk;
+  if (statvfs(ledger->folder, &disk) != 0) return RC_OK;
+  const double available = (double)disk.f_bavail * (double)disk.f_frsize;
+  RC_REQUIRE(needed <= available, RC_BAD_INPUT,
+             "the study needs %.4g MB of disk, and only %.4g MB are free; make room, write "
+             "elsewhere with -o, or lower output.networks",
+             needed / 1e6, available / 1e6);
+  return RC_OK;
+}

@@ -1,0 +1,91 @@
+#include "rc/world.h"
+
+#include <stdio.h>
+
+#include "rc/clock.h"
+#include "rc/memory.h"
+#include "rc/team.h"
+
+rc_world rc_world_of(MPI_Comm all) {
+  rc_world world = {.all = all, .team = MPI_COMM_NULL};
+  MPI_Comm_rank(all, &world.rank);
+  MPI_Comm_size(all, &world.size);
+  return world;
+}
+
+rc_status rc_world_divide(rc_world *world, int group_size) {
+  if (world->size % group_size != 0)
+    return rc_world_agree(world, RC_FAIL(RC_BAD_INPUT,
+                                         "parallel.ranks_per_replica is %d, so the number of ranks "
+                                         "must be a multiple of it, not %d",
+                                         group_size, world->size));
+  world->group_count = world->size / group_size;
+  world->group_index = world->rank / group_size;
+  MPI_Comm_split(world->all, world->group_index, world->rank, &world->team);
+  return rc_team_create(world->team, &world->group);
+}
+
+void rc_world_release(rc_world *world) {
+  rc_team_release(&world->group);
+  if (world->team != MPI_COMM_NULL) MPI_Comm_free(&world->team);
+}
+
+/* A tenth of the time waited so far, so short waits stay short and long ones cost nothing. */
+void rc_nap(int *naps) {
+  double seconds = 20e-6;
+  for (int i = 0; i < *naps; i++) seconds *= 1.1;
+  *naps += seconds < 5e-3;
+  rc_clock_sleep(seconds);
+}
+
+void rc_wait(MPI_Request *request) {
+  int done, naps = 0;
+  while (MPI_Test(request, &done, MPI_STATUS_IGNORE), !done) rc_nap(&naps);
+}
+
+static void broadcast_from(int root, MPI_Comm comm, void *bytes, size_t count) {
+  for (size_t sent = 0, piece; sent < count; sent += piece) {
+    piece = RC_MIN(count - sent, (size_t)INT_MAX);
+    MPI_Request request;
+    MPI_Ibcast((char *)bytes + sent, (int)piece, MPI_BYTE, root, comm, &request);
+    rc_wait(&request);
+  }
+}
+
+void rc_broadcast(MPI_Comm comm, void *bytes, size_t count) {
+  broadcast_from(0, comm, bytes, count);
+}
+
+void rc_world_reduce(const rc_world *world, void *values, int count, MPI_Datatype type,
+                     MPI_Op operation) {
+  MPI_Request request;
+  MPI_Ireduce(world->rank == 0 ? MPI_IN_PLACE : values, world->rank == 0 ? values : NULL, count,
+              type, operation, 0, world->all, &request);
+  rc_wait(&request);
+}
+
+rc_status rc_world_agree(rc_world *world, rc_status status) {
+  int first_failed = status == RC_OK ? world->size : world->rank;
+  MPI_Request request;
+  MPI_Iallreduce(MPI_IN_PLACE, &first_failed, 1, MPI_INT, MPI_MIN, world->all, &request);
+  rc_wait(&request);
+  if (first_failed == world->size) return status;
+  struct {
+    rc_status status;
+    char message[RC_MESSAGE_BYTES];
+  } failure = {status, ""};
+  snprintf(failure.message, sizeof failure.message, "%s", rc_error_message());
+  broadcast_from(first_failed, world->all, &failure, sizeof failure);
+  world->failed_together = true;
+  return RC_FAIL(failure.status, "%s", failure.message);
+}
+
+rc_status rc_world_scan_ledger(rc_world *world, const char *folder, const char *result,
+                               rc_ledger *ledger) {
+  rc_ledger_release(ledger);
+  RC_TRY(rc_world_agree(world, world->rank == 0 ? rc_ledger_scan(folder, result, ledger) : RC_OK));
+  rc_broadcast(world->all, ledger, offsetof(rc_ledger, capacity));
+  if (world->rank > 0) RC_ALLOCATE(ledger->entries, ledger->count);
+  rc_broadcast(world->all, ledger->entries, ledger->count * sizeof(rc_entry));
+  return RC_OK;
+}

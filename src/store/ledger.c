@@ -1,0 +1,163 @@
+/* Finding and reading the records of all journals. */
+#include <dirent.h>
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+#include "rc/h5.h"
+#include "store/journal_format.h"
+
+static void close_file(FILE **file) {
+  if (*file) fclose(*file);
+}
+
+static void close_folder(DIR **folder) {
+  if (*folder) closedir(*folder);
+}
+
+static rc_status open_at(const rc_ledger *ledger, const rc_entry *entry, FILE **file) {
+  const rc_journal journal = rc_journal_named(ledger->folder, entry->run, entry->rank);
+  const char *path = entry->run > 0 ? journal.path : ledger->result;
+  *file = fopen(path, "rb");
+  RC_REQUIRE(*file && fseeko(*file, entry->offset, SEEK_SET) == 0, RC_FAILED, "cannot read %s: %s",
+             path, strerror(errno));
+  return RC_OK;
+}
+
+static rc_status add_entry(rc_ledger *ledger, rc_entry entry) {
+  if (ledger->count == ledger->capacity) {
+    ledger->capacity = 2 * ledger->capacity + 64;
+    rc_entry *grown = reallocarray(ledger->entries, ledger->capacity, sizeof entry);
+    RC_REQUIRE(grown, RC_FAILED, "out of memory");
+    ledger->entries = grown;
+  }
+  ledger->entries[ledger->count++] = entry;
+  return RC_OK;
+}
+
+/* From where `entry` points to `end`, or to the first record that is cut short or damaged. */
+static rc_status scan_records(rc_ledger *ledger, rc_entry entry, int64_t end) {
+  RC_SCOPED(close_file) FILE *file = NULL;
+  RC_TRY(open_at(ledger, &entry, &file));
+  struct stat about;
+  RC_REQUIRE(fstat(fileno(file), &about) == 0, RC_FAILED, "cannot read a journal: %s",
+             strerror(errno));
+  end = RC_MIN(end, about.st_size);
+  rc_record_header *header = &entry.header;
+  while (end - entry.offset >= (int64_t)sizeof *header &&
+         fread(header, sizeof *header, 1, file) == 1) {
+    entry.offset += sizeof *header;
+    if (header->magic != RC_RECORD_MAGIC || header->number < 0 ||
+        header->bytes > (uint64_t)(end - entry.offset))
+      break;
+    RC_AUTO char *payload = NULL;
+    RC_ALLOCATE(payload, header->bytes);
+    if (fread(payload, 1, header->bytes, file) != header->bytes ||
+        rc_record_checksum(header, payload) != header->checksum)
+      break;
+    RC_TRY(add_entry(ledger, entry));
+    entry.offset += (int64_t)header->bytes;
+  }
+  return RC_OK;
+}
+
+/* /resume is contiguous, so it is read as a journal that lies within the file. */
+static rc_status scan_result(rc_ledger *ledger) {
+  RC_H5 hid_t file = 0, records = 0;
+  RC_TRY(rc_h5_open(ledger->result, &file));
+  RC_TRY_IN(rc_h5_open_object(file, "resume", &records), ledger->result);
+  const hsize_t bytes = H5Dget_storage_size(records);
+  if (bytes == 0) return RC_OK;
+  const haddr_t offset = H5Dget_offset(records);
+  RC_REQUIRE(offset < INT64_MAX / 2 && bytes < INT64_MAX / 2, RC_BAD_INPUT,
+             "%s was repacked; 'h5repack -f resume:NONE -l resume:CONTI' makes it extendable again",
+             ledger->result);
+  return scan_records(ledger, (rc_entry){.offset = (int64_t)offset}, (int64_t)(offset + bytes));
+}
+
+static rc_status scan_folder(rc_ledger *ledger) {
+  RC_SCOPED(close_folder) DIR *folder = opendir(ledger->folder);
+  RC_REQUIRE(folder, RC_FAILED, "cannot read %s: %s", ledger->folder, strerror(errno));
+  for (const struct dirent *file; (file = readdir(folder));) {
+    rc_entry first = {0};
+    int length = 0;
+    if (sscanf(file->d_name, RC_JOURNAL_NAME "%n", &first.run, &first.rank, &length) != 2 ||
+        file->d_name[length] || first.run < 1)
+      continue;
+    ledger->last_run = RC_MAX(ledger->last_run, first.run);
+    RC_TRY(scan_records(ledger, first, INT64_MAX));
+  }
+  return RC_OK;
+}
+
+static int by_key(const void *a, const void *b) {
+  const rc_record_header *x = &((const rc_entry *)a)->header, *y = &((const rc_entry *)b)->header;
+  if (x->fingerprint != y->fingerprint) return x->fingerprint < y->fingerprint ? -1 : 1;
+  return (x->number > y->number) - (x->number < y->number);
+}
+
+static int by_key_then_latest(const void *a, const void *b) {
+  const int order = by_key(a, b);
+  return order ? order : ((const rc_entry *)b)->run - ((const rc_entry *)a)->run;
+}
+
+rc_status rc_ledger_scan(const char *folder, const char *result, rc_ledger *ledger) {
+  *ledger = (rc_ledger){0};
+  snprintf(ledger->folder, sizeof ledger->folder, "%s", folder);
+  snprintf(ledger->result, sizeof ledger->result, "%s", result ? result : "");
+  if (result) RC_TRY(scan_result(ledger));
+  RC_TRY(scan_folder(ledger));
+  if (ledger->count == 0) return RC_OK;
+  qsort(ledger->entries, ledger->count, sizeof(rc_entry), by_key_then_latest);
+  size_t kept = 1;
+  for (size_t i = 1; i < ledger->count; i++)
+    if (by_key(&ledger->entries[i], &ledger->entries[kept - 1]))
+      ledger->entries[kept++] = ledger->entries[i];
+  ledger->count = kept;
+  return RC_OK;
+}
+
+void rc_ledger_release(rc_ledger *ledger) {
+  free(ledger->entries);
+  ledger->entries = NULL;
+  ledger->count = ledger->capacity = 0;
+}
+
+const rc_entry *rc_ledger_find(const rc_ledger *ledger, uint64_t fingerprint, int number) {
+  const rc_entry key = {.header = {.fingerprint = fingerprint, .number = number}};
+  return ledger->count ? bsearch(&key, ledger->entries, ledger->count, sizeof key, by_key) : NULL;
+}
+
+static int by_fingerprint(const void *key, const void *entry) {
+  const uint64_t x = *(const uint64_t *)key, y = ((const rc_entry *)entry)->header.fingerprint;
+  return (x > y) - (x < y);
+}
+
+const rc_entry *rc_ledger_all(const rc_ledger *ledger, uint64_t fingerprint, size_t *count) {
+  const rc_entry *first = ledger->count ? bsearch(&fingerprint, ledger->entries, ledger->count,
+                                                  sizeof *first, by_fingerprint)
+                                        : NULL;
+  *count = 0;
+  if (!first) return NULL;
+  while (first > ledger->entries && first[-1].header.fingerprint == fingerprint) first--;
+  while (first + *count < ledger->entries + ledger->count &&
+         first[*count].header.fingerprint == fingerprint)
+    ++*count;
+  return first;
+}
+
+rc_status rc_ledger_read(const rc_ledger *ledger, const rc_entry *entry, void *payload,
+                         size_t room) {
+  RC_REQUIRE(entry && entry->header.bytes <= room, RC_FAILED,
+             "a finished attempt is missing from %s; run the same command again", ledger->folder);
+  RC_SCOPED(close_file) FILE *file = NULL;
+  RC_TRY(open_at(ledger, entry, &file));
+  const rc_record_header *header = &entry->header;
+  RC_REQUIRE(fread(payload, 1, header->bytes, file) == header->bytes &&
+                 rc_record_checksum(header, payload) == header->checksum,
+             RC_FAILED, "the record of attempt %d changed on disk; run the same command again",
+             header->number);
+  return RC_OK;
+}
