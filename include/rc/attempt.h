@@ -52,4 +52,6 @@ typedef struct {
 
 size_t rc_attempt_bytes(const rc_experiment *experiment);
 rc_status rc_attempt_create(const rc_experiment *experiment, rc_attempt *attempt);
+/* Gives the network that was drawn for an accepted attempt its gain and readout. */
+void rc_attempt_restore(const rc_attempt *attempt, rc_network *network);
 void rc_attempt_release(rc_attempt *attempt);

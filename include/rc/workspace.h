@@ -10,6 +10,7 @@ typedef struct {
   int lock;
 } rc_workspace;
 
+bool rc_workspace_exists(const char *output);
 /* Makes the folder if need be, and refuses if another job holds it. One rank calls this. */
 rc_status rc_workspace_claim(const char *output, rc_workspace *workspace);
 /* An output for `path` whose temporary file lies in the folder, where a later job clears it. */

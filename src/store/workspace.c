@@ -43,14 +43,22 @@ static rc_status try_lock(const char *output, rc_workspace *workspace) {
   return RC_OK;
 }
 
+static bool name_folder(const char *output, rc_workspace *workspace) {
+  return snprintf(workspace->folder, sizeof workspace->folder, "%s.journal", output) <
+         (int)sizeof workspace->folder;
+}
+
+bool rc_workspace_exists(const char *output) {
+  rc_workspace workspace;
+  return name_folder(output, &workspace) && access(workspace.folder, F_OK) == 0;
+}
+
 rc_status rc_workspace_claim(const char *output, rc_workspace *workspace) {
   *workspace = (rc_workspace){0};
   struct stat existing;
   RC_REQUIRE(*output && (stat(output, &existing) != 0 || S_ISREG(existing.st_mode)), RC_BAD_INPUT,
              "cannot write '%s': it is not a plain file", output);
-  RC_REQUIRE(snprintf(workspace->folder, sizeof workspace->folder, "%s.journal", output) <
-                 (int)sizeof workspace->folder,
-             RC_BAD_INPUT, "the output's name is too long");
+  RC_REQUIRE(name_folder(output, workspace), RC_BAD_INPUT, "the output's name is too long");
   /* The ranks of a killed job outlive their mpirun by about a second. */
   for (const double patience = rc_clock_now() + 2;; rc_clock_sleep(0.05)) {
     RC_TRY(try_lock(output, workspace));

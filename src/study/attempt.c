@@ -2,6 +2,7 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "rc/memory.h"
 
@@ -60,6 +61,11 @@ rc_status rc_attempt_create(const rc_experiment *experiment, rc_attempt *attempt
     for (int field = 0; field < RC_SCORE_FIELDS; field++)
       *rc_score_field(&attempt->scores[recall], field) = NAN;
   return RC_OK;
+}
+
+void rc_attempt_restore(const rc_attempt *attempt, rc_network *network) {
+  network->gain = attempt->verdict->gain;
+  memcpy(network->readout, attempt->readout, sizeof(double) * network->inputs * network->nodes);
 }
 
 void rc_attempt_release(rc_attempt *attempt) {

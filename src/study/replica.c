@@ -39,7 +39,7 @@ static rc_status build(rc_run *run) {
   RC_ALLOCATE(run->labels, spec.matrix.nodes);
   RC_TRY(rc_network_draw(&spec, run->replica->group, &run->network));
   if (run->replica->known) {
-    run->network.gain = verdict->gain;
+    rc_attempt_restore(run->attempt, &run->network);
     return RC_OK;
   }
   RC_TRY(rc_network_scale(&run->network, spec.spectral_radius, run->replica->poll));

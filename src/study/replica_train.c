@@ -80,10 +80,7 @@ static rc_status drive_tasks(rc_run *run, rc_ridge *ridge) {
 }
 
 static rc_status restore_training(rc_run *run) {
-  const rc_network *network = &run->network;
-  memcpy(network->readout, run->attempt->readout,
-         sizeof(double) * network->inputs * network->nodes);
-  memcpy(run->state, run->attempt->states, sizeof(double) * network->nodes);
+  memcpy(run->state, run->attempt->states, sizeof(double) * run->network.nodes);
   for (int i = 0; i < run->replica->censuses.count; i++)
     if (run->replica->censuses.items[i].spec.control) return drive_tasks(run, NULL);
   return RC_OK;

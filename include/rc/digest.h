@@ -1,0 +1,19 @@
+/* What a summary says of one recall of one point. Plain data, so that it can be sent. */
+#pragma once
+
+#include "rc/h5.h"
+#include "rc/harvest.h"
+
+typedef struct {
+  rc_score median; /* over the replicas, or over all attempts if the point is incomplete */
+  double mean_d0, clusters_per_replica, silent_per_replica;
+  rc_analysis analysis;
+} rc_digest;
+
+/* One for each recall. An incomplete point whose exponents were not measured gets those of its
+ * first attempt, for the diagnosis. Collective. */
+rc_status rc_digest_point(const rc_harvest *harvest, const rc_group *group, rc_digest *digests);
+
+/* As attributes and the group fit/ of a task's group. */
+rc_status rc_digest_write(hid_t task, const rc_digest *digest);
+rc_status rc_digest_read(hid_t task, rc_digest *digest);

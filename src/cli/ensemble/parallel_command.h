@@ -1,0 +1,21 @@
+/* What the commands that run a study on all ranks have in common. */
+#pragma once
+
+#include "cli/command.h"
+#include "rc/experiment.h"
+#include "rc/farm.h"
+#include "rc/study.h"
+
+typedef struct {
+  const rc_arguments *arguments;
+  rc_world world;
+  rc_study *study; /* the first operand, with every --set */
+  rc_measurements measurements;
+  rc_settings settings; /* of its first point */
+  rc_stop stop;         /* SIGUSR1 and parallel.wall_time */
+} rc_parallel_command;
+
+/* Starts MPI, reads the study and runs `body` on every rank. A failure that the ranks have not
+ * agreed on ends the whole job at once. */
+rc_status rc_run_on_all_ranks(const rc_arguments *arguments,
+                              rc_status (*body)(rc_parallel_command *command));

@@ -1,0 +1,169 @@
+/* rc_ensemble STUDY.ini: start, resume or extend a study, and write its result. */
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "cli/ensemble/commands.h"
+#include "cli/ensemble/parallel_command.h"
+#include "cli/ensemble/progress.h"
+#include "cli/ensemble/summary.h"
+#include "rc/clock.h"
+#include "rc/manifest.h"
+
+typedef struct {
+  rc_parallel_command *command;
+  rc_world *world;
+  rc_plan plan;
+  char path[PATH_MAX];
+  bool force, quiet;
+  rc_workspace workspace; /* rank 0 holds it */
+  rc_ledger ledger;
+  struct {
+    bool finished, extends; /* the result is there already; or is there and will grow */
+    rc_output output;
+  } start;
+} study_run;
+
+static void release_run(study_run *run) {
+  rc_output_release(&run->start.output);
+  rc_workspace_release(&run->workspace);
+  rc_ledger_release(&run->ledger);
+  rc_plan_release(&run->plan);
+}
+
+static rc_status name_output(study_run *run) {
+  const char *study = run->command->arguments->operands[0],
+             *given = rc_argument(run->command->arguments, "output");
+  const char *name = basename(study), *dot = strrchr(name, '.');
+  const int stem = dot && dot > name ? (int)(dot - name) : (int)strlen(name);
+  const int length = given ? snprintf(run->path, sizeof run->path, "%s", given)
+                           : snprintf(run->path, sizeof run->path, "%.*s.h5", stem, name);
+  RC_REQUIRE(length < (int)sizeof run->path, RC_BAD_INPUT, "the output's name is too long");
+  return RC_OK;
+}
+
+static rc_status print_dry_run(const study_run *run) {
+  const int group_size = run->command->settings.parallel.ranks_per_replica;
+  RC_SCOPED(rc_experiment_release) rc_experiment experiment = {0};
+  if (!rc_plan_is_sweep(&run->plan)) RC_TRY(rc_plan_prepare(&run->plan, 0, &experiment));
+  RC_AUTO char *text = NULL;
+  rc_needs needs;
+  RC_TRY(rc_study_text(run->plan.study, &text));
+  RC_TRY(rc_plan_needs(&run->plan, group_size, &needs));
+  printf("%s\n", text);
+  if (rc_plan_is_sweep(&run->plan))
+    printf("; points: %d, from %d ensembles to train\n", run->plan.point_count,
+           run->plan.family_count);
+  printf("; memory: %.0f MB a rank\n", needs.rank_bytes / 1e6);
+  printf("; disk: %.1f MB for the result, and %.1f MB more while it runs\n",
+         needs.result_bytes / 1e6, needs.journal_bytes / 1e6);
+  return RC_OK;
+}
+
+static rc_status compare_with_result(study_run *run) {
+  run->start.finished = run->start.extends = false;
+  if (run->force || access(run->path, F_OK) != 0) return RC_OK;
+  rc_manifest_relation relation;
+  RC_REQUIRE(rc_manifest_compare(run->path, true, &run->plan, &relation) == RC_OK, RC_BAD_INPUT,
+             "%s. Choose another output with -o, or give --force to replace it",
+             rc_error_message());
+  run->start.finished = relation == RC_MANIFEST_SAME;
+  run->start.extends = !run->start.finished;
+  return RC_OK;
+}
+
+/* A job that was killed just after it had renamed its result leaves its journals behind. */
+static void clear_leftovers(study_run *run) {
+  char manifest[PATH_MAX];
+  rc_manifest_relation relation;
+  if (!rc_workspace_exists(run->path) || rc_workspace_claim(run->path, &run->workspace) != RC_OK)
+    return;
+  rc_workspace_manifest(&run->workspace, manifest);
+  if (rc_manifest_compare(manifest, true, &run->plan, &relation) == RC_OK)
+    rc_workspace_clear(&run->workspace);
+}
+
+/* A finished result is looked at before the lock is taken, so its folder need not be writable. */
+static rc_status claim_output(study_run *run) {
+  RC_TRY(compare_with_result(run));
+  if (run->start.finished) {
+    clear_leftovers(run);
+    return RC_OK;
+  }
+  RC_TRY(rc_workspace_claim(run->path, &run->workspace));
+  RC_TRY(compare_with_result(run)); /* the job that held the lock may have written one */
+  if (run->start.finished) return RC_OK;
+  rc_workspace_output(&run->workspace, run->path, &run->start.output);
+  return rc_manifest_adopt(&run->workspace, &run->plan, run->force);
+}
+
+static rc_status scan_finished_work(study_run *run) {
+  return rc_world_scan_ledger(run->world, run->workspace.folder,
+                              run->start.extends ? run->path : NULL, &run->ledger);
+}
+
+static rc_status compute_and_publish(study_run *run) {
+  rc_world *world = run->world;
+  const bool first = world->rank == 0, talks = first && !run->quiet;
+  RC_TRY(rc_world_divide(world, run->command->settings.parallel.ranks_per_replica));
+  RC_TRY(rc_ensemble_check_memory(world, &run->plan));
+  RC_TRY(scan_finished_work(run));
+  RC_TRY(rc_world_agree(world, first ? rc_ensemble_check_disk(&run->plan, &run->ledger) : RC_OK));
+  rc_progress_line line;
+  RC_TRY(rc_ensemble_compute(world, &run->plan, &run->ledger, run->command->stop,
+                             talks ? rc_progress_watcher(&line) : (rc_watcher){0}));
+  const double computed = rc_clock_now();
+  RC_TRY(scan_finished_work(run));
+  RC_TRY(rc_ensemble_publish(world, &run->plan, &run->ledger, &run->start.output));
+  if (first) rc_workspace_clear(&run->workspace);
+  if (talks)
+    fprintf(stderr, "Fitted, wrote and verified %s in %s\n", run->path,
+            rc_duration(rc_clock_now() - computed).text);
+  return RC_OK;
+}
+
+static rc_status summarise(const char *path) {
+  RC_SCOPED(rc_result_release) rc_result result = {0};
+  int complete_points;
+  RC_TRY(rc_result_open(path, &result));
+  RC_TRY(rc_summary_print(&result, -1, &complete_points));
+  RC_REQUIRE(complete_points > 0, RC_TOO_FEW,
+             "too few proficient replicas; %s holds what was found, marked incomplete", path);
+  return RC_OK;
+}
+
+static rc_status run_study(rc_parallel_command *command) {
+  rc_world *world = &command->world;
+  const bool first = world->rank == 0;
+  RC_SCOPED(release_run)
+  study_run run = {.command = command,
+                   .world = world,
+                   .force = rc_argument(command->arguments, "force"),
+                   .quiet = rc_argument(command->arguments, "quiet")};
+  RC_TRY(rc_world_agree(world, rc_plan_create(command->study, &command->measurements, &run.plan)));
+  if (rc_argument(command->arguments, "dry-run"))
+    return rc_world_agree(world, first ? print_dry_run(&run) : RC_OK);
+  RC_TRY(rc_world_agree(world, name_output(&run)));
+  RC_TRY(rc_world_agree(world, first ? claim_output(&run) : RC_OK));
+  rc_broadcast(world->all, &run.start, sizeof run.start);
+  if (!run.start.finished) RC_TRY(compute_and_publish(&run));
+  return rc_world_agree(world, first ? summarise(run.path) : RC_OK);
+}
+
+static rc_status run(const rc_arguments *arguments) {
+  return rc_run_on_all_ranks(arguments, run_study);
+}
+
+const rc_command rc_command_run = {
+    .operands = "STUDY.ini",
+    .summary =
+        "Run a study, or resume or extend it. Start it with mpirun -n RANKS to use more cores.",
+    .fewest_operands = 1,
+    .most_operands = 1,
+    .parallel = true,
+    .options = {{"output", 'o', "OUT.h5", "the result; by default STUDY.h5 in the current folder"},
+                {"set", 0, "SECTION.KEY=VALUE", "override a setting; may be repeated"},
+                {"force", 0, NULL, "replace an existing result, once the new one is whole"},
+                {"dry-run", 0, NULL, "print the resolved study and the memory and disk it needs"},
+                {"quiet", 'q', NULL, "print no progress"}},
+    .run = run};

@@ -1,0 +1,105 @@
+/* The table of a sweep's points, with a row for each task: aligned, or as CSV. */
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "cli/ensemble/summary.h"
+#include "rc/table.h"
+
+typedef struct {
+  bool csv;
+  int task_width;
+} layout;
+
+static void print_text(const layout *table, int width, const char *text) {
+  char *end;
+  strtod(text, &end);
+  if (!table->csv)
+    printf("  %*s", width, text);
+  else if (putchar(','), *end)
+    rc_csv_write_text(stdout, text);
+  else
+    printf("%s", text);
+}
+
+static int axis_width(const rc_study *study, int axis) {
+  size_t width = strlen(rc_study_axis_key(study, axis));
+  for (int point = 0; point < rc_study_point_count(study); point++)
+    width = RC_MAX(width, strlen(rc_study_axis_value(study, axis, point)));
+  return (int)width;
+}
+
+static const struct {
+  const char *name;
+  int decimals;
+} FIGURES[] = {{"replicas", 0},  {"attempts", 0},    {"valid_time", 2},
+               {"deviation", 3}, {"gamma", 3},       {"ci_low", 3},
+               {"ci_high", 3},   {"ks_distance", 4}, {"ls_distance", 4}};
+
+static int figure_width(int figure) {
+  return (int)RC_MAX(7, strlen(FIGURES[figure].name));
+}
+
+static void print_figures(const layout *table, const rc_point_summary *summary, int recall) {
+  const rc_digest *digest = summary->error ? NULL : &summary->recalls[recall].digest;
+  const rc_fit *fits =
+      digest && digest->analysis.conclusion != RC_NO_FIT ? digest->analysis.fits : NULL;
+  const rc_estimate gamma = fits ? fits[RC_FIT_ML].gamma : (rc_estimate){NAN, NAN, NAN, NAN};
+  const double values[RC_COUNT(FIGURES)] = {summary->replicas,
+                                            summary->attempts,
+                                            digest ? digest->median.valid_time : NAN,
+                                            digest ? digest->median.deviation : NAN,
+                                            gamma.value,
+                                            gamma.low,
+                                            gamma.high,
+                                            fits ? fits[RC_FIT_ML].ks_distance : NAN,
+                                            fits ? fits[RC_FIT_LS].distance : NAN};
+  for (int i = 0; i < RC_COUNT(FIGURES); i++) {
+    if (isnan(values[i]))
+      print_text(table, figure_width(i), table->csv ? "" : "-");
+    else if (table->csv)
+      printf(",%.10g", values[i]);
+    else
+      printf("  %*.*f", figure_width(i), FIGURES[i].decimals, values[i]);
+  }
+}
+
+rc_status rc_print_points_table(const rc_result *result, bool csv, int *complete_points) {
+  const rc_study *study = result->study;
+  const int axes = rc_study_axis_count(study);
+  RC_AUTO int *widths = NULL;
+  RC_ALLOCATE(widths, axes);
+  rc_settings first;
+  rc_study_point(study, 0, &first);
+  layout table = {.csv = csv, .task_width = (int)strlen("switch")};
+  for (int task = 0; task < first.task_count; task++)
+    table.task_width = RC_MAX(table.task_width, (int)strlen(first.tasks[task].name));
+
+  printf("point");
+  for (int axis = 0; axis < axes; axis++)
+    print_text(&table, widths[axis] = axis_width(study, axis), rc_study_axis_key(study, axis));
+  print_text(&table, table.task_width, "task");
+  for (int i = 0; i < RC_COUNT(FIGURES); i++) print_text(&table, figure_width(i), FIGURES[i].name);
+  print_text(&table, 0, "status");
+  printf("\n");
+
+  *complete_points = 0;
+  for (int point = 0; point < rc_study_point_count(study); point++) {
+    RC_SCOPED(rc_point_summary_release) rc_point_summary summary;
+    RC_TRY(rc_point_summary_read(result, point, &summary));
+    *complete_points += !summary.error && !summary.diagnosis;
+    for (int recall = 0; recall < RC_MAX(1, summary.recall_count); recall++) {
+      printf("%*d", csv ? 0 : 5, point);
+      for (int axis = 0; axis < axes; axis++)
+        print_text(&table, widths[axis], rc_study_axis_value(study, axis, point));
+      print_text(&table, table.task_width, summary.error ? "" : summary.recalls[recall].name);
+      print_figures(&table, &summary, recall);
+      print_text(&table, 0,
+                 summary.error       ? summary.error
+                 : summary.diagnosis ? "incomplete"
+                                     : "complete");
+      printf("\n");
+    }
+  }
+  return RC_OK;
+}

@@ -1,0 +1,81 @@
+#include <math.h>
+#include <stdlib.h>
+
+#include "cli/ensemble/summary.h"
+
+static rc_status read_attempts(rc_point_summary *summary) {
+  rc_shape shape;
+  RC_TRY(rc_h5_load(summary->group, "attempts/accepted", H5T_NATIVE_INT32, 1, &shape,
+                    &summary->accepted));
+  summary->attempts = (int)shape.extent[0];
+  RC_ALLOCATE(summary->reasons, summary->attempts);
+  RC_TRY(rc_h5_read(summary->group, "attempts/reason", H5T_NATIVE_INT32, shape, summary->reasons));
+  for (int attempt = 0; attempt < summary->attempts; attempt++) {
+    RC_REQUIRE(summary->reasons[attempt] >= 0 && summary->reasons[attempt] < RC_REASONS,
+               RC_BAD_INPUT, "'attempts/reason' is damaged");
+    summary->replicas += summary->accepted[attempt] != 0;
+  }
+  return RC_OK;
+}
+
+static rc_status read_networks(rc_point_summary *summary) {
+  RC_AUTO double *errors = NULL;
+  rc_shape shape;
+  RC_TRY(rc_h5_load(summary->group, "networks/dde_error", H5T_NATIVE_DOUBLE, 1, &shape, &errors));
+  summary->networks = (int)shape.extent[0];
+  for (int k = 0; k < summary->networks; k++)
+    if (errors[k] > summary->dde_error || isnan(errors[k])) summary->dde_error = errors[k];
+  return RC_OK;
+}
+
+static rc_status read_recalls(rc_point_summary *summary) {
+  const rc_settings *settings = &summary->settings;
+  RC_ALLOCATE(summary->recalls, rc_recall_count(settings));
+  summary->recall_count = rc_recall_count(settings);
+  for (int recall = 0; recall < summary->recall_count; recall++) {
+    struct rc_recall_summary *own = &summary->recalls[recall];
+    own->name = recall < settings->task_count ? settings->tasks[recall].name : "switch";
+    RC_TRY(rc_h5_open_object(summary->group, rc_result_recall_path(settings, recall).text,
+                             &own->group));
+    RC_TRY(rc_h5_get_real(own->group, "lyapunov", &own->lyapunov));
+    RC_TRY(rc_h5_get_text(own->group, "note", &own->note));
+    RC_TRY(rc_digest_read(own->group, &own->digest));
+  }
+  return RC_OK;
+}
+
+static rc_status read_point(const rc_result *result, int point, rc_point_summary *summary) {
+  const int points = rc_study_point_count(result->study);
+  RC_REQUIRE(point < points, RC_BAD_INPUT, "there is no point %d; the last is %d", point,
+             points - 1);
+  rc_study_point(result->study, point, &summary->settings);
+  RC_TRY(rc_h5_open_object(result->file, rc_result_point_path(result->study, point).text,
+                           &summary->group));
+  if (rc_h5_has(summary->group, "error"))
+    return rc_h5_get_text(summary->group, "error", &summary->error);
+  if (rc_h5_has(summary->group, "diagnosis"))
+    RC_TRY(rc_h5_get_text(summary->group, "diagnosis", &summary->diagnosis));
+  RC_TRY(read_attempts(summary));
+  RC_TRY(read_networks(summary));
+  return read_recalls(summary);
+}
+
+rc_status rc_point_summary_read(const rc_result *result, int point, rc_point_summary *summary) {
+  *summary = (rc_point_summary){0};
+  RC_TRY_IN(read_point(result, point, summary), result->path);
+  return RC_OK;
+}
+
+void rc_point_summary_release(rc_point_summary *summary) {
+  for (int recall = 0; recall < summary->recall_count; recall++) {
+    rc_h5_release(&summary->recalls[recall].group);
+    free(summary->recalls[recall].note);
+  }
+  rc_h5_release(&summary->group);
+  free(summary->recalls);
+  free(summary->error);
+  free(summary->diagnosis);
+  free(summary->accepted);
+  free(summary->reasons);
+  *summary = (rc_point_summary){0};
+}

@@ -1,0 +1,97 @@
+#include <math.h>
+
+#include "cli/ensemble/analysis_print.h"
+#include "cli/ensemble/summary.h"
+#include "rc/analysis_file.h"
+
+static void print_ensemble(const rc_point_summary *summary) {
+  printf("%d of %d replicas of %d nodes, from %d attempts (%.0f%% accepted)%s\n", summary->replicas,
+         summary->settings.ensemble.replicas, summary->settings.reservoir.nodes, summary->attempts,
+         100.0 * summary->replicas / summary->attempts, summary->diagnosis ? ": INCOMPLETE" : "");
+  int reasons[RC_REASONS] = {0};
+  for (int attempt = 0; attempt < summary->attempts; attempt++)
+    reasons[summary->reasons[attempt]]++;
+  for (int reason = RC_REASON_NONE + 1; !summary->diagnosis && reason < RC_REASONS; reason++)
+    if (reasons[reason] > 0) printf("  %d %s\n", reasons[reason], rc_reasons[reason].meaning);
+  if (summary->networks > 0)
+    printf("  %d stored as delay equations, with dde_error at most %.1e\n", summary->networks,
+           summary->dde_error);
+  if (summary->settings.protocol.shared_series)
+    printf("  All replicas share one series. Another series can move gamma by far more than the "
+           "intervals below.\n");
+}
+
+static void print_scores(const struct rc_recall_summary *recall) {
+  const rc_score *median = &recall->digest.median;
+  if (!isnan(recall->lyapunov)) printf("  Lyapunov exponent   %.3g\n", recall->lyapunov);
+  if (!isnan(median->closed_loop_exponent))
+    printf("  closed loop's       %.3g (median)\n", median->closed_loop_exponent);
+  if (!isnan(median->conditional_exponent))
+    printf("  conditional         %.3g (median)\n", median->conditional_exponent);
+  if (!isnan(median->valid_time))
+    printf("  valid time          %.3g %s (median)\n", median->valid_time,
+           isnan(recall->lyapunov) ? "steps" : "Lyapunov times");
+  if (!isnan(median->one_step_error))
+    printf("  one-step error      %.3g (median RMSE/sd)\n", median->one_step_error);
+  printf("  deviation           D = %.3f (median), D0 = %.3f\n", median->deviation,
+         recall->digest.mean_d0);
+  printf("  clusters            %.1f a replica, with %.1f silent nodes\n",
+         recall->digest.clusters_per_replica, recall->digest.silent_per_replica);
+}
+
+static void print_recall(const rc_point_summary *summary, int index) {
+  const struct rc_recall_summary *recall = &summary->recalls[index];
+  const rc_settings *settings = &summary->settings;
+  if (index < settings->task_count)
+    printf("\nTask %s\n", recall->name);
+  else
+    printf("\nAfter switching the label from %s to %s\n", settings->label_switch.from,
+           settings->label_switch.to);
+  if (*recall->note) printf("  %s\n", recall->note);
+  print_scores(recall);
+  rc_analysis_print(stdout, &recall->digest.analysis, "  ");
+  if (settings->diagnostics.control && index < settings->task_count &&
+      !rc_h5_exists(recall->group, "driven"))
+    printf("  No untrained control: the window is longer than the training pass.\n");
+}
+
+static rc_status print_point(const rc_result *result, int point, int *complete_points) {
+  RC_SCOPED(rc_point_summary_release) rc_point_summary summary;
+  RC_TRY(rc_point_summary_read(result, point, &summary));
+  *complete_points = !summary.error && !summary.diagnosis;
+  printf("%s", result->path);
+  for (int axis = 0; axis < rc_study_axis_count(result->study); axis++)
+    printf(", %s = %s", rc_study_axis_key(result->study, axis),
+           rc_study_axis_value(result->study, axis, point));
+  printf(": ");
+  if (summary.error) {
+    printf("could not run: %s\n", summary.error);
+    return RC_OK;
+  }
+  print_ensemble(&summary);
+  for (int recall = 0; summary.replicas > 0 && recall < summary.recall_count; recall++)
+    print_recall(&summary, recall);
+  if (summary.diagnosis) printf("\n%s", summary.diagnosis);
+  return RC_OK;
+}
+
+static rc_status print_scaling(const rc_result *result) {
+  rc_settings settings;
+  rc_study_point(result->study, 0, &settings);
+  for (int task = 0; task < settings.task_count; task++) {
+    rc_size_scaling scaling;
+    RC_TRY_IN(rc_scaling_read(result->file, settings.tasks[task].name, &scaling), result->path);
+    printf("\nFinite-size scaling of %s\n", settings.tasks[task].name);
+    rc_scaling_print(stdout, &scaling, "  ");
+  }
+  return RC_OK;
+}
+
+rc_status rc_summary_print(const rc_result *result, int point, int *complete_points) {
+  if (point >= 0 || rc_study_axis_count(result->study) == 0)
+    return print_point(result, RC_MAX(point, 0), complete_points);
+  RC_TRY(rc_print_points_table(result, false, complete_points));
+  printf("\n%s: %d of %d points are complete. 'rc_ensemble show --point P' tells more of one.\n",
+         result->path, *complete_points, rc_study_point_count(result->study));
+  return rc_h5_exists(result->file, "scaling") ? print_scaling(result) : RC_OK;
+}

@@ -1,0 +1,111 @@
+#include "rc/digest.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#include "rc/analysis_file.h"
+#include "rc/replica.h"
+
+static int rising(const void *a, const void *b) {
+  return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
+}
+
+static rc_status summarise_scores(const rc_harvest *harvest, const rc_verdict *verdicts,
+                                  rc_score *scores, rc_digest *digest) {
+  RC_AUTO double *values = NULL;
+  RC_ALLOCATE(values, harvest->attempts);
+  for (int field = 0; field < RC_SCORE_FIELDS; field++) {
+    int count = 0;
+    double sum = 0;
+    for (int attempt = 0; attempt < harvest->attempts; attempt++) {
+      const double value = *rc_score_field(&scores[attempt], field);
+      if (!isnan(value) && (verdicts[attempt].accepted || !harvest->complete))
+        sum += values[count++] = value;
+    }
+    qsort(values, count, sizeof *values, rising);
+    *rc_score_field(&digest->median, field) =
+        count ? (values[(count - 1) / 2] + values[count / 2]) / 2 : NAN;
+    if (rc_score_fields[field].offset == offsetof(rc_score, d0))
+      digest->mean_d0 = count ? sum / count : NAN;
+  }
+  return RC_OK;
+}
+
+static rc_status summarise_clusters(const rc_harvest *harvest, int recall, rc_digest *digest) {
+  const rc_settings *settings = &harvest->experiment.settings;
+  RC_SCOPED(rc_census_table_release) rc_census_table table = {0};
+  RC_TRY(rc_harvest_census_table(harvest, recall, &table));
+  double clusters = 0, silent = 0;
+  for (size_t i = 0; i < (size_t)harvest->replicas * table.histograms.sizes; i++)
+    clusters += table.trained[i];
+  for (int replica = 0; replica < harvest->replicas; replica++) silent += table.silent[replica];
+  digest->clusters_per_replica = harvest->replicas ? clusters / harvest->replicas : NAN;
+  digest->silent_per_replica = harvest->replicas ? silent / harvest->replicas : NAN;
+  return rc_analyse_ensemble(&table.histograms,
+                             settings->tasks[rc_recall_task(settings, recall)].fit_range,
+                             settings->fit.resamples, settings->protocol.seed, &digest->analysis);
+}
+
+static rc_status probe_exponents(const rc_harvest *harvest, const rc_group *group,
+                                 rc_digest *digests) {
+  RC_SCOPED(rc_experiment_release) rc_experiment experiment = {0};
+  RC_SCOPED(rc_attempt_release) rc_attempt attempt = {0};
+  RC_TRY(rc_plan_prepare(harvest->plan, harvest->point, &experiment));
+  experiment.settings.diagnostics.exponents = true;
+  RC_TRY(rc_attempt_create(&experiment, &attempt));
+  RC_TRY(rc_replica_run(&(rc_replica){.experiment = &experiment, .group = group}, &attempt));
+  for (int recall = 0; recall < rc_recall_count(&experiment.settings); recall++) {
+    digests[recall].median.closed_loop_exponent = attempt.scores[recall].closed_loop_exponent;
+    digests[recall].median.conditional_exponent = attempt.scores[recall].conditional_exponent;
+  }
+  return RC_OK;
+}
+
+rc_status rc_digest_point(const rc_harvest *harvest, const rc_group *group, rc_digest *digests) {
+  const rc_settings *settings = &harvest->experiment.settings;
+  if (harvest->attempts == 0) return RC_OK;
+  RC_SCOPED(rc_attempt_table_release) rc_attempt_table table = {0};
+  RC_TRY(rc_harvest_attempt_table(harvest, &table));
+  for (int recall = 0; recall < rc_recall_count(settings); recall++) {
+    RC_TRY(summarise_scores(harvest, table.verdicts,
+                            table.scores + (size_t)recall * harvest->attempts, &digests[recall]));
+    RC_TRY(summarise_clusters(harvest, recall, &digests[recall]));
+  }
+  return harvest->complete || settings->diagnostics.exponents
+             ? RC_OK
+             : probe_exponents(harvest, group, digests);
+}
+
+enum { FIGURES = RC_SCORE_FIELDS + 3 };
+
+typedef struct {
+  char name[48];
+  double *value;
+} figure;
+
+static void list_figures(rc_digest *digest, figure figures[FIGURES]) {
+  figures[0] = (figure){"d0", &digest->mean_d0};
+  figures[1] = (figure){"clusters_per_replica", &digest->clusters_per_replica};
+  figures[2] = (figure){"silent_per_replica", &digest->silent_per_replica};
+  for (int field = 0; field < RC_SCORE_FIELDS; field++) {
+    snprintf(figures[3 + field].name, sizeof figures->name, "median_%s",
+             rc_score_fields[field].name);
+    figures[3 + field].value = rc_score_field(&digest->median, field);
+  }
+}
+
+rc_status rc_digest_write(hid_t task, const rc_digest *digest) {
+  rc_digest copy = *digest;
+  figure figures[FIGURES];
+  list_figures(&copy, figures);
+  for (int i = 0; i < FIGURES; i++)
+    RC_TRY(rc_h5_set_real(task, figures[i].name, *figures[i].value));
+  return rc_analysis_write(task, &digest->analysis);
+}
+
+rc_status rc_digest_read(hid_t task, rc_digest *digest) {
+  figure figures[FIGURES];
+  list_figures(digest, figures);
+  for (int i = 0; i < FIGURES; i++) RC_TRY(rc_h5_get_real(task, figures[i].name, figures[i].value));
+  return rc_analysis_read(task, &digest->analysis);
+}
