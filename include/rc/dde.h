@@ -84,8 +84,8 @@ void rc_dde_softmax(int count, int stride, double *scores);
 
 typedef struct {
   rc_dde_scheme scheme;
-  double alpha, theta;
   int substeps; /* for each slot, or each half of it in RC_DDE_RAMP; 0 chooses */
+  double alpha, theta;
 } rc_dde_timing;
 
 rc_status rc_dde_timing_check(const rc_dde_timing *timing);

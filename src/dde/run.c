@@ -120,7 +120,7 @@ rc_status rc_dde_run(rc_dde_network *network, const rc_dde_plan *plan, rc_dde_re
   if (plan->closed) RC_TRY(rc_dde_require_loop(network));
   RC_SCOPED(release_runner) runner r = {.network = network, .record = record};
   RC_TRY(rc_dde_emulator_create(network, &plan->timing, &r.emulator));
-  const rc_dde_timing limit = {RC_DDE_LIMIT, plan->timing.alpha, plan->timing.theta, 0};
+  const rc_dde_timing limit = {RC_DDE_LIMIT, 0, plan->timing.alpha, plan->timing.theta};
   if (!rc_dde_is_target(network, plan->timing.scheme))
     RC_TRY(rc_dde_emulator_create(network, &limit, &r.target));
   RC_TRY(prepare_record(&r, plan));

@@ -84,7 +84,8 @@ static rc_status shape_network(const rc_dde_recipe *recipe, const rc_examples *e
 }
 
 static rc_status split_examples(trainer *t, const rc_examples *examples) {
-  t->training_count = examples->count - (int)ceil(t->recipe->validation * examples->count);
+  const double share = t->recipe->validation;
+  t->training_count = examples->count - (int)fmax(round(share * examples->count), share > 0);
   RC_REQUIRE(t->training_count > 1, RC_BAD_INPUT,
              "the validation split leaves fewer than two examples to train on");
   t->batch = RC_MIN(t->recipe->batch, t->training_count);

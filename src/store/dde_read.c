@@ -46,7 +46,7 @@ static rc_status get_settings(hid_t group, rc_dde_network *network) {
   RC_TRY(get_choice(group, "input_activation", rc_dde_activation_names, &f_in));
   RC_TRY(get_choice(group, "output_activation", (const char *[]){"identity", "softmax", NULL},
                     &softmax));
-  network->timing = (rc_dde_timing){scheme, NAN, NAN, 0};
+  network->timing = (rc_dde_timing){scheme, 0, NAN, NAN};
   network->activation = f;
   network->input_activation = f_in;
   network->softmax = softmax;

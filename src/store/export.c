@@ -73,9 +73,11 @@ static rc_status take_task(hid_t point, const rc_settings *settings, rc_stored_n
   own.name = "deviation";
   RC_TRY(rc_h5_read_slab(group, own, &task->deviation));
   if (!settings->tasks[index].signal.file) return RC_OK;
-  rc_result_path series;
-  snprintf(series.text, sizeof series.text, "/series/%s/values", task->name);
-  return rc_dde_get_series(point, series.text, stored->network.inputs, &task->series);
+  RC_AUTO char *path = NULL;
+  RC_H5 hid_t series = 0;
+  RC_TRY(rc_h5_get_text(group, "series", &path));
+  RC_TRY(rc_h5_open_object(point, path, &series));
+  return rc_dde_get_series(series, "values", stored->network.inputs, &task->series);
 }
 
 static rc_status fold_replica(hid_t point, const rc_settings *settings, int replica,

@@ -21,8 +21,7 @@ static rc_status read_shape(gzFile stream, idx_shape *shape) {
   uint8_t word[4];
   const int found = gzread(stream, word, 4);
   RC_REQUIRE(found >= 0, RC_BAD_INPUT, "it is damaged or cannot be read");
-  RC_REQUIRE(found == 4 && !word[0] && !word[1] && word[3], RC_BAD_INPUT,
-             "it is not an IDX file");
+  RC_REQUIRE(found == 4 && !word[0] && !word[1] && word[3], RC_BAD_INPUT, "it is not an IDX file");
   RC_REQUIRE(word[2] == UNSIGNED_BYTE, RC_BAD_INPUT,
              "its IDX type is 0x%02x, and only unsigned bytes (0x08) are read", word[2]);
   uint64_t bytes = 1;

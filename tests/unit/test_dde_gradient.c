@@ -10,7 +10,7 @@ static void the_worked_gradient_crosses_the_layer_boundary(void **unused) {
   const double weights[3][3] = {{0.5, 0, -0.3}, {0.2, 0, 0}, {0, 0.4, -0.1}};
   const double x[] = {0.039216300093, -0.053875248671, 0.081945591320};
   const double expected[] = {0.100461229102, 0.089951517146, 0.052548038634};
-  const rc_stepper map = rc_stepper_for(&(rc_dde_timing){RC_DDE_MAP, 1, 0.5, 0});
+  const rc_stepper map = rc_stepper_for(&(rc_dde_timing){RC_DDE_MAP, 0, 1, 0.5});
   double first[] = {0.1, -0.2, 0.3}, second[] = {0.3, 0.1, -0.2}, slopes[3];
   double carry = 0, by_second[] = {0, 0, 1}, by_first[3] = {0};
   for (int i = 0; i < 3; i++)
@@ -65,11 +65,11 @@ static void check_gradient(rc_random *random, rc_dde_timing timing, int layers,
 
 static void gradients_match_central_differences(void **unused) {
   (void)unused;
-  const rc_dde_timing timings[] = {{RC_DDE_EULER, 1.3, 0.5, 0},
-                                   {RC_DDE_MAP, 1.3, 0.5, 0},
-                                   {RC_DDE_LIMIT, 1.3, 0.5, 0},
-                                   {RC_DDE_CONTINUOUS, 1.3, 0.5, 1},
-                                   {RC_DDE_CONTINUOUS, 0.7, 2, 5}};
+  const rc_dde_timing timings[] = {{RC_DDE_EULER, 0, 1.3, 0.5},
+                                   {RC_DDE_MAP, 0, 1.3, 0.5},
+                                   {RC_DDE_LIMIT, 0, 1.3, 0.5},
+                                   {RC_DDE_CONTINUOUS, 1, 1.3, 0.5},
+                                   {RC_DDE_CONTINUOUS, 5, 0.7, 2}};
   rc_random random = test_stream(2);
   for (int k = 0; k < RC_COUNT(timings); k++)
     for (int layers = 1; layers <= 3; layers++)

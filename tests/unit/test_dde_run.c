@@ -62,7 +62,7 @@ static void run_worked_layers(rc_dde_scheme scheme, int substeps, int cycles, do
   RC_SCOPED(rc_dde_network_release) rc_dde_network network = worked_layers();
   RC_SCOPED(rc_dde_emulator_release) rc_dde_emulator *emulator = NULL;
   assert_ok(
-      rc_dde_emulator_create(&network, &(rc_dde_timing){scheme, 1, 0.5, substeps}, &emulator));
+      rc_dde_emulator_create(&network, &(rc_dde_timing){scheme, substeps, 1, 0.5}, &emulator));
   for (int l = 0; l < cycles; l++) rc_dde_emulator_cycle(emulator, FIRST_DRIVE);
   memcpy(nodes, rc_dde_emulator_nodes(emulator), 3 * sizeof *nodes);
 }
@@ -141,11 +141,11 @@ static void the_worked_reservoir_is_exact_as_map_and_ramp(void **unused) {
   memcpy(n.label_weights, (double[]){0.2, 0, -0.2}, size);
   memcpy(n.state, FIRST_DRIVE, size);
   assert_ok(rc_dde_fold(3, 3, 3, WEIGHTS, n.modulations));
-  const rc_dde_timing exact[] = {{RC_DDE_MAP, 1, 1, 0},
-                                 {RC_DDE_EULER, 1, 1, 0},
-                                 {RC_DDE_EULER, 4, 0.25, 0},
-                                 {RC_DDE_RAMP, 1, 0.01, 1},
-                                 {RC_DDE_RAMP, 2, 7.3, 5}};
+  const rc_dde_timing exact[] = {{RC_DDE_MAP, 0, 1, 1},
+                                 {RC_DDE_EULER, 0, 1, 1},
+                                 {RC_DDE_EULER, 0, 4, 0.25},
+                                 {RC_DDE_RAMP, 1, 1, 0.01},
+                                 {RC_DDE_RAMP, 5, 2, 7.3}};
   for (int k = 0; k < RC_COUNT(exact); k++) {
     RC_SCOPED(rc_dde_emulator_release) rc_dde_emulator *e = NULL;
     assert_ok(rc_dde_emulator_create(&n, &exact[k], &e));
@@ -161,9 +161,9 @@ static void the_bounds_follow_their_formulas(void **unused) {
   RC_SCOPED(rc_dde_network_release) rc_dde_network network = worked_layers();
   const double alpha = 2, theta = 1.5, k = 0.8, front = 2 / alpha * exp(-alpha * theta);
   double bound;
-  assert_ok(rc_dde_bound(&network, &(rc_dde_timing){RC_DDE_MAP, alpha, theta, 0}, 3, &bound));
+  assert_ok(rc_dde_bound(&network, &(rc_dde_timing){RC_DDE_MAP, 0, alpha, theta}, 3, &bound));
   assert_near(bound, front * (1 + k / alpha + pow(k / alpha, 2)), 1e-15);
-  const rc_dde_timing continuous = {RC_DDE_CONTINUOUS, alpha, theta, 0};
+  const rc_dde_timing continuous = {RC_DDE_CONTINUOUS, 0, alpha, theta};
   assert_ok(rc_dde_bound(&network, &continuous, 3, &bound));
   assert_near(bound, front * (1 + k * theta + pow(k * theta, 2) / 2), 1e-15);
   network.activation = RC_DDE_RELU;
@@ -187,7 +187,7 @@ static void random_networks_keep_within_the_bounds(void **unused) {
     network.activation = bounded[trial % 4];
     double inputs[CYCLES * NODES];
     fill(&random, CYCLES * NODES, 3, 1, inputs);
-    const rc_dde_plan plan = {.timing = {RC_DDE_RAMP, rc_random_between(&random, 0.5, 2), 0.3, 0},
+    const rc_dde_plan plan = {.timing = {RC_DDE_RAMP, 0, rc_random_between(&random, 0.5, 2), 0.3},
                               .rows = CYCLES,
                               .inputs = inputs};
     RC_SCOPED(rc_dde_record_release) rc_dde_record record = {0};

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "rc/experiment.h"
+#include "rc/forecast.h"
 
 rc_status rc_dde_judge_create(const rc_dde_origin *origin, rc_dde_judge *judge) {
   RC_TRY(rc_study_parse(origin->study, "/study", &judge->study));
@@ -19,9 +20,7 @@ void rc_dde_judge_release(rc_dde_judge *judge) {
 }
 
 void rc_dde_restore_units(const rc_dde_task *task, size_t rows, int width, double *values) {
-  for (size_t row = 0; row < rows; row++)
-    for (int d = 0; d < width; d++, values++)
-      *values = (*values - task->shift) * task->scale[d] + task->offset[d];
+  rc_units_restore(&(rc_units){task->scale, task->offset, task->shift}, width, rows, values);
 }
 
 rc_status rc_dde_judge_outputs(rc_dde_judge *judge, const rc_dde_loaded *loaded,

@@ -80,15 +80,16 @@ static rc_status read_inputs(const char *path, int width, rc_dde_job *job) {
   RC_TRY(rc_table_read(path, NULL, table));
   const size_t size = table->rows * table->columns;
   /* One vector may stand upright. */
-  RC_REQUIRE(table->columns == width || (table->columns == 1 && size == (size_t)width),
-             RC_BAD_INPUT, "%s has %d columns, but the network takes %d inputs", path,
-             table->columns, width);
+  const bool upright = table->columns == 1 && size == (size_t)width;
+  RC_REQUIRE(table->columns == width || upright, RC_BAD_INPUT,
+             "%s has %d columns, but the network takes %d inputs", path, table->columns, width);
   RC_REQUIRE(size <= RC_DDE_MAX_VALUES, RC_BAD_INPUT, "%s is larger than the limit of 2 GiB", path);
+  job->plan.rows = upright ? 1 : (int)table->rows;
   const rc_dde_task *task = job->task;
-  for (size_t k = 0; task && k < size; k++)
-    table->values[k] =
-        (table->values[k] - task->offset[k % width]) / task->scale[k % width] + task->shift;
-  job->plan.rows = (int)(size / width);
+  double *value = table->values;
+  for (int row = 0; task && row < job->plan.rows; row++)
+    for (int d = 0; d < width; d++, value++)
+      *value = (*value - task->offset[d]) / task->scale[d] + task->shift;
   job->plan.inputs = table->values;
   return RC_OK;
 }
