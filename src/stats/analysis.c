@@ -83,22 +83,26 @@ static void add_fits(const rc_fitted_data *data, const rc_goodness *goodness,
 
 static rc_status analyse(rc_population *population, bool is_ensemble, rc_fit_range range,
                          int resamples, uint64_t seed, rc_analysis *analysis) {
-  rc_fitted_data data = {.population = population, .resamples = resamples, .seed = seed};
-  const bool as_asked = rc_select_sample(&population->pooled, range, &data.sample);
-  data.range_was_chosen = range.automatic && as_asked;
+  const rc_selection selection = rc_select_range(&population->pooled, range);
+  rc_fitted_data data = {.population = population,
+                         .sample = selection.sample,
+                         .range_was_chosen = selection.chosen,
+                         .resamples = resamples,
+                         .seed = seed};
   start_analysis(&data, range, analysis);
   if (data.sample.bins < 2) {
     rc_explain_no_fit(&data.sample, is_ensemble, analysis);
     return RC_OK;
   }
   data.exponents = rc_fit_exponents(&data.sample);
+  data.tested = rc_fit_exponents(&selection.closest);
   rc_goodness goodness;
   RC_TRY(rc_test_goodness(&data, &goodness));
   RC_TRY(add_intervals_and_rivals(&data, analysis));
   add_fits(&data, &goodness, analysis);
   rc_give_verdict(goodness.law_is_too_broad, analysis);
 
-  if (!as_asked)
+  if (range.automatic && !selection.chosen)
     add_note(analysis, "The sizes are too few or too alike for an automatic range, so all of them "
                        "are fitted.");
   if (population->replicas == 1)

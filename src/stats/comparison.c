@@ -118,7 +118,6 @@ rc_status rc_compare_ensembles(const rc_ensemble_histograms *first,
   RC_SCOPED(rc_population_release) rc_population other = {0};
   RC_TRY(rc_population_of_replicas(first->trained, first->replicas, first->sizes, &one));
   RC_TRY(rc_population_of_replicas(second->trained, second->replicas, second->sizes, &other));
-  rc_sample sample;
-  rc_select_sample(&one.pooled, range, &sample);
+  const rc_sample sample = rc_select_range(&one.pooled, range).sample;
   return rc_compare_populations(&one, &other, false, &sample, resamples, seed, comparison);
 }

@@ -56,7 +56,7 @@ static bool simulate_full_sample(simulation *run, int index) {
   if (data->range_was_chosen && sample.bins >= 2) {
     rc_scatter_add(&run->on_the_datas_range,
                    rc_ks_distance(&sample, rc_gamma_ml(&sample, run->law.gamma)));
-    rc_choose_range(&run->drawn, isfinite(sample.high), RC_QUICK_SEARCH, &sample);
+    rc_closest_range(&run->drawn, isfinite(sample.high), RC_QUICK_SEARCH, &sample);
   }
   record(run, sample, &run->synthetic, index);
   return true;
@@ -102,7 +102,7 @@ static double centred_distance(const simulation *run, const rc_sample *resample)
 static double p_value_over_replicas(const simulation *run) {
   const rc_fitted_data *data = run->data;
   rc_population *population = data->population;
-  const double observed = data->exponents.ks_distance[RC_FIT_ML];
+  const double observed = data->tested.ks_distance[RC_FIT_ML];
   const double widening = rc_widening(population->replicas);
   rc_tally tally = {0};
   rc_scatter centred = {0};
@@ -130,7 +130,7 @@ static void simulate(simulation *run, rc_goodness *goodness) {
     goodness->p_value[method] = drawn < resamples
                                     ? NAN
                                     : rc_share_at_least(run->synthetic.of[method], resamples,
-                                                        data->exponents.ks_distance[method]);
+                                                        data->tested.ks_distance[method]);
     goodness->p_value_small[method] =
         large ? rc_share_at_least(run->small_synthetic.of[method], resamples,
                                   rc_quantile(run->small_observed.of[method], resamples, 0.5))

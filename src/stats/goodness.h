@@ -10,6 +10,7 @@ typedef struct {
   rc_sample sample;
   rc_exponents exponents;
   bool range_was_chosen;
+  rc_exponents tested; /* the fits whose distances are tested: those on the closest range */
   int resamples;
   uint64_t seed;
 } rc_fitted_data;

@@ -4,6 +4,7 @@
 
 #include "rc/memory.h"
 #include "stats/estimators.h"
+#include "stats/range_growth.h"
 
 /* Without these, a few points that happen to lie on a line would win. */
 static const double LEAST_SPAN = 10, LEAST_SHARE = 0.2, FEWEST_VALUES = 10;
@@ -85,7 +86,7 @@ static double coarse_step(const search *state, int budget) {
   return exp(fmax(sqrt(low_span * high_span / budget), fmax(low_span, high_span) / budget));
 }
 
-bool rc_choose_range(const rc_histogram *histogram, bool bounded, int budget, rc_sample *sample) {
+bool rc_closest_range(const rc_histogram *histogram, bool bounded, int budget, rc_sample *sample) {
   const double larger_than_one = histogram->count_from[rc_histogram_find(histogram, 2)];
   search state = {.histogram = histogram,
                   .bounded = bounded,
@@ -106,14 +107,15 @@ bool rc_choose_range(const rc_histogram *histogram, bool bounded, int budget, rc
   return true;
 }
 
-bool rc_select_sample(const rc_histogram *histogram, rc_fit_range range, rc_sample *sample) {
-  if (range.automatic && rc_choose_range(histogram, range.bounded, RC_THOROUGH_SEARCH, sample))
-    return true;
+rc_selection rc_select_range(const rc_histogram *histogram, rc_fit_range range) {
+  rc_sample sample;
+  if (range.automatic && rc_closest_range(histogram, range.bounded, RC_THOROUGH_SEARCH, &sample))
+    return (rc_selection){range.bounded ? rc_grow_range(histogram, &sample) : sample, sample, true};
   double low = (double)range.low, high = (double)range.high;
   if (range.automatic) {
     low = histogram->bins ? histogram->size[0] : 1;
     high = histogram->bins ? histogram->size[histogram->bins - 1] : 1;
   }
-  *sample = rc_sample_within(histogram, low, range.bounded ? high : INFINITY);
-  return !range.automatic;
+  sample = rc_sample_within(histogram, low, range.bounded ? high : INFINITY);
+  return (rc_selection){sample, sample, false};
 }

@@ -1,4 +1,4 @@
-/* The automatic range: of those allowed, the one whose `ml` fit has the least KS distance. */
+/* The automatic range. */
 #pragma once
 
 #include "rc/fit_range.h"
@@ -7,9 +7,15 @@
 /* Roughly how many ranges a search may try before it thins them out. */
 enum { RC_THOROUGH_SEARCH = 2000000, RC_QUICK_SEARCH = 300 };
 
-/* False if no range is allowed. */
-bool rc_choose_range(const rc_histogram *histogram, bool bounded, int budget, rc_sample *sample);
+/* Of the allowed ranges, the one whose `ml` fit has the least KS distance. False if there is none.
+ */
+bool rc_closest_range(const rc_histogram *histogram, bool bounded, int budget, rc_sample *sample);
 
-/* The sample within a given or automatic range. If no automatic range is allowed, it returns false
- * and takes the range of all the sizes. */
-bool rc_select_sample(const rc_histogram *histogram, rc_fit_range range, rc_sample *sample);
+typedef struct {
+  rc_sample sample;
+  rc_sample closest; /* what a bounded automatic range was grown from; otherwise the same */
+  bool chosen;       /* by a search */
+} rc_selection;
+
+/* If no automatic range is allowed, it takes that of all the sizes. */
+rc_selection rc_select_range(const rc_histogram *histogram, rc_fit_range range);

@@ -91,13 +91,19 @@ static void a_chosen_range_does_not_flatter_the_fit(void **state) {
 
 static void planted_bounds_are_found(void **state) {
   (void)state;
-  for (int round = 0; round < 5; round++) {
-    const size_recipe recipe = {100, 200, 2000, -1.6, .low = 5, .high = 60};
+  enum { ROUNDS = 20 };
+  int lower_found = 0, upper_found = 0, covered = 0;
+  for (int round = 0; round < ROUNDS; round++) {
+    const size_recipe recipe = {50, 600, 1000, -1.6, .low = 5, .high = 200};
     const rc_fit fit = analyse(recipe, "auto", round).fits[RC_FIT_ML];
-    assert_in_range(fit.s_min, 5, 6);
-    assert_in_range(fit.s_max, 50, 61);
-    assert_near(fit.gamma.value, -1.6, 0.02);
+    assert_true(fit.s_min >= 5 && fit.s_max <= 240);
+    lower_found += fit.s_min <= 6;
+    upper_found += fit.s_max >= 160;
+    covered += covers(fit.gamma, recipe.gamma);
   }
+  assert_in_range(lower_found, 16, ROUNDS);
+  assert_in_range(upper_found, 16, ROUNDS);
+  assert_in_range(covered, 16, ROUNDS);
 }
 
 static void the_verdict_weighs_the_size_of_a_departure(void **state) {

@@ -132,9 +132,9 @@ static void the_search_finds_the_least_distance(void **state) {
     fill_at_random(&random, rc_random_between(&random, -2, -1), 150, &histogram);
     const double least = least_distance_of_all(&histogram);
     rc_sample found;
-    assert_true(rc_choose_range(&histogram, true, RC_THOROUGH_SEARCH, &found));
+    assert_true(rc_closest_range(&histogram, true, RC_THOROUGH_SEARCH, &found));
     assert_near(rc_ks_distance(&found, rc_gamma_ml(&found, NAN)), least, 1e-9);
-    assert_true(rc_choose_range(&histogram, true, RC_QUICK_SEARCH, &found));
+    assert_true(rc_closest_range(&histogram, true, RC_QUICK_SEARCH, &found));
     assert_near(rc_ks_distance(&found, rc_gamma_ml(&found, NAN)), least, 0.1 * least);
   }
 }
