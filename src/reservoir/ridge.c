@@ -54,7 +54,10 @@ rc_status rc_ridge_create(const rc_ridge_spec *spec, const rc_group *group, cons
   made->panel = panel_shape(spec);
   RC_TRY(rc_ridge_panel_allocate(&made->panel, group));
   if (is_dual(spec)) made->kept = rc_group_share(group, group->member, spec->rows);
-  RC_ALLOCATE(made->states, (size_t)made->kept.count * spec->features);
+  /* Not zeroed: touching so much memory at once would go seconds without a poll. */
+  made->states = reallocarray(NULL, RC_MAX(made->kept.count, 1), spec->features * sizeof(double));
+  RC_REQUIRE(made->states, RC_FAILED, "out of memory: no room for %d rows of %d features",
+             made->kept.count, spec->features);
   *ridge = made;
   made = NULL;
   return RC_OK;
@@ -104,7 +107,8 @@ static rc_status add_dual(rc_ridge *ridge, int row, const double *features, cons
     memcpy(ridge->states + (size_t)place * spec->features, features,
            spec->features * sizeof *features);
   rc_ridge_system_set_side(&ridge->system, row, target);
-  return row + 1 < spec->rows ? RC_OK : form_dual_gram(ridge);
+  if (row + 1 == spec->rows) return form_dual_gram(ridge);
+  return (row + 1) % RC_PANEL_DEPTH == 0 ? rc_poll_call(ridge->system.poll) : RC_OK;
 }
 
 rc_status rc_ridge_add(rc_ridge *ridge, const double *features, const double *target) {
@@ -131,7 +135,6 @@ rc_status rc_ridge_solve(rc_ridge *ridge, double *weights, bool *solved) {
   const rc_ridge_spec *spec = &ridge->spec;
   RC_REQUIRE(ridge->added == spec->rows, RC_FAILED, "the regression has %d of its %d rows",
              ridge->added, spec->rows);
-  rc_ridge_panel_release(&ridge->panel);
   const size_t count = (size_t)spec->outputs * spec->features;
   memset(weights, 0, count * sizeof *weights);
   RC_TRY(is_dual(spec)

@@ -6,7 +6,9 @@
 
 #include "rc/memory.h"
 
-enum { PIVOT_COLUMNS = 2 * RC_COLUMN_BLOCK, NARROWEST_STRIP = 512, RIDGE_RAISES = 8 };
+/* pdpotrf must start at the edge of a block. */
+enum { PIVOT_COLUMNS = 2 * RC_COLUMN_BLOCK };
+enum { NARROWEST_STRIP = 512, RIDGE_RAISES = 8 };
 static const double FLOPS_PER_POLL = 2e9;
 
 int rc_ridge_stride(int rows) {
@@ -21,12 +23,16 @@ static int column_at(const rc_ridge_system *system, int held) {
   return rc_column_at(held, system->group->size, system->group->member);
 }
 
+static double *column_top(const rc_ridge_system *system, int held) {
+  return system->matrix.values + (size_t)held * system->matrix.stride;
+}
+
 static double *diagonal_entry(const rc_ridge_system *system, int held) {
-  return system->matrix.values + (size_t)held * system->matrix.stride + column_at(system, held);
+  return column_top(system, held) + column_at(system, held);
 }
 
 static double *side_column(const rc_ridge_system *system, int held) {
-  return system->matrix.values + (size_t)held * system->matrix.stride + system->order;
+  return column_top(system, held) + system->order;
 }
 
 rc_status rc_ridge_system_allocate(rc_ridge_system *system) {
@@ -38,18 +44,31 @@ rc_status rc_ridge_system_allocate(rc_ridge_system *system) {
   return RC_OK;
 }
 
-/* The entries on and below the diagonal in one member's columns. */
-static size_t lower_entries(int order, int outputs, int group_size, int member) {
+/* A failed factorisation must start again, so the lower triangle is saved in the unused upper one:
+ * a member's first column above its last, and so on. What does not fit there overflows. */
+typedef struct {
+  int partner; /* the held column that gives the room */
+  int fitting, overflow;
+} fold;
+
+static fold fold_of(int order, int outputs, int group_size, int member, int held) {
+  const int partner = rc_columns_held(order, group_size, member) - 1 - held;
+  const int length = order + outputs - rc_column_at(held, group_size, member);
+  const int fitting = RC_MIN(length, rc_column_at(partner, group_size, member));
+  return (fold){partner, fitting, length - fitting};
+}
+
+static size_t overflow_entries(int order, int outputs, int group_size, int member) {
   size_t entries = 0;
   for (int held = 0; held < rc_columns_held(order, group_size, member); held++)
-    entries += order + outputs - rc_column_at(held, group_size, member);
+    entries += fold_of(order, outputs, group_size, member, held).overflow;
   return entries;
 }
 
 size_t rc_ridge_system_bytes(int order, int outputs, int group_size) {
   const int side = order + outputs;
   const size_t matrix = (size_t)rc_ridge_stride(side) * rc_columns_held(side, group_size, 0);
-  return (matrix + lower_entries(order, outputs, group_size, 0)) * sizeof(double);
+  return (matrix + overflow_entries(order, outputs, group_size, 0)) * sizeof(double);
 }
 
 /* Narrow strips waste BLAS's packing, so a large triangle is polled less often. */
@@ -117,12 +136,18 @@ static void substitute_back(const rc_ridge_system *system, double *solution) {
 
 typedef enum { SAVE, RESTORE } direction;
 
-static void copy_lower(const rc_ridge_system *system, direction way, double *saved) {
+static void copy(direction way, double *entries, double *saved, int count) {
+  memcpy(way == SAVE ? saved : entries, way == SAVE ? entries : saved, count * sizeof *saved);
+}
+
+static void copy_lower(const rc_ridge_system *system, direction way, double *overflow) {
+  const rc_group *group = system->group;
   for (int held = 0; held < held_columns(system); held++) {
-    const size_t count = system->order + system->outputs - column_at(system, held);
-    double *column = diagonal_entry(system, held);
-    memcpy(way == SAVE ? saved : column, way == SAVE ? column : saved, count * sizeof *saved);
-    saved += count;
+    const fold f = fold_of(system->order, system->outputs, group->size, group->member, held);
+    double *lower = diagonal_entry(system, held);
+    copy(way, lower, column_top(system, f.partner), f.fitting);
+    copy(way, lower + f.fitting, overflow, f.overflow);
+    overflow += f.overflow;
   }
 }
 
@@ -142,15 +167,16 @@ rc_status rc_ridge_system_solve(const rc_ridge_system *system, double *ridge, do
   const double rounding = DBL_EPSILON * trace(system);
   *solved = false;
   if (!isfinite(rounding)) return RC_OK;
-  RC_AUTO double *saved = NULL;
-  RC_ALLOCATE(saved, lower_entries(system->order, system->outputs, group->size, group->member));
-  copy_lower(system, SAVE, saved);
+  RC_AUTO double *overflow = NULL;
+  RC_ALLOCATE(overflow,
+              overflow_entries(system->order, system->outputs, group->size, group->member));
+  copy_lower(system, SAVE, overflow);
   for (int raises = 0;; raises++) {
     for (int held = 0; held < held_columns(system); held++) *diagonal_entry(system, held) += *ridge;
     RC_TRY(factorise(system, solved));
     if (*solved || *ridge == 0 || raises == RIDGE_RAISES) break;
     *ridge = fmax(4 * *ridge, rounding / 4);
-    copy_lower(system, RESTORE, saved);
+    copy_lower(system, RESTORE, overflow);
   }
   if (*solved) substitute_back(system, solution);
   return RC_OK;

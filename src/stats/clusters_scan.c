@@ -117,16 +117,17 @@ static rc_links links_of(const rc_scan *scan, const batch_moments *batch, const 
   const float offset = (float)(window->steps * own.mean), scale = (float)own.scale;
   const float margin = (float)(window->stride * own.reach * FLT_EPSILON);
   const float threshold = (float)scan->spec->threshold, mirror = scan->spec->absolute ? -1 : 1;
+  const int count = scan->batch.count;
   float excess[RC_BATCH];
   int32_t possible[RC_BATCH], left = 0;
-  for (int i = 0; i < scan->batch.count; i++) {
+  for (int i = 0; i < count; i++) {
     const float correlation = (products[i] - offset * batch->mean[i]) * scale * batch->scale[i];
     excess[i] = RC_MAX(correlation, mirror * correlation) - threshold;
     possible[i] = excess[i] >= -margin * batch->reach[i];
     left += possible[i];
   }
   rc_links links = 0;
-  for (int i = 0; left > 0; i++) {
+  for (int i = 0; i < count && left > 0; i++) {
     if (!possible[i]) continue;
     left--;
     if (excess[i] > margin * batch->reach[i] ||

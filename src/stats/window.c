@@ -9,7 +9,7 @@
 #include "rc/memory.h"
 
 /* Sums run in LANES interleaved parts, which vectorises them and yet fixes their order. */
-enum { LANES = 8, RECENT_STEPS = 32 };
+enum { LANES = 8, RECENT_STEPS = 16 };
 static const double SILENT_DEVIATION = 1e-6;
 /* The product of two series with larger sums of squares could overflow float32. */
 static const double LARGEST_SQUARES = 1e37;

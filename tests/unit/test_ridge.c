@@ -92,6 +92,18 @@ static void weights_match_qr_at_awkward_sizes(void **state) {
   }
 }
 
+/* Many outputs are the cheapest way to a matrix that one or two members take in strips. */
+static void large_products_are_divided_between_polls(void **state) {
+  const rc_group *group = *state;
+  if (group->size > 2) skip();
+  PROBLEM p = random_problem((rc_ridge_spec){140, 5800, 140, 1});
+  int left = 0;
+  assert_ok(regress(&p, group, &(rc_poll){count_down, &left}));
+  assert_true(-left > 3);
+  RC_AUTO double *expected = least_squares(&p, 1);
+  for (int k = 0; k < 140 * 5800; k++) assert_near(p.weights[k], expected[k], 1e-11);
+}
+
 static void collinear_states_keep_a_small_ridge(void **state) {
   for (int rows = 300; rows <= 1200; rows *= 4) {
     PROBLEM p = collinear_problem((rc_ridge_spec){400, 3, rows, 1e-8});
@@ -179,18 +191,19 @@ static void misuse_is_named(void **state) {
 
 static void memory_is_divided_among_the_members(void **state) {
   (void)state;
-  assert_in_range(rc_ridge_bytes(&(rc_ridge_spec){2000, 3, 3900, 1}, 1), 32e6, 56e6);
+  assert_in_range(rc_ridge_bytes(&(rc_ridge_spec){2000, 3, 3900, 1}, 1), 32e6, 40e6);
   for (int rows = 3900; rows <= 39000; rows *= 10) {
     const rc_ridge_spec spec = {20000, 3, rows, 1};
-    assert_near((double)rc_ridge_bytes(&spec, 4) / rc_ridge_bytes(&spec, 1), 0.26, 0.015);
+    assert_near((double)rc_ridge_bytes(&spec, 4) / rc_ridge_bytes(&spec, 1), 0.27, 0.02);
   }
 }
 
 int main(void) {
   const struct CMUnitTest tests[] = {cmocka_unit_test(weights_match_qr_at_awkward_sizes),
+                                     cmocka_unit_test(large_products_are_divided_between_polls),
                                      cmocka_unit_test(collinear_states_keep_a_small_ridge),
                                      cmocka_unit_test(a_second_run_gives_the_same_bits),
-cmocka_unit_test(a_ridge_lost_in_rounding_is_raised),
+                                     cmocka_unit_test(a_ridge_lost_in_rounding_is_raised),
                                      cmocka_unit_test(without_a_ridge_it_interpolates_or_declines),
                                      cmocka_unit_test(data_that_are_not_finite_are_declined),
                                      cmocka_unit_test(every_poll_can_stop_the_work),
