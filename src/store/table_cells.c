@@ -155,9 +155,10 @@ static bool is_digit_at(const char *at) {
   return full_width || isdigit((unsigned char)*at);
 }
 
-bool rc_cell_has_digit(rc_piece cell) {
-  while (cell.start < cell.end && !is_digit_at(cell.start)) cell.start++;
-  return cell.start < cell.end;
+bool rc_cell_mentions_number(rc_piece cell) {
+  for (const char *at = cell.start; at < cell.end; at++)
+    if (is_digit_at(at) && (at == cell.start || !isalnum((unsigned char)at[-1]))) return true;
+  return false;
 }
 
 /* As in "about 1.5"; but "Channel 1" is a name. */
@@ -177,7 +178,8 @@ bool rc_cell_resembles_value(rc_piece cell) {
     letters += isalpha((unsigned char)*at) != 0;
     lookalikes += strchr("OolI", *at) != NULL;
     digits += is_digit_at(at);
-    has_fraction |= strchr(".,", *at) && is_digit_at(at + 1) && (digits || lookalikes);
+    has_fraction |=
+        strchr(".,", *at) && is_digit_at(at + 1) && (digits || lookalikes || is_digit_at(at + 2));
   }
   if (!digits) return false;
   if (!starts_with_letter) return letters <= 3;  /* 1.2.3, 12 mV, 2020-01-31 */

@@ -1,6 +1,7 @@
 /* Finds, from a table's first lines, its separator, its header and its first row of data. In doubt
  * a line counts as data: if it is none, that gives a message, whereas a title vanishes silently. */
 #include <ctype.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -63,7 +64,7 @@ static rc_status count_cells(rc_piece text, char separator, census *line) {
   return RC_OK;
 }
 
-/* The commonest kind of line with numbers; of equally common ones, the last. */
+/* The commonest kind of line with numbers; of equally common ones, the last with most numbers. */
 static void find_typical(reading *table) {
   const census *end = table->lines + table->line_count;
   int most = 1;
@@ -71,7 +72,7 @@ static void find_typical(reading *table) {
     int alike = 0;
     for (const census *other = table->lines; line->numbers && other < end; other++)
       alike += other->filled == line->filled && other->numbers == line->numbers;
-    if (alike < most) continue;
+    if (alike < most || (alike == most && line->numbers < table->typical.numbers)) continue;
     most = alike;
     table->typical = *line;
   }
@@ -96,14 +97,17 @@ static bool may_be_data(const census *line, const census *typical) {
 }
 
 /* Whether what looks like a header is rather a faulty row, directly below the true header. */
-static bool is_faulty_row(const census *line, const census *typical) {
-  const census *above = line - 1;
-  if (line->all_bracketed || !may_be_header(above, typical) ||
+static bool is_faulty_row(const reading *table, const census *line) {
+  const census *above = line - 1, *typical = &table->typical;
+  if (line->all_bracketed || !may_be_header(above, typical) || above->names < line->names ||
       above->line.number + 1 != line->line.number)
     return false;
-  if (typical->filled > 1) return typical->names; /* a label, and a word in place of its number */
-  const rc_piece name = above->line.text;         /* a title would have several words */
-  return rc_cell_has_digit(line->line.text) || !memchr(name.start, ' ', name.end - name.start);
+  /* A label with words in place of its numbers; but any title has words between blanks. */
+  if (typical->filled > 1)
+    return typical->names && (table->separator != ' ' || typical->numbers == 1);
+  const rc_piece name = above->line.text;
+  const bool is_one_word = !memchr(name.start, ' ', name.end - name.start);
+  return is_one_word || rc_cell_mentions_number(line->line.text);
 }
 
 static void find_header(reading *table) {
@@ -115,7 +119,7 @@ static void find_header(reading *table) {
   table->header = header;
   table->first = header + 1;
   while (table->first < sound && !may_be_data(&lines[table->first], typical)) table->first++;
-  if (header > 0 && is_faulty_row(&lines[header], typical)) {
+  if (header > 0 && is_faulty_row(table, &lines[header])) {
     table->first = header;
     table->header = header - 1;
   }
@@ -138,33 +142,47 @@ static int merit(const reading *table) {
          (table->header >= 0 && typical->filled > 1);
 }
 
+/* Whether `a` beats `b`, whose separator is the less likely to stand within a cell. */
 static bool is_better(const reading *a, const reading *b) {
   /* A reading that explains only a few stray lines has no merit. */
   if (a->support > 8 * b->support || b->support > 8 * a->support) return a->support > b->support;
-  return merit(a) != merit(b) ? merit(a) > merit(b) : a->support > b->support;
+  if (merit(a) >= 2 || b->typical.filled < 2)
+    return merit(a) != merit(b) ? merit(a) > merit(b) : a->support > b->support;
+  /* Both find several columns, and `a` finds text among them: only a header can speak for it. */
+  return merit(a) > merit(b) && a->header >= 0 && 2 * a->support > b->support &&
+         b->lines[a->header].filled < b->typical.filled &&
+         (a->separator == ',' || (b->separator == ',' && a->typical.has_decimal_comma));
+}
+
+/* Whether the lines start with sizes or an index: in order, from 0 or 1 or with a step of 1. */
+static bool starts_with_counter(const reading *table) {
+  bool rising = true, falling = true, counts = false;
+  double last = -1;
+  for (int i = table->first; i < table->line_count; i++) {
+    if (!table->lines[i].numbers) continue;
+    const double whole = (double)strtoll(table->lines[i].line.text.start, NULL, 10);
+    if (whole < 0) return false;
+    rising &= whole > last;
+    falling &= last < 0 || whole < last;
+    counts |= last < 0 ? whole <= 1 : fabs(whole - last) == 1;
+    last = whole;
+  }
+  return counts && (rising || falling);
 }
 
 /* Rows such as 1,5 are two whole numbers, or one with a decimal comma. */
 static rc_status is_one_column(const char *path, const reading *one, const reading *two,
                                bool wants_several, bool *answer) {
-  bool padded = false, bare = false, rising = true, falling = true, has_pair = false;
-  double last = 0;
+  bool padded = false, bare = false; /* as in 1,05 and 1 */
   for (int i = one->first; i < one->line_count; i++) {
-    const census *line = &one->lines[i];
-    const char *comma =
-        memchr(line->line.text.start, ',', line->line.text.end - line->line.text.start);
-    bare |= line->numbers && !comma;
-    if (!line->has_decimal_comma || !comma) continue;
-    padded |= comma[1] == '0' && isdigit((unsigned char)comma[2]);
-    const double whole = (double)strtoll(line->line.text.start, NULL, 10);
-    rising &= !has_pair || whole > last;
-    falling &= !has_pair || whole < last;
-    last = whole;
-    has_pair = true;
+    const rc_piece text = one->lines[i].line.text;
+    const char *comma = memchr(text.start, ',', text.end - text.start);
+    bare |= one->lines[i].numbers && !comma;
+    padded |= comma && comma[1] == '0' && isdigit((unsigned char)comma[2]);
   }
   const bool two_names = two->header >= 0 && two->header == two->first - 1;
   const bool hints_one = bare || (one->header >= 0 && !two_names);
-  const bool hints_two = rising || falling || two_names;
+  const bool hints_two = two_names || starts_with_counter(one);
   *answer = !wants_several && (padded ? !two_names : hints_one && !hints_two);
   RC_REQUIRE(wants_several || padded || hints_one != hints_two, RC_BAD_INPUT,
              "%s:%zu: '%.*s' may be two columns, or one number with a decimal comma; add a header "

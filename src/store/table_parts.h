@@ -40,7 +40,8 @@ bool rc_cell_number(rc_piece cell, double *value, char *mark);
 bool rc_cell_is_missing(rc_piece cell);
 /* Whether the cell is more like a mistyped number, or a date, than like a name. */
 bool rc_cell_resembles_value(rc_piece cell);
-bool rc_cell_has_digit(rc_piece cell);
+/* Whether a word of the cell starts with a digit. */
+bool rc_cell_mentions_number(rc_piece cell);
 bool rc_cell_is(rc_piece cell, const char *word);
 
 typedef struct {
