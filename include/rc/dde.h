@@ -25,6 +25,7 @@ typedef struct {
   uint16_t *slot;       /* ascending within a delay */
   double *height;
   double *unfolded; /* NULL, or the matrix that rc_modulation_prepare keeps for speed */
+  bool symmetric;   /* of `unfolded`; half of it is then enough to read */
 } rc_modulation;
 
 /* For qsort and bsearch on delay_steps. */

@@ -122,11 +122,19 @@ rc_status rc_modulation_check(const rc_modulation *modulation, int rows, int col
   return RC_OK;
 }
 
+static bool is_symmetric(size_t nodes, const double *weights) {
+  for (size_t i = 0; i < nodes; i++)
+    for (size_t j = 0; j < i; j++)
+      if (weights[i * nodes + j] != weights[j * nodes + i]) return false;
+  return true;
+}
+
 rc_status rc_modulation_prepare(rc_modulation *modulation) {
   const int64_t nodes = modulation->nodes;
   if (modulation->unfolded || 8 * rc_modulation_entries(modulation) < nodes * nodes) return RC_OK;
   RC_ALLOCATE(modulation->unfolded, nodes * nodes);
   rc_dde_unfold(modulation, modulation->nodes, modulation->nodes, modulation->unfolded);
+  modulation->symmetric = is_symmetric(nodes, modulation->unfolded);
   return RC_OK;
 }
 
@@ -155,6 +163,8 @@ void rc_modulation_add_taps(const rc_modulation *modulation, int width, const do
   const int nodes = modulation->nodes;
   if (!modulation->unfolded)
     add_delay_by_delay(modulation, width, x, sums);
+  else if (width == 1 && modulation->symmetric)
+    cblas_dsymv(CblasRowMajor, CblasUpper, nodes, 1, modulation->unfolded, nodes, x, 1, 1, sums, 1);
   else if (width == 1)
     cblas_dgemv(CblasRowMajor, CblasNoTrans, nodes, nodes, 1, modulation->unfolded, nodes, x, 1, 1,
                 sums, 1);

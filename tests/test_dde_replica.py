@@ -1,0 +1,108 @@
+"""Stored replicas as delay equations, and damaged files."""
+
+import subprocess
+from pathlib import Path
+
+import h5py
+import numpy as np
+import pytest
+from dde_files import EXAMPLES, dde, idx, outputs, refused, saved
+from programs import ENVIRONMENT, command, ensemble
+
+RESERVOIR = """
+[ensemble]
+replicas = 2
+[reservoir]
+nodes = 200
+density = 0.3
+leak = 0.85
+[fit]
+resamples = 10
+"""
+LORENZ = "[task.lorenz]\nsystem = lorenz\n"
+
+
+def study(text, *options):
+    Path("study.ini").write_text(RESERVOIR + text)
+    ensemble("study.ini", *options, "--quiet", "-o", "result.h5")
+
+
+def verdict(*arguments):
+    dde("run", *arguments, "--scheme=ramp", "--sweep=0", "-o", "run.h5", "--force")
+    with h5py.File("run.h5") as run:
+        assert run.attrs["distance"] < 1e-9
+        found = dict(run["forecast"].attrs)
+        error = abs(run["output"][:3] - run["forecast/truth"][:3])
+        assert (error < 0.2 * run["forecast/truth"][:].std(0)).all()
+    assert found["valid_time"] == pytest.approx(found["reservoir_valid_time"], rel=0.2)
+    return found
+
+
+def test_a_lorenz_replica_forecasts_in_continuous_time_from_its_file_alone():
+    study(LORENZ)
+    ensemble("export", "result.h5", "--replica", 1, "-o", "net.h5")
+    dde("fold", "result.h5", "--replica", 1, "-o", "folded.h5")
+    assert Path("net.h5").read_bytes() == Path("folded.h5").read_bytes()
+    refused("--replica", "run", "result.h5")
+    assert "no network 2" in ensemble("export", "result.h5", "--replica=2", "-ox", status=2).stderr
+    with h5py.File("result.h5") as result:
+        own = result["tasks/lorenz/valid_time"][result["replicas/attempt"][1]]
+    Path("result.h5").unlink()
+    found = verdict("net.h5", "--theta=0.01")
+    assert found["reservoir_valid_time"] == own >= 2
+    assert abs(found["deviation"] - found["d0"]) < 0.1
+
+
+def test_an_export_holds_the_matrices_that_its_delay_equation_runs():
+    tasks = "[task.b]\nsystem = lorenz\nshift = 0.5\nlabel = 0.2\nscaling = standard\n"
+    tasks += "[task.a]\nsystem = lorenz\nshift = -0.5\nlabel = 0.6\n"
+    study(tasks + "[sweep]\nreservoir.spectral_radius = 0.4, 0.6\n", "--set=ensemble.accept=all")
+    ensemble("export", "result.h5", "--point=1", "-o", "net.h5")
+    with h5py.File("net.h5") as net:
+        a, w_in, w_b, w_out = (net[name][:] for name in ["A", "W_in", "W_b", "W_out"])
+        np.testing.assert_array_equal(net["state"], net["tasks/b/state"])
+        assert abs(np.linalg.eigvalsh(a)).max() == pytest.approx(0.6, rel=1e-4)
+        for name, task in net["tasks"].items():
+            r, scale, offset = (task[part][:] for part in ["state", "scale", "offset"])
+            shift, leak = task.attrs["shift"], net.attrs["leak"]
+            raw, expected = np.array([[1.0, 2, 30], [2, 3, 29]]), []
+            for cycle in range(5):
+                v = w_out @ np.where(np.arange(200) % 2, r**2, r)
+                expected.append((v - shift) * scale + offset)
+                u = (raw[cycle] - offset) / scale + shift if cycle < 2 else v
+                r = (1 - leak) * r + leak * np.tanh(a @ r + w_in @ u + task.attrs["label"] * w_b)
+            found = outputs("net.h5", "--task", name, "-i", saved("u", raw), "--closed=2")
+            np.testing.assert_allclose(found, expected, rtol=1e-7)
+    verdict("net.h5", "--task=a")
+    refused("choose from 'b', 'a'", "run", "net.h5", "--task=c")
+
+
+def test_a_measured_series_travels_with_its_replica():
+    t = 0.3 * np.arange(2000)
+    saved("wave.txt", np.column_stack([np.sin(t) + np.sin(0.37 * t), np.cos(t)]))
+    study("[task.wave]\nfile = wave.txt\n", "--set=ensemble.accept=all")
+    ensemble("export", "result.h5", "-o", "net.h5")
+    Path("wave.txt").unlink()
+    assert verdict("net.h5")["valid_time"] > 10
+
+
+def test_damaged_files_get_a_message_and_never_a_crash():
+    rng = np.random.default_rng(5)
+    dde("fold", EXAMPLES / "weights.txt", "-o", "net.h5")
+    images, labels = rng.integers(0, 256, (4, 3)), idx("labels", [0, 1, 2, 0])
+    cases = [("net.h5", ["run", "damaged", "-i", EXAMPLES / "input.txt"])] * 40
+    cases += [
+        (idx(name, images), ["test", "net.h5", "damaged", labels]) for name in ["x", "x.gz"]
+    ] * 8
+    statuses = []
+    for name, arguments in cases:
+        data = np.fromfile(name, np.uint8)
+        used = np.flatnonzero(data)
+        data[rng.choice(used, 2)] = rng.integers(0, 256, 2)
+        data[: rng.integers(len(data)) if rng.random() < 0.1 else None].tofile("damaged")
+        done = subprocess.run(
+            command("rc_dde", *arguments), env=ENVIRONMENT, capture_output=True, timeout=60
+        )
+        statuses.append(done.returncode)
+        assert done.returncode == 0 or done.stderr.startswith(b"rc_dde: ")
+    assert set(statuses) <= {0, 2} and statuses.count(2) > len(cases) / 2
