@@ -21,14 +21,16 @@ typedef struct {
   rc_weight_type weights;
 } rc_matrix_spec;
 
-/* Draws `rows` whole rows, row by row, as int8_t or double according to spec->weights. */
+/* Draws `rows` whole rows, row by row, as int8_t or double according to spec->weights. Rows are
+ * drawn 64 at a time, so ask for at least that many. */
 void rc_matrix_draw_rows(const rc_matrix_spec *spec, rc_span rows, void *weights);
 
 /* One member's part of the matrix, packed for the fastest product. */
 typedef struct rc_matrix rc_matrix;
 
 rc_status rc_matrix_create(const rc_matrix_spec *spec, const rc_group *group, rc_matrix **matrix);
-/* Packs given nodes x nodes weights in place of drawn ones, for a group of one. */
+/* Packs given nodes x nodes weights in place of drawn ones, for a group of one. The radius of a
+ * directed one is reliable if it is random or has at most 16 links a row. */
 rc_status rc_matrix_create_from(const rc_matrix_spec *spec, const void *weights,
                                 rc_matrix **matrix);
 void rc_matrix_release(rc_matrix **matrix);

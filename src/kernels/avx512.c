@@ -43,6 +43,8 @@ RC_TARGET static void tiles_prepare(int tiles, const double *rounded, rc_tile_st
 
 RC_TARGET RC_INLINE void add_planes(const __m512i planes[PLANES], double *sums) {
   __m512d low = _mm512_loadu_pd(sums), high = _mm512_loadu_pd(sums + 8);
+
+#pragma GCC unroll 3
   for (int p = 0; p < PLANES; p++) {
     const __m512d scale = _mm512_set1_pd(1 << 8 * p);
     low = _mm512_fmadd_pd(_mm512_cvtepi32_pd(_mm512_castsi512_si256(planes[p])), scale, low);
@@ -129,7 +131,9 @@ RC_TARGET RC_INLINE const double *multiply_masked_run(rc_masked_run run, bool mi
 #pragma GCC unroll 4
     for (int r = 0; r < RC_MASK_ROWS; r++) {
       const uint8_t mask = ((const uint8_t *)&run.masks[m])[r];
+
       const __m512d weights = expand(mask, _mm512_loadu_pd(run.weights));
+
       __builtin_prefetch(run.weights + RC_MASKED_AHEAD);
       run.weights += __builtin_popcount(mask);
       row_sums[r] += weights * state;
@@ -167,18 +171,28 @@ RC_TARGET static void windows_prepare(int tiles, const double *rounded, rc_windo
 __attribute__((target(FEATURES ",avx512vbmi"))) static void
 windows_multiply(int count, const rc_window *windows, const uint16_t *places,
                  const rc_window_state *state, double *row_sums) {
-  __m512i sums[PLANES] = {0};
+  __m512i both[PLANES] = {0}, first[PLANES] = {0};
   for (int w = 0; w < count; w++) {
-    const __m512i columns = _mm512_load_si512(windows[w].columns),
-                  weights = _mm512_load_si512(windows[w].weights);
+    __m512i columns = _mm512_load_si512(windows[w].columns);
+    __asm__("" : "+v"(columns)); /* or GCC loads it again for each plane */
+    __builtin_prefetch(windows[w + RC_WINDOWS_AHEAD].columns);
+    __builtin_prefetch(windows[w + RC_WINDOWS_AHEAD].weights);
+    const __m512i weights = _mm512_load_si512(windows[w].weights);
+    const __m512i first_weights = _mm512_and_si512(weights, _mm512_set1_epi32(0xffff));
     const rc_window_state *seen = state + places[w];
-    for (int p = 0; p < PLANES; p++)
-      sums[p] = add_products(sums[p],
-                             _mm512_permutex2var_epi8(_mm512_load_si512(seen[0].planes[p]), columns,
-                                                      _mm512_load_si512(seen[1].planes[p])),
-                             weights);
+#pragma GCC unroll 3
+    for (int p = 0; p < PLANES; p++) {
+      const __m512i plane = _mm512_permutex2var_epi8(_mm512_load_si512(seen[0].planes[p]), columns,
+                                                     _mm512_load_si512(seen[1].planes[p]));
+      both[p] = add_products(both[p], plane, weights);
+      first[p] = add_products(first[p], plane, first_weights);
+    }
   }
-  add_planes(sums, row_sums);
+  const __m512i second[PLANES] = {_mm512_sub_epi32(both[0], first[0]),
+                                  _mm512_sub_epi32(both[1], first[1]),
+                                  _mm512_sub_epi32(both[2], first[2])};
+  add_planes(first, row_sums);
+  add_planes(second, row_sums + RC_TILE);
 }
 
 const rc_kernels rc_kernels_avx512 = {.name = "avx512",

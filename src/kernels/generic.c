@@ -23,29 +23,47 @@ static void tiles_prepare(int tiles, const double *rounded, rc_tile_state *state
   }
 }
 
-static void tiles_multiply(const rc_tile_run *run, double *row_sums) {
-  planes rows, columns;
-  memcpy(&rows, run->row_state, sizeof rows);
-  int32_t low[RC_TILE] = {0}, high[RC_TILE] = {0};
-  for (int t = 0; t < run->tiles; t++) {
-    memcpy(&columns, &run->column_state[t], sizeof columns);
-    for (int r = 0; r < RC_TILE; r++) {
-      int8_t row[RC_TILE];
-      for (int c = 0; c < RC_TILE; c += 4)
-        memcpy(row + c, run->weights + t * RC_TILE_AREA + rc_tile_index(r, c), 4);
-      for (int c = 0; c < RC_TILE; c++) {
-        low[r] += row[c] * columns.low[c];
-        high[r] += row[c] * columns.high[c];
-      }
-      if (!run->column_sums) continue;
-      int32_t *sums = run->column_sums[t].lanes;
-      for (int c = 0; c < RC_TILE; c++) {
-        sums[c] += row[c] * rows.low[r];
-        sums[RC_TILE + c] += row[c] * rows.high[r];
-      }
-    }
+/* One square of weights by both planes. GCC vectorises the loop only if it is not unrolled. */
+RC_INLINE void add_products(const int8_t *restrict square, const int16_t *restrict low,
+                            const int16_t *restrict high, int32_t *restrict sums) {
+#pragma GCC unroll 1
+  for (int i = 0; i < RC_TILE; i++) {
+    sums[i] += square[i] * low[i];
+    sums[RC_TILE + i] += square[i] * high[i];
   }
-  for (int r = 0; r < RC_TILE; r++) row_sums[r] += low[r] + 4096.0 * high[r];
+}
+
+static void tiles_multiply(const rc_tile_run *run, double *row_sums) {
+  enum { QUADS = RC_TILE / 4 };
+  planes nodes, rows[QUADS], columns; /* a node for each place in a square of weights */
+  int32_t sums[QUADS][2 * RC_TILE] = {0};
+  memcpy(&nodes, run->row_state, sizeof nodes);
+  for (int q = 0; q < QUADS; q++)
+    for (int i = 0; i < RC_TILE; i++) {
+      rows[q].low[i] = nodes.low[4 * q + i / 4];
+      rows[q].high[i] = nodes.high[4 * q + i / 4];
+    }
+  for (int t = 0; t < run->tiles; t++)
+    for (int left = 0; left < RC_TILE; left += 4) {
+      const int8_t *squares = run->weights + t * RC_TILE_AREA + rc_tile_index(0, left);
+      memcpy(&nodes, &run->column_state[t], sizeof nodes);
+      for (int i = 0; i < RC_TILE; i += 4) {
+        memcpy(columns.low + i, nodes.low + left, sizeof(int16_t[4]));
+        memcpy(columns.high + i, nodes.high + left, sizeof(int16_t[4]));
+      }
+      for (int q = 0; q < QUADS; q++)
+        add_products(squares + rc_tile_index(4 * q, 0), columns.low, columns.high, sums[q]);
+      if (!run->column_sums) continue;
+      int32_t mirror[2 * RC_TILE] = {0}, *lanes = run->column_sums[t].lanes + left;
+      for (int q = 0; q < QUADS; q++)
+        add_products(squares + rc_tile_index(4 * q, 0), rows[q].low, rows[q].high, mirror);
+      for (int plane = 0; plane < 2 * RC_TILE; plane += RC_TILE)
+        for (int c = plane; c < plane + 4; c++)
+          lanes[c] += mirror[c] + mirror[c + 4] + mirror[c + 8] + mirror[c + 12];
+    }
+  for (int q = 0; q < QUADS; q++)
+    for (int i = 0; i < RC_TILE; i++)
+      row_sums[4 * q + i / 4] += sums[q][i] + 4096.0 * sums[q][RC_TILE + i];
 }
 
 static void tiles_collect(int tiles, rc_tile_sums *column_sums, double *sums) {
@@ -74,7 +92,7 @@ static const double *masked_multiply(const rc_masked_run *run,
 const rc_kernels rc_kernels_generic = {.name = "generic",
                                        .supported = supported,
                                        RC_PORTABLE_LOOPS,
-                                       .tiles_from = 2,
+                                       .tiles_from = 0.6,
                                        .tiles_prepare = tiles_prepare,
                                        .tiles_multiply = tiles_multiply,
                                        .tiles_collect = tiles_collect,

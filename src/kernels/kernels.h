@@ -62,13 +62,24 @@ static inline ptrdiff_t rc_tile_run_first(const rc_tile_run *run) {
   return run->step > 0 ? 0 : run->tiles - 1;
 }
 
-enum { RC_WINDOW_WIDTH = 128, RC_WINDOW_STEP = 64, RC_WINDOW_DEPTH = 4 };
+enum {
+  RC_WINDOW_WIDTH = 128,
+  RC_WINDOW_STEP = 64,
+  RC_WINDOW_ROWS = 2 * RC_TILE,
+  RC_WINDOW_DEPTH = 2,
+  RC_WINDOWS_AHEAD = 16 /* are prefetched */
+};
 
-/* Four links for each row of a stripe; spare ones have weight 0. */
+/* Two links for each row of two stripes; spare ones have weight 0. */
 typedef struct {
-  _Alignas(64) uint8_t columns[RC_TILE * RC_WINDOW_DEPTH]; /* from the window's left edge */
-  int8_t weights[RC_TILE * RC_WINDOW_DEPTH];
+  _Alignas(64) uint8_t columns[RC_WINDOW_ROWS * RC_WINDOW_DEPTH]; /* from the window's left edge */
+  int8_t weights[RC_WINDOW_ROWS * RC_WINDOW_DEPTH];
 } rc_window;
+
+/* Rows r and r + 16 share 32 bits. */
+static inline int rc_window_slot(int row) {
+  return (row % RC_TILE * 2 + row / RC_TILE) * RC_WINDOW_DEPTH;
+}
 
 /* The three byte planes of the nodes in one step of a window. */
 typedef struct {
@@ -128,10 +139,6 @@ typedef struct {
 } rc_kernels;
 
 extern const rc_kernels rc_kernels_generic, rc_kernels_avx2, rc_kernels_avx512;
-
-static inline bool rc_kernels_have_windows(const rc_kernels *kernels) {
-  return kernels->windows_supported && kernels->windows_supported();
-}
 
 /* The table in use. If RC_KERNEL is wrong, which rc_kernel_name reports, it is the generic one. */
 const rc_kernels *rc_kernels_chosen(void);

@@ -54,11 +54,12 @@ int rc_count_links(const rc_matrix_spec *spec, const void *row, int columns);
 typedef struct {
   const char *name;
   bool uses_symmetry;
+  bool (*suits)(const rc_matrix_spec *spec); /* under the kernel in use */
   size_t (*bytes)(const rc_part *part);
   /* `part` outlives the store. A store is to be released even if this fails. */
   rc_status (*pack)(const rc_part *part, rc_part_summary *summary, void **store);
   /* y += part x. With int8 weights x holds integers and the sums are exact; a layout may add a
-   * constant vector to them, which the matrix takes away. */
+   * constant vector to them, which the matrix takes away. y has one stripe to spare. */
   void (*multiply)(void *store, const double *x, double *y);
   void (*release)(void *store);
 } rc_layout;
@@ -71,6 +72,6 @@ static inline int rc_in_turn(bool backwards, int index, int count) {
 }
 
 const rc_layout *rc_layout_fastest(const rc_matrix_spec *spec);
-/* rc_matrix_create in a layout that suits the type of weight. `given` may be NULL. */
+/* rc_matrix_create in any layout that suits the spec. `given` may be NULL. */
 rc_status rc_matrix_create_in(const rc_layout *layout, const rc_matrix_spec *spec,
                               const void *given, const rc_group *group, rc_matrix **result);

@@ -19,6 +19,10 @@ static size_t weight_room(const rc_part *part) {
          RC_MASKED_AHEAD;
 }
 
+static bool suits(const rc_matrix_spec *spec) {
+  return spec->weights == RC_WEIGHTS_FLOAT64;
+}
+
 static size_t bytes(const rc_part *part) {
   return rc_part_tiles(part) * sizeof(uint32_t[MASKS_IN_TILE]) + weight_room(part) * sizeof(double);
 }
@@ -82,4 +86,4 @@ static void release(void *context) {
   free(store);
 }
 
-const rc_layout rc_layout_masked = {"masked", true, bytes, pack, multiply, release};
+const rc_layout rc_layout_masked = {"masked", true, suits, bytes, pack, multiply, release};

@@ -26,12 +26,14 @@ struct rc_matrix {
  * kernel, because the layout decides the order of the sums. */
 const rc_layout *rc_layout_fastest(const rc_matrix_spec *spec) {
   const double density = spec->density;
+  /* Beyond the caches, the sparse layout's bytes cost more than its instructions. */
+  const double sparse_bytes = density * spec->nodes * spec->nodes * (2.0 + rc_weight_bytes(spec));
+  const double sparse_cost = sparse_bytes < 16e6 ? density : 2.5 * density;
   if (spec->weights == RC_WEIGHTS_FLOAT64)
-    return density < (spec->symmetric ? 0.12 : 0.22) ? &rc_layout_sparse : &rc_layout_masked;
-  const rc_kernels *kernels = rc_kernels_chosen();
-  if (!rc_kernels_have_windows(kernels))
-    return density < kernels->tiles_from ? &rc_layout_sparse : &rc_layout_tiles;
-  if (density < 0.0025) return &rc_layout_sparse;
+    return sparse_cost < (spec->symmetric ? 0.18 : 0.27) ? &rc_layout_sparse : &rc_layout_masked;
+  if (!rc_layout_windows.suits(spec))
+    return sparse_cost < rc_kernels_chosen()->tiles_from ? &rc_layout_sparse : &rc_layout_tiles;
+  if (density < 0.0015) return &rc_layout_sparse;
   return density < (spec->symmetric ? 0.17 : 0.27) ? &rc_layout_windows : &rc_layout_tiles;
 }
 
@@ -70,7 +72,7 @@ static void find_offset(rc_matrix *matrix, int padded) {
 static rc_status pack_part(rc_matrix *matrix) {
   const int padded = rc_stripe_count(&matrix->part.spec) * RC_TILE;
   RC_ALLOCATE(matrix->x, padded);
-  RC_ALLOCATE(matrix->y, padded);
+  RC_ALLOCATE(matrix->y, padded + RC_TILE);
   RC_ALLOCATE(matrix->offset, padded);
   RC_ALLOCATE(matrix->summary.diagonal, padded);
   RC_TRY(matrix->layout->pack(&matrix->part, &matrix->summary, &matrix->store));
@@ -110,9 +112,20 @@ rc_status rc_matrix_create(const rc_matrix_spec *spec, const rc_group *group, rc
   return rc_matrix_create_in(rc_layout_fastest(spec), spec, NULL, group, matrix);
 }
 
+static bool is_symmetric(const rc_matrix_spec *spec, const void *weights) {
+  const size_t n = spec->nodes;
+  for (size_t i = 0; i < n; i++)
+    for (size_t j = 0; j < i; j++)
+      if (rc_weight_at(spec, weights, i * n + j) != rc_weight_at(spec, weights, j * n + i))
+        return false;
+  return true;
+}
+
 rc_status rc_matrix_create_from(const rc_matrix_spec *spec, const void *weights,
                                 rc_matrix **matrix) {
   RC_TRY(check_nodes(spec->nodes));
+  RC_REQUIRE(!spec->symmetric || is_symmetric(spec, weights), RC_BAD_INPUT,
+             "the matrix is said to be symmetric, but is not");
   const size_t n = spec->nodes, bytes = rc_weight_bytes(spec);
   rc_matrix_spec found = *spec;
   size_t links = 0;

@@ -68,7 +68,7 @@ static void summarise_row(const rc_part *part, int i, char *row, rc_part_summary
     return;
   }
   const size_t bytes = rc_weight_bytes(spec);
-  summary->diagonal[i] = spec->weights == RC_WEIGHTS_INT8 ? ((int8_t *)row)[i] : ((double *)row)[i];
+  summary->diagonal[i] = rc_weight_at(spec, row, i);
   summary->links += 2 * rc_count_links(spec, row, i) + (summary->diagonal[i] != 0);
   memset(row + i * bytes, 0, (RC_TILE - i % RC_TILE) * bytes);
 }

@@ -33,7 +33,7 @@ RC_INLINE double capped_magnitude(double x, double limit) {
   return double_of(bits_of(limit) + (excess & -(int64_t)(excess < 0)));
 }
 
-/* Within 4 units in the last place. With |x| = k ln(2) / 2 + r, a Pade approximant gives
+/* Within 4 DBL_EPSILON, relatively. With |x| = k ln(2) / 2 + r, a Pade approximant gives
  * tanh r = odd / even, and the addition theorem gives tanh |x| from that and 2^k. Each stage has
  * its own loop, because one long chain of operations would leave the processor waiting. */
 enum { TANH_BATCH = 128 };

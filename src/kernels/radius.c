@@ -11,9 +11,12 @@
 enum {
   LANCZOS_STEPS = 5000,
   LANCZOS_CHECK_EVERY = 16,
-  ARNOLDI_STEPS = 400,
+  ARNOLDI_STEPS = 200,
   ARNOLDI_CHECK_EVERY = 8
 };
+
+/* What is left of a new vector, relatively, once the basis spans all that the start can reach. */
+static const double EXHAUSTED = 1e-13;
 
 typedef struct {
   const rc_radius_problem *problem;
@@ -92,7 +95,7 @@ rc_status rc_radius_symmetric(const rc_radius_problem *problem, double *radius) 
     cblas_daxpy(n, -alpha[k], current, 1, next, 1);
     beta[k] = norm(n, next);
     largest_entry = fmax(largest_entry, fmax(fabs(alpha[k]), k > 0 ? beta[k - 1] : 0));
-    const bool exhausted = agreed(problem->group, beta[k] <= problem->tolerance * largest_entry);
+    const bool exhausted = agreed(problem->group, beta[k] <= EXHAUSTED * largest_entry);
     if (exhausted || (k + 1) % LANCZOS_CHECK_EVERY == 0) {
       for (int end = 0; end < 2; end++)
         if (ends[end].residual > problem->tolerance * *radius)
@@ -143,29 +146,42 @@ static void orthogonalise(int n, int count, double *basis, double *column) {
   column[count] = norm(n, next);
 }
 
+/* The mean growth of x in these many products. In that unit, their power stays within the range of
+ * a double. x is left as a better start. */
+static rc_status rough_radius(linear_map *map, int products, double *x, double *radius) {
+  const int n = map->problem->size;
+  *radius = 1;
+  for (int i = 0; i < products; i++) {
+    RC_TRY(apply(map, 1, x, x));
+    const double growth = norm(n, x);
+    *radius *= pow(growth, 1.0 / products);
+    if (growth > 0) cblas_dscal(n, 1 / growth, x, 1);
+  }
+  *radius = agreed(map->problem->group, *radius);
+  return RC_OK;
+}
+
 /* Arnoldi on a power of the map. The eigenvalues fill a disc and crowd at its rim; the power
  * spreads them, so that a short basis holds all rivals. Nothing is restarted, which could lose the
  * largest. */
 rc_status rc_radius_directed(const rc_radius_problem *problem, double *radius) {
   const int n = problem->size, most = RC_MIN(n, ARNOLDI_STEPS), stride = most + 1;
-  const int power = 1 + (int)(sqrt(n) / 3);
+  const int power = 1 + (int)(sqrt(n) / 2);
   RC_AUTO double *basis = NULL, *hessenberg = NULL, *scaled = NULL;
   RC_ALLOCATE(basis, (size_t)n * (most + 1));
   RC_ALLOCATE(hessenberg, stride * most);
   RC_ALLOCATE(scaled, n);
   linear_map map = {problem, scaled, 0};
   draw_start(problem, basis);
-  /* A rough radius keeps the power within the range of a double. */
-  RC_TRY(apply(&map, 1, basis, basis + n));
-  const double unit = *radius =
-      agreed(problem->group, fabs(basis[n + cblas_idamax(n, basis + n, 1)]) /
-                                 fabs(basis[cblas_idamax(n, basis, 1)]));
+  RC_TRY(rough_radius(&map, power, basis, radius));
+  const double unit = *radius;
   if (unit == 0) return RC_OK;
   for (int k = 1; k <= most; k++) {
     double *next = basis + (size_t)k * n, *column = hessenberg + (k - 1) * stride;
     for (int i = 0; i < power; i++) RC_TRY(apply(&map, 1 / unit, i ? next : next - n, next));
     orthogonalise(n, k, basis, column);
-    const bool exhausted = agreed(problem->group, k == n || column[k] <= 1e-14 * norm(k, column));
+    const bool exhausted =
+        agreed(problem->group, k == n || column[k] <= EXHAUSTED * norm(k, column));
     if (exhausted || k % ARNOLDI_CHECK_EVERY == 0) {
       ritz_value ritz;
       RC_TRY(arnoldi_ritz(k, hessenberg, stride, &ritz));

@@ -20,6 +20,11 @@ typedef struct {
   int32_t *integer_x;
 } sparse;
 
+static bool suits(const rc_matrix_spec *spec) {
+  (void)spec;
+  return true;
+}
+
 static size_t bytes(const rc_part *part) {
   const size_t padded = rc_stripe_count(&part->spec) * RC_TILE;
   return rc_links_bytes(part) + padded * (sizeof(row_length) + sizeof(int32_t)) +
@@ -111,4 +116,4 @@ static void release(void *context) {
   free(store);
 }
 
-const rc_layout rc_layout_sparse = {"sparse", false, bytes, pack, multiply, release};
+const rc_layout rc_layout_sparse = {"sparse", false, suits, bytes, pack, multiply, release};

@@ -21,9 +21,14 @@ typedef struct {
 } tiles;
 
 static int panel_count(const rc_part *part) {
+  if (part->stripes.count == 0) return 0;
   return (rc_part_stripe_tiles(part, part->stripes.first + part->stripes.count - 1) + PANEL_TILES -
           1) /
          PANEL_TILES;
+}
+
+static bool suits(const rc_matrix_spec *spec) {
+  return spec->weights == RC_WEIGHTS_INT8;
 }
 
 static size_t bytes(const rc_part *part) {
@@ -109,4 +114,4 @@ static void release(void *context) {
   free(store);
 }
 
-const rc_layout rc_layout_tiles = {"tiles", true, bytes, pack, multiply, release};
+const rc_layout rc_layout_tiles = {"tiles", true, suits, bytes, pack, multiply, release};

@@ -1,5 +1,7 @@
 /* Int8 links at middle densities, for processors that permute 128 bytes at once. A window on 128
- * columns slides along each stripe, and at each stop every row brings up to four of its links. */
+ * columns slides along each pair of stripes, and at each stop every row brings up to two of its
+ * links. */
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -11,21 +13,31 @@ typedef struct {
   rc_window *windows;
   uint16_t *places;
   size_t count, room;
-  size_t *start; /* each stripe's first window, and the end */
-  rc_links stripe;
+  size_t *start; /* each pair's first window, and the end */
+  rc_links pair; /* while packing */
   rc_window_state *state;
   bool backwards;
 } windows;
+
+static int pair_count(const rc_part *part) {
+  return (part->stripes.count + 1) / 2;
+}
 
 /* Fitted to random matrices, with a little to spare. */
 static size_t expected_windows(const rc_part *part) {
   const double in_row =
       part->spec.nodes * (1.0 / RC_WINDOW_WIDTH + 1.25 * part->spec.density / RC_WINDOW_DEPTH);
-  return (size_t)(part->stripes.count * (in_row + 2));
+  return (size_t)(pair_count(part) * (in_row + 2));
 }
 
 static int state_count(const rc_part *part) {
   return (part->spec.nodes + RC_WINDOW_WIDTH) / RC_WINDOW_STEP + 1;
+}
+
+static bool suits(const rc_matrix_spec *spec) {
+  const rc_kernels *kernels = rc_kernels_chosen();
+  return spec->weights == RC_WEIGHTS_INT8 && kernels->windows_supported &&
+         kernels->windows_supported();
 }
 
 static size_t bytes(const rc_part *part) {
@@ -37,7 +49,7 @@ static rc_status make_room(windows *store, size_t room) {
   RC_AUTO rc_window *old_windows = store->windows;
   RC_AUTO uint16_t *old_places = store->places;
   store->places = NULL;
-  RC_ALLOCATE(store->windows, room);
+  RC_ALLOCATE(store->windows, room + RC_WINDOWS_AHEAD);
   RC_ALLOCATE(store->places, room);
   store->room = room;
   if (!old_windows) return RC_OK;
@@ -47,12 +59,13 @@ static rc_status make_room(windows *store, size_t room) {
 }
 
 /* Moves links from the rows' queues into the window. Returns the first column that is left. */
-static int fill_window(const rc_links *links, size_t next[RC_TILE], int left, rc_window *window) {
+static int fill_window(const rc_links *links, size_t next[RC_WINDOW_ROWS], int left,
+                       rc_window *window) {
   int earliest = RC_MAX_NODES;
-  for (int r = 0; r < RC_TILE; r++) {
+  for (int r = 0; r < links->rows; r++) {
     size_t k = next[r];
     const size_t end = links->start[r + 1];
-    for (int slot = r * RC_WINDOW_DEPTH; slot < (r + 1) * RC_WINDOW_DEPTH; slot++) {
+    for (int slot = rc_window_slot(r); slot < rc_window_slot(r) + RC_WINDOW_DEPTH; slot++) {
       const int column = links->columns[k] - left, taken = (k < end) & (column < RC_WINDOW_WIDTH);
       window->columns[slot] = (uint8_t)(column & -taken);
       window->weights[slot] = (int8_t)((int)links->weights[k] & -taken);
@@ -66,17 +79,18 @@ static int fill_window(const rc_links *links, size_t next[RC_TILE], int left, rc
 
 static rc_status pack_stripe(void *context, const rc_stripe *stripe) {
   windows *store = context;
-  store->stripe.rows = 0;
-  rc_links_append(&store->stripe, &store->part->spec, stripe);
-  size_t next[RC_TILE];
-  memcpy(next, store->stripe.start, sizeof next);
+  const int s = stripe->index - store->part->stripes.first;
+  if (s % 2 == 0) store->pair.rows = 0;
+  rc_links_append(&store->pair, &store->part->spec, stripe);
+  if (s % 2 == 0 && s + 1 < store->part->stripes.count) return RC_OK;
+  size_t next[RC_WINDOW_ROWS];
+  memcpy(next, store->pair.start, sizeof next);
   for (int column = 0; column < RC_MAX_NODES; store->count++) {
     if (store->count == store->room) RC_TRY(make_room(store, 2 * store->room));
     const int place = store->places[store->count] = column / RC_WINDOW_STEP;
-    column =
-        fill_window(&store->stripe, next, place * RC_WINDOW_STEP, &store->windows[store->count]);
+    column = fill_window(&store->pair, next, place * RC_WINDOW_STEP, &store->windows[store->count]);
   }
-  store->start[stripe->index - store->part->stripes.first + 1] = store->count;
+  store->start[s / 2 + 1] = store->count;
   return RC_OK;
 }
 
@@ -85,12 +99,13 @@ static rc_status pack(const rc_part *part, rc_part_summary *summary, void **resu
   RC_ALLOCATE(store, 1);
   *result = store;
   store->part = part;
-  RC_ALLOCATE(store->start, part->stripes.count + 1);
+  RC_ALLOCATE(store->start, pair_count(part) + 1);
   RC_ALLOCATE(store->state, state_count(part));
   RC_TRY(make_room(store, expected_windows(part)));
-  RC_TRY(rc_links_allocate(RC_TILE, 0, &part->spec, &store->stripe));
+  RC_TRY(rc_links_allocate(RC_WINDOW_ROWS, (size_t)RC_TILE * part->spec.nodes, &part->spec,
+                           &store->pair));
   RC_TRY(rc_part_walk(part, pack_stripe, store, summary));
-  rc_links_release(&store->stripe);
+  rc_links_release(&store->pair);
   return RC_OK;
 }
 
@@ -98,19 +113,19 @@ static void multiply(void *context, const double *x, double *y) {
   windows *store = context;
   const rc_part *part = store->part;
   part->kernels->windows_prepare(rc_stripe_count(&part->spec), x, store->state);
-  for (int i = 0; i < part->stripes.count; i++) {
-    const int s = rc_in_turn(store->backwards, i, part->stripes.count);
-    const size_t first = store->start[s];
-    part->kernels->windows_multiply((int)(store->start[s + 1] - first), store->windows + first,
-                                    store->places + first, store->state,
-                                    y + (part->stripes.first + s) * RC_TILE);
+  y += part->stripes.first * RC_TILE;
+  for (int i = 0; i < pair_count(part); i++) {
+    const int pair = rc_in_turn(store->backwards, i, pair_count(part));
+    const size_t first = store->start[pair];
+    part->kernels->windows_multiply((int)(store->start[pair + 1] - first), store->windows + first,
+                                    store->places + first, store->state, y + pair * RC_WINDOW_ROWS);
   }
   store->backwards = !store->backwards;
 }
 
 static void release(void *context) {
   windows *store = context;
-  rc_links_release(&store->stripe);
+  rc_links_release(&store->pair);
   free(store->windows);
   free(store->places);
   free(store->start);
@@ -118,4 +133,4 @@ static void release(void *context) {
   free(store);
 }
 
-const rc_layout rc_layout_windows = {"windows", false, bytes, pack, multiply, release};
+const rc_layout rc_layout_windows = {"windows", false, suits, bytes, pack, multiply, release};

@@ -41,7 +41,75 @@ static void radius_agrees_with_lapack(void **state) {
           check_radius(kind, sizes[s], degrees[d] / sizes[s], attempt);
 }
 
+/* Among these many eigenvalues the largest have close rivals. */
+static void the_largest_of_a_crowd_is_found(void **state) {
+  (void)state;
+  for (int kind = 0; kind < 2; kind++) {
+    check_radius(kind, 1000, 0.4, 0);
+    check_radius(kind, 1000, 0.0011, 0);
+  }
+}
+
+/* Here the start vector lies within a millionth of the lesser eigenvector. */
+static void an_unlucky_start_does_not_end_the_search(void **state) {
+  (void)state;
+  check_radius(1, 2, 1, 5996);
+}
+
+static double radius_of_given(int nodes, const int8_t *weights) {
+  const rc_matrix_spec spec = spec_of(0, nodes, 0, 0);
+  RC_SCOPED(rc_matrix_release) rc_matrix *matrix = NULL;
+  double radius = NAN;
+  assert_ok(rc_matrix_create_from(&spec, weights, &matrix));
+  assert_ok(rc_matrix_radius(matrix, NULL, &radius));
+  return radius;
+}
+
+static void nilpotent_matrices_have_radius_zero(void **state) {
+  (void)state;
+  assert_near(radius_of_given(2, (int8_t[]){60, -90, 40, -60}), 0, 0);
+  assert_near(radius_of_given(3, (int8_t[]){5, -3, 2, 15, -9, 6, 10, -6, 4}), 0, 0);
+  assert_near(radius_of_given(3, (int8_t[]){2, 2, -2, 5, 1, -3, 1, 5, -3}), 0, 0);
+  enum { N = 300 };
+  static int8_t chain[N * N];
+  for (int i = 1; i < N; i++) chain[i * N + i - 1] = 127;
+  assert_near(radius_of_given(N, chain), 0, 0);
+  chain[100 * N + 100] = -1;
+  assert_near(radius_of_given(N, chain), 1, 1e-12);
+}
+
+static void earlier_calls_leave_no_trace(void **state) {
+  (void)state;
+  for (int kind = 0; kind < MATRIX_KINDS; kind++) {
+    const rc_matrix_spec spec = spec_of(kind, 150, 0.4, 0), other = spec_of(kind, 90, 0.3, 1);
+    const double first = radius_of(&spec);
+    assert_true(radius_of(&other) != first);
+    FOR_EACH_KERNEL(kernel) assert_near(radius_of(&spec), first, 0);
+  }
+}
+
+static rc_status stop(void *context) {
+  (void)context;
+  return RC_STOPPED;
+}
+
+static void a_poll_can_stop_the_search(void **state) {
+  (void)state;
+  for (int kind = 0; kind < 2; kind++) {
+    const rc_matrix_spec spec = spec_of(kind, 2000, 1, 0);
+    RC_SCOPED(rc_matrix_release) rc_matrix *matrix = NULL;
+    double radius;
+    assert_ok(rc_matrix_create(&spec, rc_group_alone(), &matrix));
+    assert_int_equal(rc_matrix_radius(matrix, &(rc_poll){stop, NULL}, &radius), RC_STOPPED);
+  }
+}
+
 int main(void) {
-  const struct CMUnitTest tests[] = {cmocka_unit_test(radius_agrees_with_lapack)};
+  const struct CMUnitTest tests[] = {cmocka_unit_test(radius_agrees_with_lapack),
+                                     cmocka_unit_test(the_largest_of_a_crowd_is_found),
+                                     cmocka_unit_test(an_unlucky_start_does_not_end_the_search),
+                                     cmocka_unit_test(nilpotent_matrices_have_radius_zero),
+                                     cmocka_unit_test(earlier_calls_leave_no_trace),
+                                     cmocka_unit_test(a_poll_can_stop_the_search)};
   return cmocka_run_group_tests(tests, NULL, NULL);
 }

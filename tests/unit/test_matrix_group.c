@@ -1,0 +1,101 @@
+/* Groups of processes that sum through shared memory. */
+#include <pthread.h>
+#include <sys/mman.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "matrices.h"
+
+enum { MOST_MEMBERS = 5, MOST_NODES = 1100 };
+
+typedef struct {
+  double product[MOST_NODES], radius;
+  int64_t links;
+} outcome;
+
+typedef struct {
+  pthread_barrier_t barrier;
+  double terms[MOST_MEMBERS][MOST_NODES];
+  outcome outcomes[MOST_MEMBERS];
+} board;
+
+static void sum_on_board(const rc_group *group, double *values, size_t count) {
+  board *shared = group->context;
+  memcpy(shared->terms[group->member], values, count * sizeof *values);
+  pthread_barrier_wait(&shared->barrier);
+  memset(values, 0, count * sizeof *values);
+  for (int member = 0; member < group->size; member++)
+    for (size_t i = 0; i < count; i++) values[i] += shared->terms[member][i];
+  pthread_barrier_wait(&shared->barrier);
+}
+
+static rc_status compute(const rc_matrix_spec *spec, const rc_group *group, outcome *result) {
+  RC_AUTO double *x = random_vector(spec->nodes, 0);
+  RC_SCOPED(rc_matrix_release) rc_matrix *matrix = NULL;
+  RC_TRY(rc_matrix_create(spec, group, &matrix));
+  rc_matrix_multiply(matrix, x, result->product);
+  result->links = rc_matrix_links(matrix);
+  return rc_matrix_radius(matrix, NULL, &result->radius);
+}
+
+static void run_group(const rc_matrix_spec *spec, int size, board *shared) {
+  pthread_barrierattr_t between_processes;
+  pthread_barrierattr_init(&between_processes);
+  pthread_barrierattr_setpshared(&between_processes, PTHREAD_PROCESS_SHARED);
+  pthread_barrier_init(&shared->barrier, &between_processes, size);
+  for (int member = 0; member < size; member++) {
+    if (fork() != 0) continue;
+    alarm(120); /* a member that is left waiting fails the test */
+    const rc_group group = {.size = size, .member = member, .sum = sum_on_board, .context = shared};
+    _exit(compute(spec, &group, &shared->outcomes[member]));
+  }
+  for (int member = 0, status; member < size; member++) {
+    assert_true(wait(&status) > 0);
+    assert_int_equal(status, 0);
+  }
+}
+
+static void check_group(const rc_matrix_spec *spec, int size) {
+  board *shared =
+      mmap(NULL, sizeof *shared, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+  assert_true(shared != MAP_FAILED);
+  outcome alone = {0};
+  assert_ok(compute(spec, rc_group_alone(), &alone));
+  run_group(spec, size, shared);
+  const outcome *first = shared->outcomes;
+  const double tolerance = spec->weights == RC_WEIGHTS_INT8 ? 0 : 1e-11;
+  for (int member = 1; member < size; member++)
+    assert_memory_equal(first + member, first, sizeof *first);
+  for (int i = 0; i < spec->nodes; i++) assert_near(first->product[i], alone.product[i], tolerance);
+  assert_near(first->radius, alone.radius, tolerance);
+  assert_int_equal(first->links, alone.links);
+  munmap(shared, sizeof *shared);
+}
+
+static void a_group_agrees_with_one_rank(void **state) {
+  (void)state;
+  const struct {
+    int nodes, members;
+    double density;
+  } cases[] = {{3, 5, 1},      {20, 4, 0.1},  {133, 3, 0.001},
+               {133, 2, 0.03}, {133, 5, 0.4}, {1100, 2, 0.7}};
+  for (int kind = 0; kind < MATRIX_KINDS; kind++)
+    for (int i = 0; i < RC_COUNT(cases) - (kind != 1); i++) {
+      const rc_matrix_spec spec = spec_of(kind, cases[i].nodes, cases[i].density, i);
+      check_group(&spec, cases[i].members);
+    }
+}
+
+static void members_hold_only_their_share(void **state) {
+  (void)state;
+  for (int kind = 0; kind < MATRIX_KINDS; kind++) {
+    const rc_matrix_spec spec = spec_of(kind, 20000, 0.4, 0);
+    assert_near((double)rc_matrix_bytes(&spec, 4) / (double)rc_matrix_bytes(&spec, 1), 0.25, 0.02);
+  }
+}
+
+int main(void) {
+  const struct CMUnitTest tests[] = {cmocka_unit_test(a_group_agrees_with_one_rank),
+                                     cmocka_unit_test(members_hold_only_their_share)};
+  return cmocka_run_group_tests(tests, NULL, NULL);
+}
