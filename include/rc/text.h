@@ -30,7 +30,7 @@ char *rc_format_real(double value, char text[RC_NUMBER_TEXT]);
 /* Finds the nearest of some candidates to a mistyped word. */
 typedef struct {
   const char *word;
-  int distance;
+  int distance;      /* twice the number of edits, or 3 for a word within its candidate */
   char nearest[256]; /* empty until a candidate was offered */
 } rc_suggestion;
 

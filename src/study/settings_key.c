@@ -51,7 +51,7 @@ static rc_status refuse_key(const char *section, const char *name) {
     snprintf(shown, sizeof shown, "'%s'", setting->name);
     if (rc_setting_is_in(setting, section)) rc_suggest(&here, setting->name, shown);
   }
-  const bool misplaced = anywhere.distance <= 3 && anywhere.distance < here.distance;
+  const bool misplaced = !anywhere.distance || (anywhere.distance <= 3 && here.distance > 4);
   const bool may_be_parameter = !strcmp(section, "task") && !misplaced && here.distance > 3;
   return RC_FAIL(RC_BAD_INPUT, "unknown key '%.100s' in [%s]; did you mean %s?%s", name, section,
                  misplaced ? anywhere.nearest : here.nearest,

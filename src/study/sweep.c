@@ -14,10 +14,12 @@ static rc_status choose_separator(const rc_entry *entry, char *separator) {
   const bool is_text = type == RC_TYPE_TEXT || type == RC_TYPE_PATH || type == RC_TYPE_EQUATION;
   *separator = !is_text && strchr(entry->value, ';') ? ';' : ',';
   if (is_text || *separator == ';' || strpbrk(entry->value, ".\"'")) return RC_OK;
-  bool tight = false;
-  for (const char *at = strchr(entry->value, ','); at; at = strchr(at + 1, ','))
+  bool tight = false, padded = false; /* as in 1,5 and 1,05 */
+  for (const char *at = strchr(entry->value, ','); at; at = strchr(at + 1, ',')) {
     tight |= isdigit((unsigned char)at[1]) != 0;
-  RC_REQUIRE(!tight || !strstr(entry->value, ", "), RC_BAD_INPUT,
+    padded |= at[1] == '0' && isdigit((unsigned char)at[2]);
+  }
+  RC_REQUIRE(!padded && !(tight && strstr(entry->value, ", ")), RC_BAD_INPUT,
              "the commas in '%.100s' are ambiguous: put a space after each one between values, "
              "and none within a number",
              entry->value);

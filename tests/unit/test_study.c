@@ -134,6 +134,7 @@ static void faults_are_named_with_their_line(void **state) {
       {LORENZ "[sweep]\nsearch.seeds = 1, 2\n", "cannot be swept"},
       {LORENZ "[sweep]\ntask.dt = 0.1, 1e-1\n", "0.1 is listed twice"},
       {LORENZ "[sweep]\ntask.dt =\n", "the value is missing"},
+      {LORENZ "[sweep]\ntraining.noise = 0,001\n", "ambiguous"},
       {LORENZ "[sweep]\ntask.shift = 0,1, 2,3\n", "ambiguous"},
       {LORENZ "[sweep]\ntask.dt = 1\ntask.a.dt = 2\n", "in:5: task.a.dt is repeated"},
       {LORENZ "[sweep]\ntraining.steps = 200, 50\n", "(where the sweep has training.steps = 50)"},
