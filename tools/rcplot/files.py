@@ -1,0 +1,105 @@
+"""HDF5 groups as plain values. Nothing is read before it is asked for."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import h5py
+import numpy as np
+from numpy.typing import NDArray
+
+from . import BadInput
+
+Array = NDArray[Any]
+FORMAT_VERSION = 1
+
+
+class Group:
+    def __init__(self, group: h5py.Group) -> None:
+        self.h5 = group
+
+    def __contains__(self, name: str) -> bool:
+        return name in self.h5
+
+    def member(self, name: str) -> Any:
+        if name not in self.h5:
+            raise ValueError(f"{self.h5.name.rstrip('/')}/{name} is missing")
+        return self.h5[name]
+
+    def group(self, name: str) -> "Group":
+        return Group(self.member(name))
+
+    def array(self, name: str, part: Any = ()) -> Array:
+        return np.asarray(self.member(name)[part], dtype=float)
+
+    def length(self, name: str) -> int:
+        return len(self.member(name))
+
+    def document(self, name: str) -> str:
+        return bytes(self.member(name)[()]).decode(errors="replace")
+
+    @cached_property
+    def attributes(self) -> set[str]:
+        return set(self.h5.attrs)
+
+    def value(self, name: str) -> float | str:
+        if name not in self.attributes:
+            raise ValueError(f"the attribute '{name}' of {self.h5.name} is missing")
+        value = self.h5.attrs[name]
+        if isinstance(value, bytes):
+            return value.decode(errors="replace")
+        return value if isinstance(value, str) else float(value)
+
+    def number(self, name: str) -> float:
+        return float(self.value(name))
+
+    def text(self, name: str) -> str:
+        """Empty if it is absent."""
+        return str(self.value(name)) if name in self.attributes else ""
+
+
+@contextmanager
+def blaming(path: Path | str) -> Iterator[None]:
+    """Damage shows as any of these, in h5py or wherever the shapes then disagree."""
+    try:
+        yield
+    except (
+        OSError,
+        RuntimeError,
+        LookupError,
+        ValueError,
+        TypeError,
+        AttributeError,
+        ArithmeticError,
+        MemoryError,
+    ) as error:
+        raise BadInput(f"{path} is damaged: {' '.join(str(error).split())}") from error
+
+
+def open_file(path: Path) -> tuple[str, Group]:
+    """The file's kind, "result" or one of rc_dde's, and its root."""
+    try:
+        if path.exists() and not path.is_file():
+            raise BadInput(f"{path} is not a file")
+        path.open("rb").close()
+    except OSError as error:
+        raise BadInput(f"cannot read {path}: {error.strerror}") from error
+    with blaming(path):
+        if not h5py.is_hdf5(path):
+            raise BadInput(f"{path} is not an HDF5 file")
+        root = Group(
+            h5py.File(path, "r", locking=False)
+        )  # many parallel file systems have no locks
+        kind = root.text("kind") or ("result" if "config" in root else "")
+        if kind == "dde_matrices" or ("dde" in root and "modulations" not in root):
+            raise BadInput(
+                f"{path} has nothing to draw; 'rc_dde fold' or 'run' makes a file that has"
+            )
+        known = kind in ("result", "dde_network", "dde_model", "dde_run")
+        if not known or "format_version" not in root.attributes:
+            raise BadInput(f"{path} was not written by rc_ensemble or rc_dde")
+        if (version := root.number("format_version")) != FORMAT_VERSION:
+            raise BadInput(f"{path} has format {version:g}; this rc_plot reads {FORMAT_VERSION}")
+        return kind, root

@@ -1,0 +1,124 @@
+"""A network as the modulations of one delay equation."""
+
+from collections.abc import Callable
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from . import style, words
+from .files import Array, Group
+from .style import Drawing
+
+MOST_DELAYS, MOST_SLOTS = 500, 1000
+TRACES, TRACED_SLOTS = 4, 50
+
+
+def is_usable(delay: Array | int, slot: Array, nodes: int) -> Array:
+    """Whether the delay reaches from this slot into the previous cycle."""
+    source = slot + nodes - delay
+    return (source >= 0) & (source < nodes)
+
+
+def cyclic_reader(networks: Group, nodes: int) -> Callable[[int], Array]:
+    heights, slots = networks.member("heights"), np.arange(nodes)
+
+    def read(delay: int) -> Array:
+        c = delay % nodes
+        # A symmetric matrix stores half of its diagonals, and the rest are their mirror images.
+        row = heights[0, c] if c < heights.shape[1] else np.roll(heights[0, nodes - c], c)
+        return row * is_usable(delay, slots, nodes)
+
+    return read
+
+
+def tap_reader(networks: Group, nodes: int) -> Callable[[int], Array]:
+    starts = networks.member("delay_ptr")[0]
+    slots, heights = networks.member("slot"), networks.member("height")
+
+    def read(delay: int) -> Array:
+        row, entries = np.zeros(nodes), slice(starts[delay - 1], starts[delay])
+        row[slots[entries]] = heights[entries]
+        return row
+
+    return read
+
+
+def first_network(networks: Group) -> tuple[Array, Array]:
+    """Evenly spaced delays, and their heights by slot. No other row or network is read."""
+    nodes = networks.member("W_b").shape[1]
+    read = (cyclic_reader if "heights" in networks else tap_reader)(networks, nodes)
+    delays = np.arange(1, 2 * nodes, style.stride_for(2 * nodes - 1, MOST_DELAYS))
+    heights = np.array([read(delay) for delay in delays], dtype=np.float32)
+    return delays, heights * networks.array("gain", 0)
+
+
+def draw_map(axes: Axes, delays: Array, heights: Array, nodes: int) -> None:
+    slots = heights.shape[1]
+    shown = np.arange(0, slots, style.stride_for(slots, MOST_SLOTS))
+    field = np.where(is_usable(delays[:, None], shown % nodes, nodes), heights[:, shown], np.nan)
+    largest = np.abs(heights).max() or 1
+    axes.set_facecolor("#d0d0d0")
+    extent = (0, slots, -0.5, len(delays) - 0.5)
+    image = axes.imshow(
+        field, style.SIGNED, vmin=-largest, vmax=largest, origin="lower", extent=extent
+    )
+    for start in range(nodes, slots, nodes):
+        axes.axvline(start, color=style.INK, lw=0.6)
+    rows = np.unique(np.linspace(0, len(delays) - 1, 7).round().astype(int))
+    axes.set_yticks(rows, [words.whole(delay) for delay in delays[rows]])
+    axes.set(xlabel="Time t / θ", ylabel="Delay τ / θ")
+    style.whole_ticks(axes.xaxis)
+    axes.figure.colorbar(image, ax=axes, label="Modulation M(t)", pad=0.02)
+
+
+def draw_traces(axes: list[Axes], delays: Array, heights: Array, nodes: int) -> None:
+    first = 0
+    if heights.shape[1] > TRACED_SLOTS:  # skip a feed-forward network's empty first cycle
+        first = int(np.argmax(heights.any(axis=0))) // nodes * nodes
+    part = heights[:, first : first + TRACED_SLOTS]
+    heaviest = np.sort(np.argsort(-np.abs(part).sum(axis=1), kind="stable")[: len(axes)])[::-1]
+    edges, largest = first + np.arange(part.shape[1] + 1), np.abs(part).max() or 1
+    for panel, row in zip(axes, heaviest, strict=True):
+        panel.axhline(0, color=style.GREY, lw=0.4)
+        panel.stairs(part[row], edges, baseline=None, color=style.BLUE, lw=1)
+        panel.set(xlim=(edges[0], edges[-1]), ylim=(-1.25 * largest, 1.25 * largest), ylabel="M(t)")
+        panel.set_title(f"τ = {words.whole(delays[row])} θ", loc="right", size=7, pad=2)
+        panel.tick_params(labelbottom=panel is axes[-1])
+        style.whole_ticks(panel.xaxis)
+    axes[-1].set_xlabel("Time t / θ")
+
+
+def draw(delays: Array, heights: Array, nodes: int, caption: str) -> Drawing:
+    """`heights` has a row for each delay, and a column for each slot of one or more cycles."""
+    traces = min(TRACES, len(delays))
+    figure = Figure(figsize=(style.PAGE, 3.1), layout="constrained")
+    grid = figure.add_gridspec(traces, 2, width_ratios=(1.1, 1))
+    draw_map(figure.add_subplot(grid[:, 0]), delays, heights, nodes)
+    draw_traces([figure.add_subplot(grid[row, 1]) for row in range(traces)], delays, heights, nodes)
+    return Drawing(
+        figure,
+        f"{caption} In the grey region a delay would not reach the previous cycle. Right: the "
+        "strongest of these modulations as signals.",
+    )
+
+
+def of_result(networks: Group) -> Drawing:
+    delays, heights = first_network(networks)
+    nodes = heights.shape[1]
+    caption = "The first replica as one delay equation: each delay's modulation over a cycle."
+    if len(delays) < 2 * nodes - 1:
+        caption += " An even sample of the delays and slots is drawn."
+    return draw(delays, heights, nodes, caption)
+
+
+def of_dde_file(modulations: Group) -> Drawing | None:
+    delays, layers = modulations.array("delay_steps"), modulations.array("heights")
+    if len(delays) == 0:
+        return None
+    caption = "Each delay's modulation" + (
+        ", one cycle a layer." if len(layers) > 1 else " over a cycle."
+    )
+    if len(delays) < (count := modulations.number("delay_count")):
+        caption += f" The {len(delays)} heaviest of {words.whole(count)} delays are drawn."
+    return draw(delays, np.hstack(list(layers)), layers.shape[2], caption)

@@ -1,0 +1,171 @@
+"""How every figure looks, and how it becomes files."""
+
+import io
+import math
+import warnings
+from dataclasses import dataclass
+from typing import Any
+
+import matplotlib
+import numpy as np
+from matplotlib import ticker
+from matplotlib.axes import Axes
+from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.figure import Figure
+
+from . import words
+from .files import Array
+from .page import Picture
+
+COLUMN, PAGE = 3.4, 7.0  # a journal's widths, in inches
+# Okabe and Ito's colours, which stay apart under the common kinds of colour blindness.
+BLUE, RED, GREEN, ORANGE, PINK, SKY = (
+    "#0072b2",
+    "#d55e00",
+    "#009e73",
+    "#e69f00",
+    "#cc79a7",
+    "#56b4e9",
+)
+INK, GREY, PALE = "#1c1c1c", "#8a8a8a", "#ececec"
+COLOURS = [BLUE, RED, GREEN, ORANGE, PINK, SKY, INK]
+MARKERS = "os^Dv<>pXh"
+SIGNED = "RdBu_r"
+LARGEST = 1e100  # a diverged value beyond this would overflow the axes' arithmetic
+
+
+def apply() -> None:
+    matplotlib.rcdefaults()
+    matplotlib.rcParams.update(
+        {
+            "text.parse_math": False,  # a user's "$" is text; symbols are written in Unicode
+            "font.size": 8,
+            "axes.titlesize": 8,
+            "xtick.labelsize": 7,
+            "ytick.labelsize": 7,
+            "legend.fontsize": 7,
+            "legend.frameon": False,
+            "legend.handlelength": 1.8,
+            "legend.columnspacing": 1.2,
+            "legend.labelspacing": 0.3,
+            "axes.linewidth": 0.6,
+            "axes.formatter.useoffset": False,
+            "axes.formatter.limits": (-4, 6),
+            "xtick.major.width": 0.6,
+            "ytick.major.width": 0.6,
+            "xtick.minor.width": 0.4,
+            "ytick.minor.width": 0.4,
+            "lines.linewidth": 1,
+            "lines.markersize": 3.5,
+            "lines.markeredgewidth": 0.7,
+            "image.interpolation": "nearest",
+            "image.aspect": "auto",
+            "pdf.fonttype": 42,  # journals refuse Type 3 fonts
+            "savefig.dpi": 300,
+        }
+    )
+    # Silent nodes, diverged loops and names in scripts that the font lacks are all drawn anyway.
+    np.seterr(all="ignore")
+    warnings.simplefilter("ignore")
+
+
+@dataclass
+class Drawing:
+    figure: Figure
+    caption: str
+
+    def render(self, name: str) -> Picture:
+        # Laid out once, instead of once for each format.
+        FigureCanvasAgg(self.figure)
+        self.figure.get_layout_engine().execute(self.figure)
+        self.figure.set_layout_engine(None)
+        png, pdf = io.BytesIO(), io.BytesIO()
+        self.figure.savefig(png, format="png")
+        self.figure.savefig(pdf, format="pdf", metadata={"CreationDate": None})
+        width = self.figure.get_figwidth()
+        return Picture(name, self.caption, width, png.getvalue(), pdf.getvalue())
+
+
+def panels(
+    width: float, height: float, rows: int = 1, columns: int = 1, **options: Any
+) -> tuple[Figure, list[Axes]]:
+    figure = Figure(figsize=(width, height), layout="constrained")
+    return figure, list(figure.subplots(rows, columns, squeeze=False, **options).flat)
+
+
+def legend(axes: Axes, columns: int = 1, title: str | None = None) -> None:
+    """Above the axes, where it can hide no data."""
+    handles = [*axes.lines, *axes.containers, *axes.patches]
+    # Matplotlib's own labels start so. A user's name may start with "_" too, and must still show.
+    handles = [h for h in handles if not (h.get_label() or "_child").startswith(("_child", "_no"))]
+    box = axes.legend(
+        handles,
+        ["label"] * len(handles),
+        ncols=columns,
+        title=title,
+        title_fontsize=7,
+        alignment="left",
+        loc="lower left",
+        bbox_to_anchor=(0, 1.02),
+        borderaxespad=0,
+        borderpad=0.1,
+    )
+    for text, handle in zip(box.get_texts(), handles, strict=True):
+        text.set_text(handle.get_label())
+
+
+def series_look(index: int, count: int, ordered: bool = False) -> dict[str, Any]:
+    """Colour and marker both differ, so that a print in grey still reads."""
+    colour = COLOURS[index % len(COLOURS)]
+    if ordered and count > 2:
+        colour = matplotlib.colormaps["viridis"](0.85 * index / (count - 1))
+    return {"color": colour, "marker": MARKERS[index % len(MARKERS)]}
+
+
+def power_of_ten(value: float, _position: int) -> str:
+    exponent = round(math.log10(value))
+    return "10" + str(exponent).translate(str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹"))
+
+
+def log_axis(axes: Axes, which: str, values: Array) -> None:
+    """Makes "x" or "y" logarithmic, around the positive ones of `values`."""
+    values = values[(values > 1 / LARGEST) & (values < LARGEST)]
+    low, high = (values.min(), values.max()) if values.size else (1, 10)
+    margin = max((high / low) ** 0.05, 1.15 if high > 2 * low else 1.6)
+    low, high = low / margin, high * margin
+    axes.set(**{f"{which}scale": "log"})
+    axes.set(**{f"{which}lim": (low, high)})
+    axis = getattr(axes, f"{which}axis")
+    axis.set_minor_formatter(ticker.NullFormatter())
+    if high / low < 100:
+        axis.set_major_locator(ticker.LogLocator(subs=(1, 2, 5)))
+    else:
+        axis.set_major_locator(ticker.LogLocator(numticks=8))
+    if high / low > 1e6:
+        axis.set_minor_locator(ticker.NullLocator())
+    if high / low < 100 or (low > 0.005 and high < 1e4):
+        axis.set_major_formatter(lambda value, _: words.number(value))
+    else:
+        axis.set_major_formatter(power_of_ten)
+
+
+def whole_ticks(axis: Any, count: int = 5) -> None:
+    axis.set_major_locator(
+        ticker.MaxNLocator(count, integer=True, min_n_ticks=1, steps=[1, 2, 5, 10])
+    )
+
+
+def drawable(values: Array) -> Array:
+    return np.where(np.abs(values) < LARGEST, values, np.nan)
+
+
+def limits(values: Array, margin: float = 0.06) -> tuple[float, float]:
+    values = values[np.abs(values) < LARGEST]
+    low, high = (float(values.min()), float(values.max())) if values.size else (0.0, 1.0)
+    size = max(abs(low), abs(high))
+    pad = margin * (high - low) if high - low > 1e-4 * size else 0.1 * size or 1
+    return low - pad, high + pad
+
+
+def stride_for(count: int, most: int) -> int:
+    return max(1, math.ceil(count / most))
