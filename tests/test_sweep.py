@@ -1,0 +1,63 @@
+import csv
+import io
+import json
+
+import h5py
+import pytest
+from programs import ensemble
+from studies import assert_same, attributes, computed, contents, study, with_sections
+
+ROOT_ONLY = ("config", "resume", "fingerprints")
+
+
+def sweep(lines, **options):
+    return study(with_sections("lorenz", "[sweep]\n" + "\n".join(lines)), **options)
+
+
+def test_each_point_equals_its_separate_run():
+    sweep(["reservoir.leak = 0.7, 0.85", "task.threshold = 0.9, 0.98"], ranks=3)
+    for point, (leak, threshold) in enumerate([(0.7, 0.9), (0.7, 0.98), (0.85, 0.9), (0.85, 0.98)]):
+        study(output=f"{point}.h5", reservoir__leak=leak, task__threshold=threshold)
+        assert_same(contents("out.h5", f"points/{point}"), f"{point}.h5", ignore=ROOT_ONLY)
+        assert attributes("out.h5", f"points/{point}")["reservoir.leak"] == leak
+
+
+def test_statistics_share_one_training():
+    axes = ["task.window = 50, 150", "task.window_start = 0, 900", "task.rule = leader, components"]
+    assert computed(sweep(axes, ensemble__accept="all")) == 6
+    last = {"task__window_start": 900, "task__rule": "components", "ensemble__accept": "all"}
+    study(output="last.h5", **last)
+    assert_same(contents("out.h5", "points/7"), "last.h5", ignore=ROOT_ONLY)
+
+
+def test_a_sweep_grows_but_does_not_shrink():
+    sweep(["reservoir.leak = 0.7, 0.8"], ensemble__accept="all")
+    assert computed(sweep(["reservoir.leak = 0.6, 0.7, 0.8"], ensemble__accept="all")) == 6
+    refused = sweep(["reservoir.leak = 0.6, 0.7"], ensemble__accept="all", status=2)
+    assert "reservoir.leak" in refused.stderr
+
+
+def test_failing_points_stop_nothing():
+    axes = ["task.param.rho = 5, 35", "reservoir.spectral_radius = 1, 30"]
+    done = sweep(axes, ranks=2, ensemble__give_up_after=4)
+    assert "1 of 4 points are complete" in done.stdout
+    rows = list(csv.DictReader(io.StringIO(ensemble("show", "out.h5", "--csv").stdout)))
+    assert "fixed point" in rows[0]["status"]
+    assert [row["status"] for row in rows[2:]] == ["complete", "incomplete"]
+    points = json.loads(ensemble("show", "out.h5", "--json").stdout)["points"]
+    assert float(rows[2]["gamma"]) == pytest.approx(
+        points[2]["tasks"]["lorenz"]["fit"]["ml"]["gamma"]
+    )
+    assert "does not synchronise" in points[3]["diagnosis"]
+    assert "does not synchronise" in ensemble("show", "out.h5", "--point", 3).stdout
+    assert attributes("out.h5", "/")["complete"] == 0
+
+
+def test_a_sweep_over_nodes_is_scaled():
+    path = with_sections("rossler", "[sweep]\nreservoir.nodes = 60, 120, 240\n")
+    done = ensemble(path, "--set", "ensemble.replicas=4", "--set", "ensemble.accept=all", "--quiet")
+    assert "Finite-size scaling of rossler" in done.stdout
+    assert done.stderr == ""
+    with h5py.File("study.h5") as file:
+        assert "rossler" in file["scaling"]
+        assert file["points/2/networks/heights"].shape == (1, 121, 240)
