@@ -181,11 +181,24 @@ def test_fits_and_rivals_agree_with_scipy(low, high):
 
 def test_a_narrow_peak_in_a_wide_range_is_resolved():
     values = np.round(np.random.default_rng(3).lognormal(np.log(50000), 0.002, 5000))
-    found = fit(table("\n".join(f"{value:.0f}" for value in values)), "--range", "1:")
+    found = fit(
+        table("\n".join(f"{value:.0f}" for value in values)), "--range", "1:", "--resamples", 100
+    )
     assert found["rivals"]["log_normal"]["curvature"] == approx(
         0.5 / np.log(values).var(), rel=1e-3
     )
     assert found["conclusion"] == "not_power_law"
+
+
+@pytest.mark.parametrize("direction", [1, -1])
+def test_a_pile_at_a_bound_is_resolved(direction):
+    bound, far = 10**7, 10**7 + direction * 5 * 10**6
+    counts = {bound: 10**8, bound + direction: 10**7, far: 1}
+    bounds = f"{min(counts)}:{max(counts)}"
+    found = fit(histogram(counts), "--range", bounds, "--resamples", 0)
+    mean_excess = (10**7 + 5 * 10**6) / sum(counts.values())
+    rate = direction * np.log1p(1 / mean_excess)
+    assert found["rivals"]["exponential"]["rate"] == approx(rate, rel=1e-3)
 
 
 def test_a_planted_lower_bound_is_found():
@@ -209,3 +222,18 @@ def test_the_text_gives_the_figures_of_the_json():
     assert found["verdict"] in text
     for method in ("ml", "ks", "ls"):
         assert "{gamma:.3f} [{ci_low:.3f}, {ci_high:.3f}]".format(**found[method]) in text
+
+
+@pytest.mark.parametrize("seed", range(24))
+def test_any_histogram_gives_a_sound_answer(seed):
+    random = np.random.default_rng(seed)
+    offset = int(random.choice([0, 0, 10**3, 10**9]))
+    sizes = offset + np.unique(np.ceil(10 ** random.uniform(0, random.uniform(1, 9), 5 + seed)))
+    counts = np.ceil(10 ** random.uniform(0, random.uniform(0, 9), len(sizes)))
+    path = histogram({int(size): int(count) for size, count in zip(sizes, counts, strict=True)})
+    bounds = [f"1:{sizes[-1]:.0f}", f"{sizes[0]:.0f}:", "auto", "auto:"][seed % 4]
+    found = fit(path, "--range", bounds, "--resamples", 10)
+    assert 0 <= found["ks"]["ks_distance"] <= found["ml"]["ks_distance"] + 1e-9 < 1
+    assert found["ml"]["ci_low"] <= found["ml"]["gamma"] <= found["ml"]["ci_high"]
+    for nested in ("log_normal", "cutoff"):
+        assert found["rivals"][nested]["log_likelihood_ratio"] <= 0

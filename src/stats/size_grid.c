@@ -25,10 +25,17 @@ static void add_panel(rc_size_grid *grid, double first, double end) {
   }
 }
 
-/* In ln s: narrow enough for a peak at the centre, and growing once far past the largest size. */
-static double panel_width(const rc_size_grid *grid, const rc_sample *sample, double log_size) {
-  const double beyond = log_size - sample->log_size[sample->bins - 1];
-  return fmin(fmax(grid->spread, fabs(log_size - grid->centre) / 4), fmax(0.5, beyond / 5));
+/* Narrow enough for a peak at the centre or for a pile at a bound, and growing once far past the
+ * largest size. */
+static double panel_sizes(const rc_size_grid *grid, const rc_sample *sample, double size) {
+  const double log_size = log(size), beyond = log_size - sample->log_size[sample->bins - 1];
+  const double width =
+      fmin(fmax(grid->spread, fabs(log_size - grid->centre) / 4), fmax(0.5, beyond / 5));
+  double sizes = size * expm1(width);
+  if (beyond < 1) sizes = fmin(sizes, size - sample->low);
+  if (log(sample->high) - grid->centre < grid->spread)
+    sizes = fmin(sizes, (sample->high - size) / 2);
+  return floor(sizes);
 }
 
 void rc_size_grid_lay(const rc_sample *sample, rc_size_grid *grid) {
@@ -40,7 +47,7 @@ void rc_size_grid_lay(const rc_sample *sample, rc_size_grid *grid) {
   grid->spread = sqrt(squares / sample->n);
   const double end = fmin(sample->high + 1, FARTHEST);
   for (double size = sample->low; size < end && grid->nodes + PANEL_NODES <= RC_GRID_NODES;) {
-    const double sizes = floor(size * expm1(panel_width(grid, sample, log(size))));
+    const double sizes = panel_sizes(grid, sample, size);
     const bool single = size < FIRST_PANEL_SIZE || sizes < NARROWEST_PANEL;
     const double next = single ? size + 1 : fmin(size + sizes, end);
     if (single)
