@@ -108,7 +108,7 @@ def test_a_study_too_large_for_the_node_says_what_would_fit():
     large = {
         "reservoir__nodes": 6000,
         "training__steps": 8000,
-        "env": {"SLURM_MEM_PER_NODE": "900"},
+        "env": {"SLURM_MEM_PER_NODE": "1200"},
     }
     done = study(ranks=4, status=2, **large)
     assert "at most 2 ranks a node" in done.stderr

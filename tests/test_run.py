@@ -72,7 +72,11 @@ def test_every_dataset_is_described():
 
 @pytest.mark.parametrize("ranks", [None, 3])
 def test_a_hopeless_study_stops_early_with_a_diagnosis(ranks):
-    hopeless = {"reservoir__spectral_radius": 30, "ensemble__give_up_after": 7}
+    hopeless = {
+        "reservoir__spectral_radius": 5,
+        "reservoir__symmetric": False,
+        "ensemble__give_up_after": 7,
+    }
     for _ in range(2):
         done = study(ranks=ranks, status=3, **hopeless)
         assert "0 of 6 replicas after 7 attempts" in done.stdout

@@ -38,8 +38,8 @@ def test_a_sweep_grows_but_does_not_shrink():
 
 
 def test_failing_points_stop_nothing():
-    axes = ["task.param.rho = 5, 35", "reservoir.spectral_radius = 1, 30"]
-    done = sweep(axes, ranks=2, ensemble__give_up_after=4)
+    axes = ["task.param.rho = 5, 35", "reservoir.spectral_radius = 1, 5"]
+    done = sweep(axes, ranks=2, ensemble__give_up_after=4, reservoir__symmetric=False)
     assert "1 of 4 points are complete" in done.stdout
     rows = list(csv.DictReader(io.StringIO(ensemble("show", "out.h5", "--csv").stdout)))
     assert "fixed point" in rows[0]["status"]

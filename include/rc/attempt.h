@@ -19,6 +19,7 @@ extern const struct rc_reason_words { const char *name, *meaning; } rc_reasons[R
 typedef struct {
   int32_t accepted, reason;
   double gain;
+  double ridge; /* as used: see rc_ridge_used */
   int64_t links;
   char blas_core[16];
 } rc_verdict;

@@ -19,6 +19,10 @@ typedef struct {
   bool failed_together;
 } rc_world;
 
+/* MPI_Init and MPI_Finalize, for a program that leaves them to the library. */
+void rc_mpi_start(void);
+void rc_mpi_end(void);
+
 /* A world without groups yet. */
 rc_world rc_world_of(MPI_Comm all);
 /* Forms groups of consecutive ranks. Collective. */

@@ -35,6 +35,11 @@ static rc_status write_attempts(hid_t point, const rc_harvest *harvest,
   RC_TRY(write_column(
       attempts, (rc_dataset){"blas_core", core, shape, "text", "The BLAS kernel that trained it"},
       verdicts->blas_core, sizeof *verdicts));
+  RC_TRY(
+      write_column(attempts,
+                   (rc_dataset){"ridge", H5T_NATIVE_DOUBLE, shape, "1",
+                                "The ridge used: above the setting if that was lost in rounding"},
+                   &verdicts->ridge, sizeof *verdicts));
   RC_TRY(rc_h5_create_group(point, "replicas", &replicas));
   return rc_h5_write(replicas,
                      (rc_dataset){"attempt", H5T_NATIVE_INT32, RC_SHAPE(harvest->replicas), "1",

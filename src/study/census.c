@@ -130,7 +130,7 @@ void rc_recorder_release(rc_recorder *recorder) {
 }
 
 size_t rc_recorder_bytes(int count, const rc_census_spec *specs, int group_size) {
-  size_t of_recall[RC_MAX_RECALLS] = {0}, most = 0;
+  size_t of_recall[RC_MAX_RECALLS] = {0}, most = 0, spectra = 0;
   for (const rc_census_spec *spec = specs; spec < specs + count; spec++) {
     const rc_census_spec *twin = specs;
     while (twin->recall != spec->recall || twin->window != spec->window ||
@@ -139,6 +139,8 @@ size_t rc_recorder_bytes(int count, const rc_census_spec *specs, int group_size)
     if (twin == spec)
       of_recall[spec->recall] += rc_window_bytes(spec->nodes, spec->window, group_size);
     most = RC_MAX(most, of_recall[spec->recall]);
+    if (spec->spectra)
+      spectra = RC_MAX(spectra, rc_window_eigenvalues_bytes(spec->nodes, spec->window, group_size));
   }
-  return most;
+  return most + spectra;
 }

@@ -98,6 +98,7 @@ rc_status rc_run_train(rc_run *run) {
   RC_TRY(drive_tasks(run, ridge));
   bool solved;
   RC_TRY(rc_ridge_solve(ridge, network->readout, &solved));
+  run->attempt->verdict->ridge = rc_ridge_used(ridge);
   if (!solved) rc_run_fault(run, RC_REASON_SINGULAR);
   memcpy(run->attempt->readout, network->readout,
          sizeof(double) * network->inputs * network->nodes);

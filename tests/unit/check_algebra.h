@@ -6,25 +6,11 @@
 #include "rc/memory.h"
 #include "rc/random.h"
 #include "rc/team.h"
-
-#ifdef __SANITIZE_ADDRESS__
-#include <sanitizer/lsan_interface.h>
-
-/* Open MPI leaks as it starts, from its own thread too, and as it unloads its plugins. So leaks are
- * looked for before it ends, and not in what it allocated at the start. */
-const char *__lsan_default_suppressions(void) {
-  return "leak:libpmix\nleak:libevent\n";
-}
-#define LEAK_CHECKER(action) __lsan_##action()
-#else
-#define LEAK_CHECKER(action) (void)0
-#endif
+#include "rc/world.h"
 
 static inline int join_team(void **state) {
   rc_group *group = NULL;
-  LEAK_CHECKER(disable);
-  MPI_Init(NULL, NULL);
-  LEAK_CHECKER(enable);
+  rc_mpi_start();
   const rc_status status = rc_team_create(MPI_COMM_WORLD, &group);
   *state = group;
   return (int)status;
@@ -33,8 +19,8 @@ static inline int join_team(void **state) {
 static inline int leave_team(void **state) {
   rc_group *group = *state;
   rc_team_release(&group);
-  LEAK_CHECKER(do_leak_check);
-  return MPI_Finalize();
+  rc_mpi_end();
+  return 0;
 }
 
 static inline void assert_same_on_all_ranks(const void *values, size_t bytes) {

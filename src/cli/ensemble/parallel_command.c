@@ -32,7 +32,7 @@ rc_status rc_run_on_all_ranks(const rc_arguments *arguments,
   /* First of all, since an unhandled SIGUSR1 kills. */
   sigaction(SIGUSR1, &(struct sigaction){.sa_handler = note_signal, .sa_flags = SA_RESTART}, NULL);
   const double start = rc_clock_now();
-  MPI_Init(NULL, NULL);
+  rc_mpi_start();
   rc_parallel_command command = {.arguments = arguments, .world = rc_world_of(MPI_COMM_WORLD)};
   rc_status status = rc_world_agree(&command.world, read_study(&command));
   if (status == RC_OK) {
@@ -47,6 +47,6 @@ rc_status rc_run_on_all_ranks(const rc_arguments *arguments,
   rc_measurements_release(&command.measurements);
   rc_study_release(&command.study);
   rc_world_release(&command.world);
-  MPI_Finalize();
+  rc_mpi_end();
   return status;
 }

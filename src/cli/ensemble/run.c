@@ -1,7 +1,7 @@
 /* rc_ensemble STUDY.ini: start, resume or extend a study, and write its result. */
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
+#include <sys/stat.h>
 
 #include "cli/ensemble/commands.h"
 #include "cli/ensemble/parallel_command.h"
@@ -62,7 +62,8 @@ static rc_status print_dry_run(const study_run *run) {
 
 static rc_status compare_with_result(study_run *run) {
   run->start.finished = run->start.extends = false;
-  if (run->force || access(run->path, F_OK) != 0) return RC_OK;
+  struct stat existing;
+  if (run->force || stat(run->path, &existing) != 0 || !S_ISREG(existing.st_mode)) return RC_OK;
   rc_manifest_relation relation;
   RC_REQUIRE(rc_manifest_compare(run->path, true, &run->plan, &relation) == RC_OK, RC_BAD_INPUT,
              "%s. Choose another output with -o, or give --force to replace it",

@@ -13,7 +13,7 @@ typedef struct {
   char *diagnosis; /* NULL if it is complete */
   int attempts, replicas, networks;
   int32_t *accepted, *reasons; /* of each attempt */
-  double dde_error;            /* the largest */
+  double dde_error, ridge;     /* the largest */
   struct rc_recall_summary {
     const char *name; /* the task's, or "switch" */
     hid_t group;

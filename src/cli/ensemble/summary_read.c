@@ -18,13 +18,12 @@ static rc_status read_attempts(rc_point_summary *summary) {
   return RC_OK;
 }
 
-static rc_status read_networks(rc_point_summary *summary) {
-  RC_AUTO double *errors = NULL;
+static rc_status read_largest(hid_t group, const char *name, double *largest) {
+  RC_AUTO double *values = NULL;
   rc_shape shape;
-  RC_TRY(rc_h5_load(summary->group, "networks/dde_error", H5T_NATIVE_DOUBLE, 1, &shape, &errors));
-  summary->networks = (int)shape.extent[0];
-  for (int k = 0; k < summary->networks; k++)
-    if (errors[k] > summary->dde_error || isnan(errors[k])) summary->dde_error = errors[k];
+  RC_TRY(rc_h5_load(group, name, H5T_NATIVE_DOUBLE, 1, &shape, &values));
+  for (size_t i = 0; i < shape.extent[0]; i++)
+    if (values[i] > *largest || isnan(values[i])) *largest = values[i];
   return RC_OK;
 }
 
@@ -56,7 +55,9 @@ static rc_status read_point(const rc_result *result, int point, rc_point_summary
   if (rc_h5_has(summary->group, "diagnosis"))
     RC_TRY(rc_h5_get_text(summary->group, "diagnosis", &summary->diagnosis));
   RC_TRY(read_attempts(summary));
-  RC_TRY(read_networks(summary));
+  RC_TRY(rc_result_network_count(summary->group, &summary->networks));
+  RC_TRY(read_largest(summary->group, "networks/dde_error", &summary->dde_error));
+  RC_TRY(read_largest(summary->group, "attempts/ridge", &summary->ridge));
   return read_recalls(summary);
 }
 

@@ -16,6 +16,10 @@ static void print_ensemble(const rc_point_summary *summary) {
   if (summary->networks > 0)
     printf("  %d stored as delay equations, with dde_error at most %.1e\n", summary->networks,
            summary->dde_error);
+  if (summary->ridge > summary->settings.training.ridge)
+    printf("  training.ridge is below the rounding error of the regression, and was raised to at "
+           "most %.1e.\n",
+           summary->ridge);
   if (summary->settings.protocol.shared_series)
     printf("  All replicas share one series. Another series can move gamma by far more than the "
            "intervals below.\n");
