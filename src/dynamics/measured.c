@@ -102,8 +102,8 @@ static void cut_references(rc_source *source) {
   const int pool = RC_MAX(held_out, RC_MIN(rows / 4, AMPLE_HELD_OUT));
   if (pool > held_out)
     snprintf(source->info.note, sizeof source->info.note,
-             "only %d of the %d rows are held out: valid times end there, and the reference orbits "
-             "(the last %d rows) overlap the training rows",
+             "with only %d of the %d rows held out, valid times end early, and the reference "
+             "orbits (the last %d rows) overlap the training rows",
              held_out, rows, pool);
   const int longest = source->protocol.validation_steps;
   const int fitting = pool / RC_MIN(longest, AMPLE_SEGMENT);

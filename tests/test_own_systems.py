@@ -1,0 +1,80 @@
+"""Typed equations and measured series, through the program."""
+
+from pathlib import Path
+
+import h5py
+import numpy as np
+import pytest
+from programs import ROOT, ensemble, public_data
+
+TYPED_LORENZ = """
+variables = x, y, z
+dx/dt = 10*(y - x)
+dy/dt = rho*x - y - x*z
+dz/dt = x*y - 8/3*z
+param.rho = 35
+start = 0.3, 0, 0
+"""
+
+
+def overrides(*settings):
+    quick = ["fit.resamples=0", "output.example=false", "diagnostics.control=false"]
+    return [word for setting in [*quick, *settings] for word in ("--set", setting)]
+
+
+def run_task(name, task, *settings, status=0):
+    Path(f"{name}.ini").write_text(f"[task.a]\n{task}\n")
+    return ensemble(f"{name}.ini", *overrides(*settings), status=status)
+
+
+def test_typed_lorenz_gives_the_built_in_exponent_and_clusters():
+    exponents, shares = [], []
+    for name, task in (("built_in", "system = lorenz"), ("typed", TYPED_LORENZ)):
+        run_task(name, task, "reservoir.nodes=200", "ensemble.replicas=30", "ensemble.accept=all")
+        with h5py.File(f"{name}.h5") as file:
+            exponents.append(file["tasks/a"].attrs["lyapunov"])
+            counts = file["tasks/a/replica_histograms"][:]
+        shares.append(np.add.reduceat(counts, [1, 2, 4, 8], axis=1) / counts.sum(axis=1)[:, None])
+    assert exponents[1] == pytest.approx(exponents[0], rel=0.02)
+    error = np.sqrt((shares[0].var(axis=0) + shares[1].var(axis=0)) / 29)
+    assert np.all(np.abs(shares[0].mean(axis=0) - shares[1].mean(axis=0)) < 3 * error)
+
+
+@pytest.mark.parametrize(
+    ("task", "words"),
+    [
+        (TYPED_LORENZ.replace("= 35", "= 5"), "fixed point"),
+        (TYPED_LORENZ + "dt = 0.5", "blows up"),
+        (TYPED_LORENZ.replace("x*z", "x*w"), "dy/dt: 'w'"),
+    ],
+)
+def test_equations_without_an_attractor_are_refused(task, words):
+    assert words in run_task("bad", task, status=2).stderr
+    assert not Path("bad.h5").exists()
+
+
+def test_one_observed_variable_is_learned():
+    run_task("x", "system = lorenz\ncolumns = x", "reservoir.nodes=300", "ensemble.replicas=2")
+    with h5py.File("x.h5") as file:
+        assert file["networks/W_out"].shape == (2, 1, 300)
+
+
+@pytest.mark.parametrize(("preset", "dimension"), [("halvorsen", 3), ("lorenz96", 12)])
+def test_presets_give_a_proficient_replica(preset, dimension):
+    study = ROOT / "inputs" / f"{preset}.ini"
+    ensemble(study, *overrides("ensemble.replicas=1", "ensemble.give_up_after=3"))
+    with h5py.File(f"{preset}.h5") as file:
+        assert file["networks/W_out"].shape[1] == dimension
+        assert file[f"tasks/{preset}/valid_time"][-1] >= 2
+
+
+@pytest.mark.parametrize(
+    ("name", "columns"),
+    [("santafe_laser.txt", "1"), ("SN_m_tot_V2.0.csv", "4")],
+)
+def test_public_series_give_an_ensemble_with_the_defaults(name, columns):
+    task = f"file = {public_data(name)}\ncolumns = {columns}"
+    run_task("public", task, "reservoir.nodes=300", "ensemble.replicas=5")
+    with h5py.File("public.h5") as file:
+        assert np.isnan(file["tasks/a"].attrs["lyapunov"])
+        assert file["tasks/a/valid_time"][:][file["replicas/attempt"][:]].min() >= 3
