@@ -34,22 +34,25 @@ const rc_layout *rc_layout_fastest(const rc_matrix_spec *spec) {
   if (!rc_layout_windows.suits(spec))
     return sparse_cost < rc_kernels_chosen()->tiles_from ? &rc_layout_sparse : &rc_layout_tiles;
   if (density < 0.0015) return &rc_layout_sparse;
-  return density < (spec->symmetric ? 0.17 : 0.27) ? &rc_layout_windows : &rc_layout_tiles;
+  return density < (spec->symmetric ? 0.17 : 0.25) ? &rc_layout_windows : &rc_layout_tiles;
 }
 
-/* The members get equal areas, of the square or of the triangle. */
-static int first_stripe(const rc_part *part, int member, int members) {
-  const double share = (double)member / members;
-  return (int)lround(rc_stripe_count(&part->spec) * (part->mirrored ? sqrt(share) : share));
+/* The members get equal areas of the triangle. */
+static int first_mirrored_stripe(int stripes, int member, int members) {
+  return (int)lround(stripes * sqrt((double)member / members));
 }
 
 static rc_part part_of(const rc_matrix_spec *spec, const rc_layout *layout, int member,
                        int members) {
+  const int stripes = rc_stripe_count(spec);
   rc_part part = {.spec = *spec,
                   .kernels = rc_kernels_chosen(),
+                  .stripes = rc_group_share(&(rc_group){.size = members}, member, stripes),
                   .mirrored = spec->symmetric && layout->uses_symmetry};
-  part.stripes.first = first_stripe(&part, member, members);
-  part.stripes.count = first_stripe(&part, member + 1, members) - part.stripes.first;
+  if (part.mirrored) {
+    const int first = first_mirrored_stripe(stripes, member, members);
+    part.stripes = (rc_span){first, first_mirrored_stripe(stripes, member + 1, members) - first};
+  }
   return part;
 }
 
@@ -135,17 +138,17 @@ rc_status rc_matrix_create_from(const rc_matrix_spec *spec, const void *weights,
   return rc_matrix_create_in(rc_layout_fastest(&found), &found, weights, rc_group_alone(), matrix);
 }
 
-void rc_matrix_release(rc_matrix **address) {
-  rc_matrix *matrix = *address;
-  if (!matrix) return;
-  if (matrix->store) matrix->layout->release(matrix->store);
-  rc_links_release(&matrix->cycles);
-  free(matrix->summary.diagonal);
-  free(matrix->x);
-  free(matrix->y);
-  free(matrix->offset);
-  free(matrix);
-  *address = NULL;
+void rc_matrix_release(rc_matrix **matrix) {
+  rc_matrix *held = *matrix;
+  if (!held) return;
+  if (held->store) held->layout->release(held->store);
+  rc_links_release(&held->cycles);
+  free(held->summary.diagonal);
+  free(held->x);
+  free(held->y);
+  free(held->offset);
+  free(held);
+  *matrix = NULL;
 }
 
 size_t rc_matrix_bytes(const rc_matrix_spec *spec, int group_size) {
@@ -174,7 +177,10 @@ void rc_matrix_multiply(rc_matrix *matrix, const double *x, double *y) {
     memcpy(matrix->x, x, nodes * sizeof *x);
   part->kernels->start_sums(padded, matrix->summary.diagonal, matrix->x, matrix->offset, matrix->y);
   matrix->layout->multiply(matrix->store, matrix->x, matrix->y);
-  matrix->group->sum(matrix->group, matrix->y, nodes);
+  if (part->mirrored)
+    matrix->group->sum(matrix->group, matrix->y, nodes);
+  else
+    matrix->group->exchange(matrix->group, matrix->y, padded / RC_TILE, sizeof(double[RC_TILE]));
   if (exact)
     part->kernels->unround(nodes, matrix->y, y);
   else

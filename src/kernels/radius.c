@@ -12,7 +12,7 @@ enum {
   LANCZOS_STEPS = 5000,
   LANCZOS_CHECK_EVERY = 16,
   ARNOLDI_STEPS = 200,
-  ARNOLDI_CHECK_EVERY = 8
+  ARNOLDI_CHECK_EVERY = 96 /* products */
 };
 
 /* What is left of a new vector, relatively, once the basis spans all that the start can reach. */
@@ -166,7 +166,7 @@ static rc_status rough_radius(linear_map *map, int products, double *x, double *
  * largest. */
 rc_status rc_radius_directed(const rc_radius_problem *problem, double *radius) {
   const int n = problem->size, most = RC_MIN(n, ARNOLDI_STEPS), stride = most + 1;
-  const int power = 1 + (int)(sqrt(n) / 2);
+  const int power = 1 + (int)(sqrt(n) / 2), check_every = RC_MAX(2, ARNOLDI_CHECK_EVERY / power);
   RC_AUTO double *basis = NULL, *hessenberg = NULL, *scaled = NULL;
   RC_ALLOCATE(basis, (size_t)n * (most + 1));
   RC_ALLOCATE(hessenberg, stride * most);
@@ -182,11 +182,12 @@ rc_status rc_radius_directed(const rc_radius_problem *problem, double *radius) {
     orthogonalise(n, k, basis, column);
     const bool exhausted =
         agreed(problem->group, k == n || column[k] <= EXHAUSTED * norm(k, column));
-    if (exhausted || k % ARNOLDI_CHECK_EVERY == 0) {
+    if (exhausted || k % check_every == 0) {
       ritz_value ritz;
       RC_TRY(arnoldi_ritz(k, hessenberg, stride, &ritz));
       *radius = agreed(problem->group, unit * pow(ritz.modulus, 1.0 / power));
-      if (exhausted || agreed(problem->group, ritz.residual <= problem->tolerance * ritz.modulus))
+      if (exhausted ||
+          agreed(problem->group, ritz.residual <= power * problem->tolerance * ritz.modulus))
         return RC_OK;
     }
     cblas_dscal(n, 1 / column[k], next, 1);

@@ -1,4 +1,4 @@
-/* Groups of processes that sum through shared memory. */
+/* Groups of processes that talk through shared memory. */
 #include <pthread.h>
 #include <sys/mman.h>
 #include <sys/wait.h>
@@ -29,6 +29,16 @@ static void sum_on_board(const rc_group *group, double *values, size_t count) {
   pthread_barrier_wait(&shared->barrier);
 }
 
+static void exchange_on_board(const rc_group *group, void *values, int total, size_t item_bytes) {
+  board *shared = group->context;
+  const rc_span own = rc_group_share(group, group->member, total);
+  memcpy((char *)shared->terms + own.first * item_bytes, (char *)values + own.first * item_bytes,
+         own.count * item_bytes);
+  pthread_barrier_wait(&shared->barrier);
+  memcpy(values, shared->terms, total * item_bytes);
+  pthread_barrier_wait(&shared->barrier);
+}
+
 static rc_status compute(const rc_matrix_spec *spec, const rc_group *group, outcome *result) {
   RC_AUTO double *x = random_vector(spec->nodes, 0);
   RC_SCOPED(rc_matrix_release) rc_matrix *matrix = NULL;
@@ -46,7 +56,11 @@ static void run_group(const rc_matrix_spec *spec, int size, board *shared) {
   for (int member = 0; member < size; member++) {
     if (fork() != 0) continue;
     alarm(120); /* a member that is left waiting fails the test */
-    const rc_group group = {.size = size, .member = member, .sum = sum_on_board, .context = shared};
+    const rc_group group = {.size = size,
+                            .member = member,
+                            .sum = sum_on_board,
+                            .exchange = exchange_on_board,
+                            .context = shared};
     _exit(compute(spec, &group, &shared->outcomes[member]));
   }
   for (int member = 0, status; member < size; member++) {
