@@ -1,0 +1,38 @@
+import argparse
+import os
+import tempfile
+
+# Before NumPy starts its BLAS. Each side gets one thread, and its BLAS's own choice of kernel.
+os.environ.pop("OPENBLAS_CORETYPE", None)
+os.environ.pop("OPENBLAS_L2_SIZE", None)
+os.environ.update(OPENBLAS_NUM_THREADS="1", OMP_NUM_THREADS="1")
+os.environ.update(OMPI_ALLOW_RUN_AS_ROOT="1", OMPI_ALLOW_RUN_AS_ROOT_CONFIRM="1")
+
+
+def main() -> None:
+    from threadpoolctl import threadpool_info
+
+    from rcbench import features, measure, ranks, replicas
+
+    parts = (replicas.headline, replicas.sizes, replicas.densities, replicas.variants)
+    others = (features.features, ranks.ranks, ranks.full, ranks.large)
+    sections = {part.__name__: part for part in (*parts, *others)}
+    parser = argparse.ArgumentParser(
+        prog="tools/benchmark",
+        description="Prints Markdown tables. Run it on an idle machine with two cores or more.",
+        epilog="\n".join(f"{name:10} {part.__doc__}" for name, part in sections.items()),
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+    )
+    parser.add_argument("section", nargs="*", default="headline", choices=[*sections, "all"])
+    asked = parser.parse_args().section
+    asked = [asked] if isinstance(asked, str) else asked
+
+    blas = {f"{x['version']} {x['architecture']}" for x in threadpool_info() if "architecture" in x}
+    print("The peers' OpenBLAS:", ", ".join(sorted(blas)))
+    with tempfile.TemporaryDirectory(dir=measure.BIN.parent) as scratch:
+        os.chdir(scratch)
+        for name in sections if "all" in asked else asked:
+            sections[name]()
+
+
+main()

@@ -1,0 +1,114 @@
+"""A whole replica on one core, here and in the peers."""
+
+import math
+import statistics
+from collections.abc import Mapping
+from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
+
+import h5py
+
+from rcbench.measure import Settings, figure, row, study, table
+from rcbench.peers import Cost, Replica, all_peers, reservoirpy
+
+HEADLINE_REPLICAS, HEADLINE_ROUNDS = 40, 3
+
+
+def seconds_a_replica(count: int, env: Mapping[str, str] | None = None, **options: str) -> float:
+    return study({"ensemble.replicas": count}, env=env, **options).seconds / count
+
+
+def headline() -> None:
+    """The Lorenz study against ReservoirPy and rclib, with nothing extrapolated."""
+    ours, float32 = [], []
+    for _ in range(HEADLINE_ROUNDS):
+        ours.append(seconds_a_replica(HEADLINE_REPLICAS))
+        float32.append(reservoirpy(Replica(), True, math.inf, math.inf))
+    with h5py.File("study.h5") as result:
+        name = (
+            f"rc_ensemble ({result.attrs['kernel'].decode()}, {result.attrs['blas_core'].decode()})"
+        )
+        valid_time = result["tasks/lorenz"].attrs["median_valid_time"]
+    peers = all_peers(Replica(), math.inf, to_the_end=True)
+    peers["float32"].seconds = statistics.median(cost.seconds for cost in float32)
+    times = {
+        name: statistics.median(ours),
+        "with RC_KERNEL=avx2": seconds_a_replica(HEADLINE_REPLICAS // 2, {"RC_KERNEL": "avx2"}),
+    }
+    table(
+        "The Lorenz replica", "Program", "Seconds", "Valid time", *(f"x {peer}" for peer in peers)
+    )
+    for label, seconds in times.items():
+        row([label, seconds, valid_time, *(cost.seconds / seconds for cost in peers.values())])
+    for peer, cost in peers.items():
+        row(
+            [peer, cost.seconds, "" if math.isnan(cost.valid_time) else cost.valid_time, "", "", ""]
+        )
+
+    with ThreadPoolExecutor(2) as pool:
+        pair = [pool.submit(seconds_a_replica, HEADLINE_REPLICAS, output=f"{i}.h5") for i in "ab"]
+        busy = statistics.mean(each.result() for each in pair)
+    with ProcessPoolExecutor(2) as processes:
+        rivals = [processes.submit(reservoirpy, Replica(), True, math.inf, math.inf) for _ in "ab"]
+        peer_busy = statistics.mean(each.result().seconds for each in rivals)
+    row(["rc_ensemble, two at once", busy, "", "", peer_busy / busy, ""])
+    row(["float32, two at once", peer_busy, "", "", "", ""])
+
+
+def shown(cost: Cost) -> str:
+    return cost.kind + figure(cost.seconds)
+
+
+def compare(
+    label: str,
+    replica: Replica,
+    count: int,
+    peers: Mapping[str, Cost] | None = None,
+    more: Settings | None = None,
+    preset: str = "lorenz",
+) -> Mapping[str, Cost]:
+    settings = {
+        "ensemble.replicas": count,
+        "ensemble.accept": "all",
+        "reservoir.nodes": replica.nodes,
+        "reservoir.density": replica.density,
+        "reservoir.symmetric": replica.symmetric,
+        "training.steps": replica.steps,
+        "output.example": False,  # it costs a closed loop once a study, and these are short
+    }
+    ours = study(settings | dict(more or {}), preset)
+    peers = peers or all_peers(replica, patience=1.5)
+    seconds, fastest = ours.seconds / count, min(cost.seconds for cost in peers.values())
+    row([label, count, seconds, ours.megabytes, *map(shown, peers.values()), fastest / seconds])
+    return peers
+
+
+def start(title: str) -> None:
+    table(title, "Case", "Replicas", "Seconds", "MB", "default", "float32", "rclib", "x fastest")
+
+
+def sizes() -> None:
+    """100 to 10,000 nodes."""
+    start("Nodes, at density 0.4")
+    for nodes, count in [(100, 300), (500, 100), (1237, 20), (5000, 3), (10000, 1)]:
+        compare(f"{nodes} nodes", Replica(nodes), count)
+
+
+def densities() -> None:
+    """Densities from 0.002 to 1."""
+    start("Density")
+    for density in (0.002, 0.012, 0.05, 0.15, 1):
+        compare(f"{density}, 2000 nodes", Replica(density=density), 10)
+    for nodes, density, count in [(500, 0.02, 100), (5000, 0.002, 3), (10000, 0.002, 2)]:
+        compare(f"{density}, {nodes} nodes", Replica(nodes, density), count)
+
+
+def variants() -> None:
+    """Directed, float64, several tasks, long windows, and ten times the steps and the replicas."""
+    start("Other settings, at 2000 nodes")
+    peers = compare("plain", Replica(), 10)
+    compare("10x the replicas", Replica(), 100, peers)
+    compare("float64 weights", Replica(), 3, peers, {"reservoir.weights": "float64"})
+    compare("window of 5000", Replica(), 8, peers, {"task.window": 5000})
+    compare("directed", Replica(symmetric=False), 8)
+    compare("10x the steps", Replica(steps=40000), 2)
+    compare("three tasks", Replica(density=0.1, steps=3000, tasks=3), 4, preset="multi3")
