@@ -123,7 +123,7 @@ static bool scale_exactly(uint64_t digits, int exponent, double *value) {
                                        1e14L, 1e15L, 1e16L, 1e17L, 1e18L, 1e19L, 1e20L,
                                        1e21L, 1e22L, 1e23L, 1e24L, 1e25L, 1e26L, 1e27L};
   const bool has_wide_type = LDBL_MANT_DIG == 64 || LDBL_MANT_DIG == 113;
-  if (!has_wide_type || abs(exponent) >= RC_COUNT(powers)) return false;
+  if (!has_wide_type || exponent <= -RC_COUNT(powers) || exponent >= RC_COUNT(powers)) return false;
   const long double wide = exponent < 0 ? digits / powers[-exponent] : digits * powers[exponent];
   *value = (double)wide;
   const long double mirrored = wide + (wide - *value);

@@ -1,4 +1,5 @@
 /* Tells text tables from HDF5 datasets, and reads the datasets. */
+#include <limits.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -55,8 +56,9 @@ static rc_status read_any(const char *path, const char *columns, rc_table *table
   }
   /* Names of files and of datasets may hold colons too. */
   for (const char *colon = strchr(path, ':'); colon; colon = strchr(colon + 1, ':')) {
-    RC_AUTO char *file_path = strndup(path, colon - path);
-    if (!file_path || !is_regular_file(file_path)) continue;
+    char file_path[PATH_MAX];
+    snprintf(file_path, sizeof file_path, "%.*s", (int)(colon - path), path);
+    if (!is_regular_file(file_path)) continue;
     RC_H5 hid_t file = H5I_INVALID_HID;
     RC_TRY(rc_h5_open(file_path, &file));
     RC_TRY_IN(read_dataset(file, colon + 1, columns, table), path);

@@ -38,8 +38,9 @@ static rc_status find_name(const char *name, const rc_row *names, int *column) {
 }
 
 static rc_status find_column(rc_piece wanted, const rc_row *names, int width, int *column) {
-  RC_AUTO char *name = strndup(wanted.start, wanted.end - wanted.start);
-  RC_REQUIRE(name, RC_FAILED, "out of memory while reading a table");
+  RC_AUTO char *name = NULL;
+  RC_ALLOCATE(name, wanted.end - wanted.start + 1);
+  memcpy(name, wanted.start, wanted.end - wanted.start);
   RC_REQUIRE(*name, RC_BAD_INPUT, "the list of columns has an empty entry");
   if (name[strspn(name, "0123456789")]) return find_name(name, names, column);
   const long number = strtol(name, NULL, 10);

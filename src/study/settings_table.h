@@ -27,11 +27,11 @@ typedef struct {
   const char *initial; /* the default, as rc_settings_value writes it; NULL if there is none */
   const char *help;
   double low, high;
+  rc_effect effect;
   bool above_low;   /* `low` itself is out of range */
   const char *word; /* may be written instead of a number, and stands for `word_value` */
   double word_value;
   const char *choices[4];
-  rc_effect effect;
   const char *search; /* the default range of a search */
 } rc_setting;
 

@@ -9,20 +9,22 @@ static size_t settings_bytes(const rc_study *study) {
 }
 
 /* Numbers with decimal commas are listed with semicolons. */
-static rc_status choose_separator(const rc_entry *entry, char *separator) {
+static rc_status open_list(const rc_entry *entry, char **list, char *separator) {
   const rc_setting_type type = entry->key.setting->type;
   const bool is_text = type == RC_TYPE_TEXT || type == RC_TYPE_PATH || type == RC_TYPE_EQUATION;
-  *separator = !is_text && strchr(entry->value, ';') ? ';' : ',';
-  if (is_text || *separator == ';' || strpbrk(entry->value, ".\"'")) return RC_OK;
+  *list = entry->value;
+  if (!is_text && strstr(*list, ", ")) RC_TRY(rc_value_read(*list, false, list)); /* "1, 2" */
+  *separator = !is_text && strchr(*list, ';') ? ';' : ',';
+  if (is_text || *separator == ';' || strpbrk(*list, ".\"'")) return RC_OK;
   bool tight = false, padded = false; /* as in 1,5 and 1,05 */
-  for (const char *at = strchr(entry->value, ','); at; at = strchr(at + 1, ',')) {
+  for (const char *at = strchr(*list, ','); at; at = strchr(at + 1, ',')) {
     tight |= isdigit((unsigned char)at[1]) != 0;
     padded |= at[1] == '0' && isdigit((unsigned char)at[2]);
   }
-  RC_REQUIRE(!padded && !(tight && strstr(entry->value, ", ")), RC_BAD_INPUT,
+  RC_REQUIRE(!padded && !(tight && strstr(*list, ", ")), RC_BAD_INPUT,
              "the commas in '%.100s' are ambiguous: put a space after each one between values, "
              "and none within a number",
-             entry->value);
+             *list);
   return RC_OK;
 }
 
@@ -51,10 +53,10 @@ static rc_status add_axis(rc_study *study, const rc_entry *entry) {
   rc_key_path(&study->base, &entry->key, axis->key);
   const int room = RC_MAX_POINTS / study->point_count;
   RC_TRY(rc_pool_keep(&study->pool, NULL, room * sizeof(char *), &axis->values));
-  char separator, *text;
-  RC_TRY(choose_separator(entry, &separator));
+  char separator, *list, *text;
+  RC_TRY(open_list(entry, &list, &separator));
   rc_settings scratch = study->base;
-  for (char *list = entry->value; list && (*list || !axis->count);) {
+  while (list && (*list || !axis->count)) {
     RC_REQUIRE(axis->count < room, RC_BAD_INPUT, "a sweep may have at most %d points",
                RC_MAX_POINTS);
     RC_TRY(rc_value_read_item(&list, separator, &text));

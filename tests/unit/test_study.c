@@ -2,7 +2,7 @@
 #include "rc/study.h"
 #include "scratch_file.h"
 
-#define STUDY RC_SCOPED(rc_study_release) rc_study
+#define STUDY RC_SCOPED(rc_study_release) __attribute__((unused)) rc_study
 #define LORENZ "[task.a]\nsystem = lorenz\n"
 #define TWO_TASKS LORENZ "[task.b]\nsystem = rossler\n"
 #define OWN "[task.a]\nvariables = x, Y\nstart = 1, 0\ndx/dt = Y\n"
@@ -234,7 +234,7 @@ static void a_sweep_is_a_grid(void **state) {
   (void)state;
   rc_settings s;
   STUDY *study = load("[sweep]\nreservoir.leak = 0,5; 0,75\ntask.a.dY/dt = -x, min(x, 1), 0\n"
-                      "task.fit_range = 2:60, auto,\n" OWN,
+                      "task.fit_range = \"2:60, auto,\"\n" OWN,
                       NULL, &s);
   assert_true(rc_study_axis_count(study) == 3 && rc_study_point_count(study) == 12);
   assert_string_equal(rc_study_axis_key(study, 1), "task.a.dY/dt");

@@ -37,8 +37,7 @@ static void every_way_of_saving_gives_the_same_table(void **state) {
       "x\ty\n1,5\t-2\n3\t0,4\n",
       "x\t\ty\n1.5\t-2\n3\t\t\t.4\n",
       "   x     y\n 1,5    -2 \n   3   0,4\n",
-      "x, y\n+1.5, \xE2\x88\x92"
-      "2\n3.,\t4.0D-01\n",
+      "x, y\n+1.5, \u22122\n3.,\t4.0D-01\n",
       "\"x\",\"y\"\n\"1,5\",\"-2\"\n\"3\",\"0,4\"\n",
       "'x' 'y'\n1.5 -2\n3 0.4\n",
       "Run 7, second try\nRate,100\n\nx,y\n1.5,-2\n,\n\n3,0.4\n",
