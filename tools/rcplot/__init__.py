@@ -1,4 +1,4 @@
-"""Figures and a report from the files of rc_ensemble and rc_dde. It draws, and computes no result."""
+"""Figures and a report from the files of rc_ensemble and rc_dde. It computes no result."""
 
 VERSION = "1.0.0"
 

@@ -1,6 +1,7 @@
 """The command line. The heavy libraries load only once there is something to draw."""
 
 import argparse
+import gc
 import os
 import sys
 from pathlib import Path
@@ -50,11 +51,12 @@ def default_folder(files: list[Path], point: int | None) -> Path:
 def draw(arguments: argparse.Namespace) -> Path:
     # The products here are tiny, and a login node's many BLAS threads only slow the start.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    gc.set_threshold(100_000)  # matplotlib makes many objects, and little garbage
     from . import folder, report, style
 
     style.apply()
     target = arguments.output or default_folder(arguments.files, arguments.point)
-    output = folder.Folder(target, arguments.files, arguments.force)
+    output = folder.Folder(target, arguments.files, arguments.point, arguments.force)
     output.write(report.make(arguments.files, arguments.point))
     return target / "report.html"
 

@@ -23,7 +23,7 @@ def matrix(task: Task) -> Drawing:
     order, nodes = cluster_order(labels), len(labels)
     stride = style.stride_for(nodes, MOST_NODES)
     states = task.member("example/states")[()][:, order[::stride]]
-    figure, (axes,) = style.panels(style.COLUMN, 2.85)
+    figure, (axes,) = style.panels(style.COLUMN, 2.65)
     axes.set_facecolor(style.GREY)
     image = axes.imshow(
         np.atleast_2d(np.corrcoef(states.T)),
@@ -31,7 +31,6 @@ def matrix(task: Task) -> Drawing:
         vmin=-1,
         vmax=1,
         extent=(0, nodes, nodes, 0),
-        aspect="equal",
     )
     edges = np.flatnonzero(np.diff(labels[order], prepend=-1, append=-1))
     squares = [
@@ -43,8 +42,7 @@ def matrix(task: Task) -> Drawing:
     axes.set(xlabel="Node, in order of cluster", ylabel="Node, in order of cluster")
     style.whole_ticks(axes.xaxis)
     style.whole_ticks(axes.yaxis)
-    bar = axes.inset_axes((1.04, 0, 0.045, 1))
-    figure.colorbar(image, cax=bar, label="Correlation", ticks=(-1, -0.5, 0, 0.5, 1))
+    figure.colorbar(image, ax=axes, pad=0.03, label="Correlation", ticks=(-1, -0.5, 0, 0.5, 1))
     return Drawing(
         figure,
         f"Correlations between the nodes of {task.example_title}, over "
@@ -73,7 +71,7 @@ def spectra(
         eigenvalues, power = task.array("eigenvalues"), task.array("power_spectrum")[1:]
         ranks = np.arange(len(eigenvalues)) + 1
         frequencies = (np.arange(len(power)) + 1) / task.number("window")
-        look.update(markevery=0.08, mfc="none", label=words.shorten(label, 21))
+        look.update(markevery=0.15 if named else [], mfc="none", label=words.shorten(label, 21))
         axes[0].plot(ranks, above_rounding(eigenvalues), **look)
         axes[1].plot(frequencies, above_rounding(power), **look)
     for panel in axes:

@@ -82,8 +82,8 @@ def error_against_theta(run: Group) -> Drawing | None:
     style.legend(axes, columns=2)
     return Drawing(
         figure,
-        f"The largest distance of a node from its target over {words.whole(sweep.number('cycles'))} "
-        "cycles, against the slot length. Distances of exactly 0 are left out.",
+        "The largest distance of a node from its target, against the slot length, over "
+        f"{words.whole(sweep.number('cycles'))} cycles. Distances of exactly 0 are left out.",
     )
 
 

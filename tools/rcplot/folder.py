@@ -16,9 +16,10 @@ def checksum(content: bytes) -> str:
 
 
 class Folder:
-    def __init__(self, path: Path, sources: list[Path], force: bool) -> None:
+    def __init__(self, path: Path, sources: list[Path], point: int | None, force: bool) -> None:
         self.path = path
         self.sources = sorted(os.path.realpath(source) for source in sources)
+        self.point = point
         self.force = force
         nearest = next(place for place in (path, *path.parents) if os.path.lexists(place))
         if not os.path.isdir(nearest):
@@ -32,7 +33,7 @@ class Folder:
         """Those drawn from the same results and not edited since: redrawing them loses nothing."""
         try:
             record = json.loads((self.path / RECORD).read_bytes())
-            if not (self.force or set(record["sources"]) <= set(self.sources)):
+            if record["point"] != self.point or not set(record["sources"]) <= set(self.sources):
                 return set()
             return {
                 file.name
@@ -61,6 +62,7 @@ class Folder:
             self.check(name)
         record = {
             "sources": self.sources,
+            "point": self.point,
             "files": {name: checksum(content) for name, content in files.items()},
         }
         files = {**files, RECORD: json.dumps(record, indent=1).encode()}

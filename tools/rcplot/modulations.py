@@ -5,6 +5,7 @@ from collections.abc import Callable
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator
 
 from . import style, words
 from .files import Array, Group
@@ -65,11 +66,14 @@ def draw_map(axes: Axes, delays: Array, heights: Array, nodes: int) -> None:
     )
     for start in range(nodes, slots, nodes):
         axes.axvline(start, color=style.INK, lw=0.6)
-    rows = np.unique(np.linspace(0, len(delays) - 1, 7).round().astype(int))
-    axes.set_yticks(rows, [words.whole(delay) for delay in delays[rows]])
+    ticks = delays[:: style.stride_for(len(delays), 8)]
+    if len(delays) > 8 and np.ptp(np.diff(delays)) == 0:
+        ticks = MaxNLocator(5, integer=True, steps=[1, 2, 5, 10]).tick_values(delays[0], delays[-1])
+        ticks = ticks[(ticks >= delays[0]) & (ticks <= delays[-1])]
+    axes.set_yticks(np.interp(ticks, delays, range(len(delays))), list(map(words.whole, ticks)))
     axes.set(xlabel="Time t / θ", ylabel="Delay τ / θ")
     style.whole_ticks(axes.xaxis)
-    axes.figure.colorbar(image, ax=axes, label="Modulation M(t)", pad=0.02)
+    axes.figure.colorbar(image, ax=axes, label="Modulation", pad=0.02)
 
 
 def draw_traces(axes: list[Axes], delays: Array, heights: Array, nodes: int) -> None:

@@ -50,7 +50,8 @@ class Table:
 
         return (
             f'<p class="caption">{escape(self.caption)}</p><div class="table"><table>\n'
-            f"{line('th', self.header)}{''.join(line('td', row) for row in self.rows)}</table></div>"
+            f"{line('th', self.header)}{''.join(line('td', row) for row in self.rows)}"
+            "</table></div>"
         )
 
 

@@ -142,7 +142,9 @@ def describe_point(sweep: Sweep, index: int) -> str:
 def add_result(report: Report, root: Group, point: Point | None, index: int | None) -> None:
     config = root.document("config")
     if re.search(r"^series = shared$", config, re.MULTILINE):
-        caveat = "All replicas share one series, so the intervals leave out how γ moves from series to series."
+        caveat = (
+            "All replicas share one series: the intervals leave out how γ varies between series."
+        )
         report.add(Text(caveat, "warning"))
     if point is None:
         add_sweep(report, root)
@@ -244,7 +246,7 @@ def make(paths: list[Path], index: int | None) -> dict[str, bytes]:
         details, report.blocks = report.blocks, []
         add_comparison(report, points)
         report.add(*details)
-    files = {}
+    files: dict[str, bytes] = {}
     for block in report.blocks:
         if isinstance(block, Picture):
             files |= {f"{block.name}.png": block.png, f"{block.name}.pdf": block.pdf}

@@ -13,7 +13,9 @@ def draw_histogram(axes: Axes, task: Task, score: str, marks: list[float], label
     values, accepted = style.drawable(task.array(score)), task.point.accepted
     known = np.isfinite(values)
     span = style.limits(np.append(values, marks))
-    edges = np.linspace(*span, int(np.clip(3 * np.sqrt(known.sum()), 20, 50)) + 1)
+    low, high = (values[known].min(), values[known].max()) if known.any() else span
+    width = max((high - low) / np.clip(2 * np.sqrt(known.sum()), 8, 40), (span[1] - span[0]) / 60)
+    edges = low + width * (np.arange((high - low) // width + 3) - 0.5)
     below = np.zeros(len(edges) - 1)
     for name, chosen, look in (
         ("Accepted", accepted, {"facecolor": style.BLUE}),
@@ -25,6 +27,7 @@ def draw_histogram(axes: Axes, task: Task, score: str, marks: list[float], label
             below = top
     axes.set(xlabel=label, ylabel="Attempts", xlim=span, ylim=(0, 1.08 * max(below.max(), 1)))
     style.whole_ticks(axes.yaxis)
+    axes.locator_params(axis="x", nbins=6)
 
 
 def draw_mark(axes: Axes, value: float, label: str, line: str = "--") -> None:
@@ -49,7 +52,7 @@ def spread(task: Task) -> Drawing | None:
             *band, color=style.PALE, lw=0, zorder=0, label=f"D₀ ± {words.number(tolerance)}"
         )
     style.legend(left, columns=2)
-    style.legend(right, columns=2)
+    style.legend(right, columns=3 if len(right.patches) < 3 else 2)
     return Drawing(
         figure,
         "Valid time and deviation of every attempt. Each attempt is judged against D₀ in its own "
@@ -62,7 +65,13 @@ def exponents(task: Task) -> Drawing | None:
         return None
     figure, (left, right) = style.panels(style.PAGE, 2.4, 1, 2)
     true = task.number("lyapunov")
-    draw_histogram(left, task, "closed_loop_exponent", [0, true], "Closed-loop exponent (1 / time)")
+    draw_histogram(
+        left,
+        task,
+        "closed_loop_exponent",
+        [0.8 * true, 1.2 * true],
+        "Closed-loop exponent (1 / time)",
+    )
     draw_mark(left, true, f"True exponent {words.number(true)}")
     draw_histogram(right, task, "conditional_exponent", [0], "Conditional exponent (1 / time)")
     draw_mark(right, 0, "Synchronises below 0", ":")

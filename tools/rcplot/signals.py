@@ -17,7 +17,7 @@ def shared_limits(truth: Array, output: Array) -> tuple[float, float]:
     """Around both, but a diverging output may not squash the truth."""
     if np.isfinite(truth).sum() < 10:
         return style.limits(np.concatenate([truth, output]))
-    return style.limits(np.concatenate([truth, np.clip(output, *style.limits(truth, margin=1))]))
+    return style.limits(np.concatenate([truth, np.clip(output, *style.limits(truth, margin=0.4))]))
 
 
 def draw_traces(
@@ -33,7 +33,7 @@ def draw_traces(
     return figure, axes
 
 
-def draw_fields(time: Array, truth: Array, output: Array) -> tuple[Figure, list[Axes]]:
+def draw_fields(time: Array, step: float, truth: Array, output: Array) -> tuple[Figure, list[Axes]]:
     figure, axes = style.panels(style.PAGE, 3.9, 3, sharex=True, sharey=True)
     known = truth if np.isfinite(truth).sum(axis=0).min() > 1 else output
     mean, spread = np.nanmean(known, axis=0), np.nanstd(known, axis=0)
@@ -41,12 +41,13 @@ def draw_fields(time: Array, truth: Array, output: Array) -> tuple[Figure, list[
     true[: len(truth)] = truth[: len(time)]
     own = output[: len(time)]
     fields = {"Truth": true - mean, "Forecast": own - mean, "Difference": own - true}
-    extent = (time[0], time[-1], -0.5, truth.shape[1] - 0.5)
+    extent = (0, len(time) * step, -0.5, truth.shape[1] - 0.5)
     for panel, (name, field) in zip(axes, fields.items(), strict=True):
         scaled = (field / np.where(spread > 0, spread, 1)).T
         image = panel.imshow(scaled, style.SIGNED, vmin=-3, vmax=3, origin="lower", extent=extent)
-        panel.set_ylabel(f"{name}\ncomponent")
+        panel.set_ylabel(name)
         style.whole_ticks(panel.yaxis, 4)
+    figure.supylabel("Component", size=8)
     figure.colorbar(image, ax=axes, label="Standard deviations", pad=0.015, aspect=35)
     return figure, axes
 
@@ -61,11 +62,11 @@ def forecast(
     if len(names) <= MOST_TRACES:
         figure, axes = draw_traces(time, truth, output, names)
     else:
-        figure, axes = draw_fields(time, truth, output)
+        figure, axes = draw_fields(time, clock.step, truth, output)
     label = f"Valid time {words.number(valid_time)}"
     for panel in axes:
         panel.axvline(valid_time, color=style.INK, ls=":", lw=1.2, label=label)
-    axes[-1].set(xlabel=f"Time ({clock.unit})", xlim=(0, max(time[-1], clock.step)))
+    axes[-1].set(xlabel=f"Time ({clock.unit})", xlim=(0, 1.005 * len(time) * clock.step))
     style.legend(axes[0], columns=3)
     return Drawing(figure, f"The forecast of {source}, against the truth.")
 
@@ -102,7 +103,10 @@ def planes(orbit: Array, names: list[str], delay: int) -> list[tuple[Array, Arra
 def draw_orbit(axes: Axes, x: Array, y: Array, colour: str) -> None:
     # Lines between the points of a map, or of a coarse series, would hide its shape.
     if np.nanmean(np.abs(np.diff(x))) < 0.5 * np.nanstd(x):
-        axes.plot(x, y, color=colour, lw=0.2, alpha=0.8, rasterized=True)
+        crossings = np.nansum(np.abs(np.diff(x))) / np.nanstd(x)  # more ink takes a finer pen
+        axes.plot(
+            x, y, color=colour, lw=np.clip(5 / np.sqrt(crossings), 0.12, 0.9), rasterized=True
+        )
     else:
         axes.plot(x, y, ".", color=colour, ms=1.2, mew=0, rasterized=True)
     axes.plot(x[-1:], y[-1:], "o", color=colour, mec="white", ms=4)
@@ -134,13 +138,16 @@ def attractors(truth: Array, outputs: list[tuple[str, Array]], names: list[str])
     return figure
 
 
+def score_of(task: Task, name: str = "deviation") -> str:
+    return words.number(task.example_score(name), ".2f")
+
+
 def task_attractor(task: Task) -> Drawing:
-    deviation, d0 = (words.number(task.example_score(name), ".2f") for name in ("deviation", "d0"))
-    outputs = [(f"Learned, D = {deviation}", task.array("example/forecast"))]
+    outputs = [(f"Learned, D = {score_of(task)}", task.array("example/forecast"))]
     return Drawing(
         attractors(true_orbit(task), outputs, task.components),
-        f"The true attractor, and the closed loop of {task.example_title}. True orbits deviate from "
-        f"each other by D₀ = {d0}. A dot marks each orbit's end.",
+        f"The true attractor, and the closed loop of {task.example_title}. True orbits deviate "
+        f"from each other by D₀ = {score_of(task, 'd0')}. A dot marks each orbit's end.",
     )
 
 
@@ -150,10 +157,7 @@ def compared_attractors(runs: list[tuple[str, Task]]) -> Drawing | None:
     if len(runs) < 2:
         return None
     outputs = [
-        (
-            f"{words.shorten(label, 19)}\nD = {words.number(task.example_score('deviation'), '.2f')}",
-            task.array("example/forecast"),
-        )
+        (f"{words.shorten(label, 17)}\nD = {score_of(task)}", task.array("example/forecast"))
         for label, task in runs
     ]
     first_label, first = runs[0]

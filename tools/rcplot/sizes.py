@@ -39,12 +39,12 @@ def distribution(task: Task) -> Drawing | None:
     sizes = np.flatnonzero(task.p)
     points = [(sizes, task.p[sizes]), log_binned(task.p)]
     axes.plot(*points[0], ".", color=style.SKY, ms=2.5, mew=0, rasterized=len(sizes) > 2000)
-    axes.plot(*points[1], "o", color=style.BLUE, label="Trained, closed loop")
+    axes.plot(*points[1], "o", color=style.BLUE, label="Trained")
     caption = "Cluster sizes. Small dots are single sizes, and markers are logarithmic bins."
     if control.any():
         points.append(log_binned(control))
-        axes.plot(*points[2], "s", color=style.RED, mfc="none", ms=5, label="Untrained, driven")
-        caption += " The control is the same reservoir, driven by the true signal."
+        axes.plot(*points[2], "s", color=style.RED, mfc="none", ms=5, label="Untrained")
+        caption += " The untrained control is the same reservoir, driven by the true signal."
     if task.is_fitted:
         ends, line = fitted_line(task)
         gamma = words.interval(task.fit, "gamma", ".2f")
@@ -70,14 +70,14 @@ def overlay(
         if task.is_fitted:
             outcome = f"γ = {words.number(task.fit.number('gamma'), '.2f')}"
             axes.plot(*fitted_line(task), "--", color=look["color"], lw=0.8)
-        label = f"{words.shorten(label, 36)}: {outcome}"
+        label = f"{words.shorten(label, 30)}: {outcome}"
         axes.plot(*points[index], ls="none", mfc="none", ms=4, mew=0.9, label=label, **look)
     frame(axes, points)
     style.legend(axes, title=title)
     return Drawing(
         figure,
-        f"{caption} Sizes are in logarithmic bins. A dashed line is the maximum-likelihood fit over "
-        "its range, whether or not a power law holds.",
+        f"{caption} Sizes are in logarithmic bins. A dashed line is the maximum-likelihood fit "
+        "over its range, whether or not a power law holds.",
     )
 
 

@@ -2,6 +2,7 @@
 
 import io
 import math
+import re
 import warnings
 from dataclasses import dataclass
 from typing import Any
@@ -10,6 +11,7 @@ import matplotlib
 import numpy as np
 from matplotlib import ticker
 from matplotlib.axes import Axes
+from matplotlib.axis import Axis
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 
@@ -95,9 +97,9 @@ def panels(
 
 def legend(axes: Axes, columns: int = 1, title: str | None = None) -> None:
     """Above the axes, where it can hide no data."""
-    handles = [*axes.lines, *axes.containers, *axes.patches]
-    # Matplotlib's own labels start so. A user's name may start with "_" too, and must still show.
-    handles = [h for h in handles if not (h.get_label() or "_child").startswith(("_child", "_no"))]
+    handles = [*axes.lines, *axes.patches]
+    # Matplotlib would hide every label that starts with "_", a user's name too.
+    handles = [h for h in handles if not re.fullmatch(r"(_child\d+)?", h.get_label() or "")]
     box = axes.legend(
         handles,
         ["label"] * len(handles),
@@ -149,7 +151,7 @@ def log_axis(axes: Axes, which: str, values: Array) -> None:
         axis.set_major_formatter(power_of_ten)
 
 
-def whole_ticks(axis: Any, count: int = 5) -> None:
+def whole_ticks(axis: Axis, count: int = 5) -> None:
     axis.set_major_locator(
         ticker.MaxNLocator(count, integer=True, min_n_ticks=1, steps=[1, 2, 5, 10])
     )

@@ -60,7 +60,7 @@ def quantities(sweep: Sweep, name: str) -> list[Quantity]:
 
 
 def overlaid_runs(sweep: Sweep, name: str) -> list[tuple[str, Task]]:
-    """The task at each point that ran, or at evenly spaced ones if they are too many to tell apart."""
+    """The task at each point that ran, or at evenly spaced ones if they are too many."""
     ranks = {key: {value: k for k, value in enumerate(sweep.levels(key))} for key in sweep.varied}
     ran = [k for k, point in enumerate(sweep.points) if name in point.tasks]
     ran.sort(key=lambda k: [ranks[key][sweep.values[key][k]] for key in sweep.varied])
@@ -127,7 +127,7 @@ def draw_trend(axes: Axes, sweep: Sweep, quantity: Quantity) -> None:
             x[order], values[order], "_", ls=line.replace("-", ":"), color=style.INK, label=label
         )
         style.legend(axes)
-        reached.append(values)
+        reached += [0.85 * values, 1.15 * values]  # or a trifling gap would fill the panel
     axes.set_ylim(style.limits(np.concatenate(reached), margin=0.12))
     axes.set(xlabel=words.shorten(sweep.short_key(key)), ylabel=quantity.label)
     if not np.isfinite(y).any():

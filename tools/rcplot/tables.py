@@ -59,8 +59,9 @@ def fits(task: Task) -> Table:
     small = whole(analysis.number("small_sample"))
     return Table(
         f"Fits of p(s) ~ sᵞ on {fit_range(task.fit)}, to {whole(task.fit.number('n'))} of "
-        f"{whole(analysis.number('clusters'))} clusters, with {whole(analysis.number('resamples'))} "
-        "resamples. These p-values take the clusters to be independent; resampling whole replicas "
+        f"{whole(analysis.number('clusters'))} clusters, with "
+        f"{whole(analysis.number('resamples'))} resamples. These p-values take the clusters to be "
+        "independent; resampling whole replicas "
         f"gives p = {number(analysis.number('p_value_replicas'), '.3f')} for ml.",
         [
             "Method",
@@ -97,8 +98,8 @@ def control(task: Task) -> Table:
             [title, interval(distance, form=".4f"), *floor, *figures(distance, ".3f", "p_value")]
         )
     return Table(
-        "The untrained control against the trained reservoirs. The noise floor is the distance that "
-        "sampling alone would give.",
+        "The untrained control against the trained reservoirs. The noise floor is the distance "
+        "that sampling alone would give.",
         ["Measure", "Value [95% interval]", "Noise floor", "p"],
         rows,
     )
@@ -134,8 +135,8 @@ def points(sweep: Sweep, name: str) -> Table:
         values = [setting(sweep.values[key][index]) for key in sweep.keys]
         rows.append([str(index), *values, *(summary(point.tasks[name]) if point.tasks else failed)])
     return Table(
-        "Valid time (in Lyapunov times, unless it says steps) and D are medians: over the replicas, "
-        "or over all attempts where a point is incomplete.",
+        "Valid time (in Lyapunov times, unless it says steps) and D are medians: over the "
+        "replicas, or over all attempts where a point is incomplete.",
         ["Point", *map(sweep.short_key, sweep.keys), *SUMMARY],
         rows,
     )
@@ -143,8 +144,8 @@ def points(sweep: Sweep, name: str) -> Table:
 
 def scaling(group: Group) -> Table:
     return Table(
-        "Finite-size scaling, p(s) = sᵞ f(s / Nᵈ), with 95% intervals. The quality is near 1 if the "
-        "curves coincide within their noise.",
+        "Finite-size scaling, p(s) = sᵞ f(s / Nᵈ), with 95% intervals. The quality is near 1 if "
+        "the curves coincide within their noise.",
         ["Cutoff's exponent", "Collapse: γ", "Collapse: d", "Quality", "Quality before scaling"],
         [
             [
