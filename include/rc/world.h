@@ -19,6 +19,9 @@ typedef struct {
   bool failed_together;
 } rc_world;
 
+/* The rank that a launcher gave this process, known before MPI starts; -1 without a launcher. */
+int rc_launched_rank(void);
+
 /* MPI_Init and MPI_Finalize, for a program that leaves them to the library. */
 void rc_mpi_start(void);
 void rc_mpi_end(void);

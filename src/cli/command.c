@@ -10,10 +10,10 @@
 #include <string.h>
 
 #include "rc/memory.h"
+#include "rc/world.h"
 
 bool rc_is_first_rank(void) {
-  const char *rank = getenv("PMIX_RANK"); /* set by mpirun and by srun */
-  return !rank || !strcmp(rank, "0");
+  return rc_launched_rank() <= 0;
 }
 
 static int option_count(const rc_command *command) {

@@ -1,10 +1,13 @@
-/* Open MPI leaks as it starts, from its own thread too, and as it unloads its plugins. So the leak
- * sanitizer looks before MPI ends, and not in what MPI allocated at its start. */
+/* Starting and ending MPI. */
+#include <stdlib.h>
+
 #include "rc/world.h"
 
 #ifdef __SANITIZE_ADDRESS__
 #include <sanitizer/lsan_interface.h>
 
+/* Open MPI leaks as it starts, from its own thread too, and as it unloads its plugins. So the leak
+ * sanitizer looks before MPI ends, and not in what MPI allocated at its start. */
 const char *__lsan_default_suppressions(void) {
   return "leak:libpmix\nleak:libevent\nleak:libmpi\nleak:libopen-pal\nleak:libhwloc\n";
 }
@@ -13,7 +16,19 @@ const char *__lsan_default_suppressions(void) {
 #define LEAK_CHECKER(action) (void)0
 #endif
 
+int rc_launched_rank(void) {
+  const char *rank = getenv("PMIX_RANK"); /* set by mpirun, and by srun --mpi=pmix */
+  if (!rank) rank = getenv("PMI_RANK");
+  return rank ? (int)strtol(rank, NULL, 10) : -1;
+}
+
 void rc_mpi_start(void) {
+  /* A process on its own needs no daemon and no search for network cards, which take 0.3 s. */
+  if (rc_launched_rank() < 0 && !getenv("SLURM_STEP_ID")) {
+    setenv("OMPI_MCA_ess_singleton_isolated", "1", false);
+    setenv("OMPI_MCA_pml", "ob1", false);
+    setenv("OMPI_MCA_btl", "self", false);
+  }
   LEAK_CHECKER(disable);
   MPI_Init(NULL, NULL);
   LEAK_CHECKER(enable);

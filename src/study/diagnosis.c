@@ -28,12 +28,22 @@ static const char *advice(const rc_settings *settings, const rc_source_info *inf
       score->conditional_exponent * info->dt * cue_steps > log(0.05))
     return "The reservoir still remembers its random state after the warm start: try a lower "
            "reservoir.spectral_radius, a higher reservoir.leak or a longer validation.warm_start.";
+  if (misses && (info->training_steps - settings->protocol.washout) * settings->task_count <
+                    settings->reservoir.nodes / 2)
+    return "There are far fewer training rows than nodes: try fewer reservoir.nodes, with a higher "
+           "training.ridge.";
+  if (misses && settings->reservoir.spectral_radius > 1.5)
+    return "At this spectral radius one input can hold the reservoir in several states: try a "
+           "lower reservoir.spectral_radius.";
+  if (misses && settings->training.noise == 0)
+    return "The closed loop leaves the attractor, having never been trained off it: try "
+           "training.noise = 1e-4.";
   if (misses && score->closed_loop_exponent < 0.1 * info->lyapunov)
-    return "The closed loop leaves the attractor for a cycle or a fixed point: try training.noise "
-           "= 1e-4 or more, or a higher training.ridge.";
+    return "The closed loop settles on a cycle or a fixed point: try another training.noise or "
+           "training.ridge.";
   if (misses)
-    return "The closed loop does not keep to the attractor: try training.noise = 1e-4 or more, a "
-           "higher training.ridge, or more training.steps.";
+    return "The closed loop does not keep to the attractor: try more training.noise, a higher "
+           "training.ridge, or more training.steps.";
   if (settings->task_count == 1 && score->valid_time < info->min_valid_time)
     return "The attractor is learned, but forecasts are short: try more reservoir.nodes or "
            "training.steps, or less training.noise.";

@@ -2,6 +2,7 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "rc/forecast.h"
 #include "rc/loop.h"
 #include "rc/memory.h"
 #include "rc/tangent.h"
@@ -55,28 +56,26 @@ static rc_status validate(rc_run *run, int recall, int task, const double *outpu
   return RC_OK;
 }
 
-static double in_own_units(const rc_run *run, int task, int component, double value) {
-  const rc_signal *signal = &run->signals[task];
-  return (value - run->settings->tasks[task].signal.shift) * signal->scale[component] +
-         signal->offset[component];
-}
-
 static rc_status give_example(closed_pass *pass, const double *outputs) {
   const rc_run *run = pass->run;
   const rc_source_info *info = &run->experiment->info[pass->task];
-  const int lead = rc_warm_start_steps(run->settings), dimension = info->dimension;
-  const size_t values = (size_t)rc_closed_loop_steps(run->settings) * dimension;
-  const double *truth = run->signals[pass->task].values + (size_t)info->training_steps * dimension;
-  RC_ALLOCATE(pass->example.forecast, values);
-  RC_ALLOCATE(pass->example.truth, values);
-  for (size_t i = 0, ahead = (size_t)lead * dimension; i < values; i++, ahead++) {
-    const bool measured = ahead < (size_t)info->truth_steps * dimension;
-    pass->example.forecast[i] = in_own_units(run, pass->task, i % dimension, outputs[i]);
-    pass->example.truth[i] =
-        measured ? in_own_units(run, pass->task, i % dimension, truth[ahead]) : NAN;
+  const rc_signal *signal = &run->signals[pass->task];
+  const int lead = rc_warm_start_steps(run->settings), steps = rc_closed_loop_steps(run->settings);
+  const size_t dimension = info->dimension, known = RC_MAX(0, info->truth_steps - lead) * dimension;
+  rc_example *example = &pass->example;
+  RC_ALLOCATE(example->forecast, steps * dimension);
+  RC_ALLOCATE(example->truth, steps * dimension);
+  for (size_t i = 0; i < steps * dimension; i++) {
+    example->forecast[i] = outputs[i];
+    example->truth[i] =
+        i < known ? signal->values[(info->training_steps + lead) * dimension + i] : NAN;
   }
-  pass->example.labels = run->labels;
-  return run->replica->take_example(run->replica->example_context, &pass->example);
+  const rc_units units = {signal->scale, signal->offset,
+                          run->settings->tasks[pass->task].signal.shift};
+  rc_units_restore(&units, info->dimension, steps, example->forecast);
+  rc_units_restore(&units, info->dimension, steps, example->truth);
+  example->labels = run->labels;
+  return run->replica->take_example(run->replica->example_context, example);
 }
 
 rc_status rc_run_recall(rc_run *run, int recall) {

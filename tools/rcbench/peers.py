@@ -155,7 +155,7 @@ def rclib_replica(replica: Replica, limit: float) -> Cost:
 
 
 def all_peers(replica: Replica, patience: float, to_the_end: bool = False) -> dict[str, Cost]:
-    """The likely winner goes first, so that the others can stop once they are known to be slower."""
+    """The likely winner goes first, so that the others can stop once they are slower."""
     costs: dict[str, Cost] = {}
 
     def limit() -> float:

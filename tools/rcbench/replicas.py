@@ -13,8 +13,10 @@ from rcbench.peers import Cost, Replica, all_peers, reservoirpy
 HEADLINE_REPLICAS, HEADLINE_ROUNDS = 40, 3
 
 
-def seconds_a_replica(count: int, env: Mapping[str, str] | None = None, **options: str) -> float:
-    return study({"ensemble.replicas": count}, env=env, **options).seconds / count
+def seconds_a_replica(
+    count: int, env: Mapping[str, str] | None = None, output: str = "study.h5"
+) -> float:
+    return study({"ensemble.replicas": count}, env=env, output=output).seconds / count
 
 
 def headline() -> None:
