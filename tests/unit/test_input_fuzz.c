@@ -96,6 +96,8 @@ static void draw_table(sample *table) {
   for (int i = 0; i < table->rows * table->columns; i++) {
     if (label && i % table->columns == 0) end += sprintf(end, "%s%s", label, separator);
     table->values[i] = (below(40000) - 9000) / 100.0;
+    /* A column that counts, such as 296,52 297,27 298,67, cannot be told from a histogram. */
+    if (table->columns == 1 && i == 2) table->values[i] = table->values[0];
     table->cell_starts[i] = (int)(end - table->text + strlen(quote));
     char *cell = end;
     end += sprintf(end, "%s%.2f%s", quote, table->values[i], quote);
