@@ -1,9 +1,11 @@
+# Also installed, and read by find_package(rc_ensemble): a static library brings its dependencies.
 find_package(PkgConfig REQUIRED)
-pkg_check_modules(SCIENCE REQUIRED IMPORTED_TARGET openblas arpack sleef nlopt muparser inih zlib)
-find_library(LAPACKE_LIBRARY NAMES lapacke openblas REQUIRED)
-find_path(RANDOM123_INCLUDE_DIR Random123/philox.h REQUIRED)
-include_directories(SYSTEM ${RANDOM123_INCLUDE_DIR})
-set(RC_SCIENCE_LIBRARIES ${LAPACKE_LIBRARY} PkgConfig::SCIENCE m)
+# The program itself links OpenBLAS, and before any other BLAS. ScaLAPACK, ARPACK and LAPACKE then
+# call it too, whichever BLAS they were linked with and whichever one the system prefers.
+set(RC_SCIENCE_MODULES openblas arpack sleef nlopt muparser inih zlib)
+pkg_check_modules(RC_SCIENCE_PC REQUIRED IMPORTED_TARGET ${RC_SCIENCE_MODULES})
+find_library(LAPACKE_LIBRARY NAMES lapacke openblas HINTS ${RC_SCIENCE_PC_LIBRARY_DIRS} REQUIRED)
+set(RC_SCIENCE_LIBRARIES ${LAPACKE_LIBRARY} PkgConfig::RC_SCIENCE_PC m)
 
 find_package(MPI REQUIRED COMPONENTS C)
 set(HDF5_PREFER_PARALLEL TRUE)
@@ -14,6 +16,6 @@ endif()
 # Debian's own CMake package for ScaLAPACK names a file that does not exist.
 find_library(SCALAPACK_LIBRARY NAMES scalapack-openmpi scalapack REQUIRED)
 find_library(CSV_LIBRARY NAMES csv REQUIRED)
-pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
+pkg_check_modules(RC_JANSSON_PC REQUIRED IMPORTED_TARGET jansson)
 set(RC_RUNTIME_LIBRARIES HDF5::HDF5 ${SCALAPACK_LIBRARY} MPI::MPI_C ${CSV_LIBRARY}
-                         PkgConfig::JANSSON)
+                         PkgConfig::RC_JANSSON_PC)

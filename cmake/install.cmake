@@ -1,0 +1,58 @@
+include(GNUInstallDirs)
+include(CMakePackageConfigHelpers)
+set(generated ${PROJECT_BINARY_DIR}/generated)
+
+# rc_plot looks for its package in ../share/rc_ensemble, so these two folders are fixed.
+install(TARGETS rc_ensemble rc_dde DESTINATION bin)
+file(READ tools/rc_plot launcher)
+string(REGEX REPLACE "^#![^\n]*" "#!${RC_PYTHON}" launcher "${launcher}")
+file(WRITE ${generated}/rc_plot "${launcher}")
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS tools/rc_plot)
+install(PROGRAMS ${generated}/rc_plot tools/rc_requeue DESTINATION bin)
+install(DIRECTORY tools/rcplot inputs jobs examples DESTINATION share/rc_ensemble
+        USE_SOURCE_PERMISSIONS PATTERN __pycache__ EXCLUDE PATTERN *.h5* EXCLUDE PATTERN *.out EXCLUDE)
+install(DIRECTORY docs DESTINATION ${CMAKE_INSTALL_DOCDIR})
+install(FILES README.md LICENSE DESTINATION ${CMAKE_INSTALL_DOCDIR} OPTIONAL)
+
+# The words after the purpose name what else the help depends on.
+function(rc_manual_page name purpose)
+  set(page ${generated}/${name}.1)
+  add_custom_command(
+    OUTPUT ${page} VERBATIM
+    DEPENDS ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/${name} cmake/manual_page.cmake ${ARGN}
+    COMMAND ${CMAKE_COMMAND} -DNAME=${name} -DPURPOSE=${purpose} -DVERSION=${PROJECT_VERSION}
+            -DPROGRAM=${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/${name} -DPYTHON=${RC_PYTHON} -DPAGE=${page}
+            -P ${PROJECT_SOURCE_DIR}/cmake/manual_page.cmake)
+  add_custom_target(${name}_manual ALL DEPENDS ${page})
+  install(FILES ${page} DESTINATION ${CMAKE_INSTALL_MANDIR}/man1 OPTIONAL)
+endfunction()
+rc_manual_page(rc_ensemble "train ensembles of reservoir computers and count their clusters" rc_ensemble)
+rc_manual_page(rc_dde "fold, run and train networks as delay equations" rc_dde)
+rc_manual_page(rc_plot "draw the results of rc_ensemble and rc_dde" tools/rcplot/cli.py)
+rc_manual_page(rc_requeue "carry a SLURM job on past its time limit")
+
+set(include_folder ${CMAKE_INSTALL_INCLUDEDIR}/rc_ensemble)
+set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/rc_ensemble)
+install(DIRECTORY include/rc DESTINATION ${include_folder})
+install(TARGETS rc EXPORT library INCLUDES DESTINATION ${include_folder})
+install(EXPORT library NAMESPACE rc_ensemble:: FILE targets.cmake DESTINATION ${package_folder})
+write_basic_package_version_file(${generated}/rc_ensemble-config-version.cmake
+                                 COMPATIBILITY SameMinorVersion)
+install(FILES cmake/rc_ensemble-config.cmake cmake/dependencies.cmake
+              ${generated}/rc_ensemble-config-version.cmake DESTINATION ${package_folder})
+
+# MPI, HDF5 and ScaLAPACK have no pkg-config name that holds everywhere, so they go in by path.
+function(rc_install_pkg_config_file)
+  set(folder ${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig)
+  file(RELATIVE_PATH headers ${folder} ${CMAKE_INSTALL_FULL_INCLUDEDIR}/rc_ensemble)
+  set(includes ${HDF5_C_INCLUDE_DIRS} ${MPI_C_INCLUDE_DIRS})
+  list(TRANSFORM includes PREPEND -I)
+  set(libraries ${HDF5_C_LIBRARIES} ${SCALAPACK_LIBRARY} ${MPI_C_LIBRARIES} ${CSV_LIBRARY}
+                ${LAPACKE_LIBRARY})
+  foreach(words includes libraries RC_SCIENCE_MODULES)
+    list(JOIN ${words} " " ${words})
+  endforeach()
+  configure_file(cmake/rc_ensemble.pc.in ${generated}/rc_ensemble.pc @ONLY)
+  install(FILES ${generated}/rc_ensemble.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
+endfunction()
+rc_install_pkg_config_file()

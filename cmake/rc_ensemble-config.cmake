@@ -1,0 +1,3 @@
+# Defines the target rc_ensemble::rc.
+include(${CMAKE_CURRENT_LIST_DIR}/dependencies.cmake)
+include(${CMAKE_CURRENT_LIST_DIR}/targets.cmake)
