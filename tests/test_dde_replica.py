@@ -94,6 +94,9 @@ def test_damaged_files_get_a_message_and_never_a_crash():
     cases += [
         (idx(name, images), ["test", "net.h5", "damaged", labels]) for name in ["x", "x.gz"]
     ] * 8
+    # HDF5 itself leaks the header whose checksum it rejects.
+    Path("leaks").write_text("leak:libhdf5\n")
+    environment = {**ENVIRONMENT, "LSAN_OPTIONS": "suppressions=leaks:print_suppressions=0"}
     statuses = []
     for name, arguments in cases:
         data = np.fromfile(name, np.uint8)
@@ -101,7 +104,7 @@ def test_damaged_files_get_a_message_and_never_a_crash():
         data[rng.choice(used, 2)] = rng.integers(0, 256, 2)
         data[: rng.integers(len(data)) if rng.random() < 0.1 else None].tofile("damaged")
         done = subprocess.run(
-            command("rc_dde", *arguments), env=ENVIRONMENT, capture_output=True, timeout=60
+            command("rc_dde", *arguments), env=environment, capture_output=True, timeout=60
         )
         statuses.append(done.returncode)
         assert done.returncode == 0 or done.stderr.startswith(b"rc_dde: ")
