@@ -104,13 +104,16 @@ def test_a_new_range_is_fitted_to_the_stored_histogram(results):
 def assert_distances(found, first, second):
     assert found["ks"]["value"] == approx(np.abs(np.cumsum(second - first)).max())
     assert found["total_variation"]["value"] == approx(np.abs(second - first).sum() / 2)
+    inside = slice(found["s_min"], found["s_max"] + 1)
+    gaps = second[inside] / second[inside].sum() - first[inside] / first[inside].sum()
+    assert found["ks_in_range"]["value"] == approx(np.abs(np.cumsum(gaps)).max())
     assert found["ks"]["ci_low"] < found["ks"]["value"] < found["ks"]["ci_high"]
     assert 0 < found["ks"]["noise_floor"] < found["total_variation"]["noise_floor"]
 
 
 def test_the_control_is_measured_against_the_trained(results):
     path = results["single"]
-    control = answer("fit", path)["control"]
+    control = answer("fit", path, "--range", "2:9")["control"]
     assert_distances(control, shares(path, "tasks/lorenz"), shares(path, "tasks/lorenz/driven"))
 
 

@@ -39,6 +39,7 @@ typedef struct {
 /* A second distribution set against a first. */
 typedef struct {
   rc_distance ks, total_variation; /* over all sizes */
+  rc_distance ks_in_range;         /* with each normalised over the first's range */
   /* The second's `ml` fit on the first's range. */
   rc_estimate gamma;
   double s_min, s_max, n, normalisation, ks_distance;

@@ -58,6 +58,7 @@ const rc_figure rc_comparison_fields[] = {
     {SAME(GROUP, gamma_difference), .members = ESTIMATE},
     {SAME(GROUP, ks), .members = DISTANCE},
     {SAME(GROUP, total_variation), .members = DISTANCE},
+    {SAME(GROUP, ks_in_range), .members = DISTANCE},
     {0},
 };
 #undef RECORD

@@ -12,34 +12,44 @@ typedef struct {
   double ks, total_variation;
 } norms;
 
-/* A signed sum of distributions, indexed by size. */
+/* The difference of two distributions, each normalised over [low, high] and indexed by size. */
 typedef struct {
+  double low, high;
   int sizes;
-  double *at;
+  double *observed, *resampled;
 } difference;
 
-static void add_distribution(difference *sum, const rc_histogram *histogram, double sign) {
-  const double scale = sign / histogram->count_from[0];
-  for (int bin = 0; bin < histogram->bins; bin++)
-    sum->at[(int)histogram->size[bin]] += scale * histogram->count[bin];
+static bool subtract(const difference *gap, const rc_histogram *first, const rc_histogram *second,
+                     double *at) {
+  const rc_sample one = rc_sample_within(first, gap->low, gap->high);
+  const rc_sample other = rc_sample_within(second, gap->low, gap->high);
+  memset(at, 0, gap->sizes * sizeof *at);
+  for (int bin = 0; bin < other.bins; bin++) at[(int)other.size[bin]] = other.count[bin] / other.n;
+  for (int bin = 0; bin < one.bins; bin++) at[(int)one.size[bin]] -= one.count[bin] / one.n;
+  return one.bins && other.bins;
 }
 
-/* Of second - first, less `centre` if there is one. */
-static norms distance_between(const rc_histogram *first, const rc_histogram *second,
-                              const difference *centre, difference *work) {
-  if (!first->bins || !second->bins) return (norms){NAN, NAN};
-  memset(work->at, 0, work->sizes * sizeof *work->at);
-  add_distribution(work, second, 1);
-  add_distribution(work, first, -1);
+static norms norms_of(const double *at, int sizes) {
   norms norm = {0, 0};
   double cumulative = 0;
-  for (int size = 1; size < work->sizes; size++) {
-    const double gap = work->at[size] - (centre ? centre->at[size] : 0);
-    cumulative += gap;
+  for (int size = 1; size < sizes; size++) {
+    cumulative += at[size];
     norm.ks = RC_MAX(norm.ks, fabs(cumulative));
-    norm.total_variation += fabs(gap) / 2;
+    norm.total_variation += fabs(at[size]) / 2;
   }
   return norm;
+}
+
+static norms observe(difference *gap, const rc_population *first, const rc_population *second) {
+  if (!subtract(gap, &first->pooled, &second->pooled, gap->observed)) return (norms){NAN, NAN};
+  return norms_of(gap->observed, gap->sizes);
+}
+
+/* How far the latest resamples' difference lies from the observed one. */
+static norms noise_of(difference *gap, const rc_population *first, const rc_population *second) {
+  if (!subtract(gap, &first->resample, &second->resample, gap->resampled)) return (norms){NAN, NAN};
+  for (int size = 1; size < gap->sizes; size++) gap->resampled[size] -= gap->observed[size];
+  return norms_of(gap->resampled, gap->sizes);
 }
 
 /* By the triangle inequality, the measured distance is within the noise's norm of the true one.
@@ -81,11 +91,13 @@ rc_status rc_compare_populations(rc_population *first, rc_population *second, bo
                                  rc_comparison *comparison) {
   const int sizes = 1 + RC_MAX(largest_size(&first->pooled), largest_size(&second->pooled));
   RC_AUTO double *room = NULL;
-  RC_ALLOCATE(room, 2 * ((size_t)sizes + resamples));
-  difference observed = {sizes, room}, work = {sizes, room + sizes};
-  double *ks_noise = work.at + sizes, *variation_noise = ks_noise + resamples;
+  RC_ALLOCATE(room, 3 * ((size_t)sizes + resamples));
+  difference whole = {1, INFINITY, sizes, room + sizes, room};
+  difference ranged = {sample->low, sample->high, sizes, whole.observed + sizes, room};
+  double *ks_noise = ranged.observed + sizes, *variation_noise = ks_noise + resamples;
+  double *ranged_noise = variation_noise + resamples;
 
-  const norms distance = distance_between(&first->pooled, &second->pooled, NULL, &observed);
+  const norms distance = observe(&whole, first, second), in_range = observe(&ranged, first, second);
   const double first_gamma = gamma_on(&first->pooled, sample, NAN);
   const double second_gamma = gamma_on(&second->pooled, sample, NAN);
   const int part = paired && rc_resamples_replicas(first) ? RC_PART_RESAMPLE : RC_PART_SECOND;
@@ -93,9 +105,10 @@ rc_status rc_compare_populations(rc_population *first, rc_population *second, bo
   for (int i = 0; i < resamples; i++) {
     rc_population_resample(first, rc_bootstrap_stream(seed, i, RC_PART_RESAMPLE));
     rc_population_resample(second, rc_bootstrap_stream(seed, i, part));
-    const norms noise = distance_between(&first->resample, &second->resample, &observed, &work);
+    const norms noise = noise_of(&whole, first, second);
     ks_noise[i] = noise.ks;
     variation_noise[i] = noise.total_variation;
+    ranged_noise[i] = noise_of(&ranged, first, second).ks;
     const double gamma = gamma_on(&second->resample, sample, second_gamma);
     rc_scatter_add(&gammas, gamma);
     rc_scatter_add(&differences, gamma - gamma_on(&first->resample, sample, first_gamma));
@@ -105,6 +118,7 @@ rc_status rc_compare_populations(rc_population *first, rc_population *second, bo
       .ks = distance_with_noise(distance.ks, ks_noise, resamples, replicas),
       .total_variation =
           distance_with_noise(distance.total_variation, variation_noise, resamples, replicas),
+      .ks_in_range = distance_with_noise(in_range.ks, ranged_noise, resamples, replicas),
       .gamma = rc_estimate_from(second_gamma, &gammas, second->replicas),
       .gamma_difference = rc_estimate_from(second_gamma - first_gamma, &differences, replicas)};
   describe_fit(&second->pooled, sample, second_gamma, comparison);

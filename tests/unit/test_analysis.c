@@ -190,23 +190,26 @@ static void comparisons_allow_for_noise(void **state) {
     const size_recipe one = {60, 40, 100, -1.7, .repeats = 4};
     const size_recipe other = {80, 40, 100, -1.7 + 0.2 * differs, .repeats = 2};
     const double truth = true_ks_distance(one, other);
-    double covered = 0, within = 0, rejected = 0, measured = 0, noise_floor = 0;
+    double covered = 0, within = 0, rejected = 0, rejected_in_range = 0, measured = 0,
+           noise_floor = 0;
     for (int round = 0; round < ROUNDS; round++) {
       rc_random random = rc_random_stream(7, round, RC_DRAW_NOISE, differs);
       RC_AUTO int32_t *first = draw_histograms(one, &random);
       RC_AUTO int32_t *second = draw_histograms(other, &random);
       const rc_ensemble_histograms a = histograms_of(one, first), b = histograms_of(other, second);
       rc_comparison found;
-      assert_ok(rc_compare_ensembles(&a, &b, range_of("1:40"), RESAMPLES, round, &found));
+      assert_ok(rc_compare_ensembles(&a, &b, range_of("2:40"), RESAMPLES, round, &found));
       covered += covers(found.gamma_difference, 0.2 * differs);
       within += found.ks.low <= truth && truth <= found.ks.high;
       rejected += found.ks.p_value < 0.05;
+      rejected_in_range += found.ks_in_range.p_value < 0.05;
       measured += found.total_variation.value;
       noise_floor += found.total_variation.noise_floor;
     }
     assert_near(covered / ROUNDS, 0.95, 0.035);
     assert_true(within / ROUNDS > 0.915);
     assert_near(rejected / ROUNDS, differs ? 1 : 0.05, 0.035);
+    assert_near(rejected_in_range / ROUNDS, differs ? 1 : 0.05, 0.035);
     if (!differs) assert_near(noise_floor / measured, 1, 0.05);
   }
 }

@@ -98,7 +98,8 @@ void rc_comparison_print(FILE *stream, const rc_comparison *comparison, const ch
   fprintf(stream, "%s  %-16s %s %s, a difference of %s\n", indent, "gamma (ml)",
           estimate(comparison->gamma).text, range_of(comparison->s_min, comparison->s_max).text,
           estimate(comparison->gamma_difference).text);
-  print_distance(stream, "KS distance", comparison->ks, indent);
+  print_distance(stream, "KS in that range", comparison->ks_in_range, indent);
+  print_distance(stream, "KS, all sizes", comparison->ks, indent);
   print_distance(stream, "total variation", comparison->total_variation, indent);
 }
 
