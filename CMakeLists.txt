@@ -14,6 +14,8 @@ set(CMAKE_C_STANDARD 11)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 # Installed programs find the libraries of modules even where those are not loaded.
 set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
+# Otherwise CMake ends the built programs' search path with a colon, which names the current folder.
+set(CMAKE_BUILD_WITH_INSTALL_RPATH ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 add_compile_definitions(_GNU_SOURCE RC_VERSION="${PROJECT_VERSION}")
 # Without implicit fused multiply-adds, our own arithmetic gives the same bits on every processor.
@@ -27,8 +29,7 @@ include_directories(include src)
 
 include(cmake/dependencies.cmake)
 find_path(RANDOM123_INCLUDE_DIR Random123/philox.h REQUIRED)
-find_path(CSV_INCLUDE_DIR csv.h REQUIRED)
-include_directories(SYSTEM ${RANDOM123_INCLUDE_DIR} ${CSV_INCLUDE_DIR})
+include_directories(SYSTEM ${RANDOM123_INCLUDE_DIR})
 
 function(rc_sources variable)
   list(TRANSFORM ARGN APPEND /*.c OUTPUT_VARIABLE patterns)

@@ -1,8 +1,8 @@
 # Also installed, and read by find_package(rc_ensemble): a static library brings its dependencies.
 find_package(PkgConfig REQUIRED)
-# The program itself links OpenBLAS, and before any other BLAS. ScaLAPACK, ARPACK and LAPACKE then
-# call it too, whichever BLAS they were linked with and whichever one the system prefers.
-set(RC_SCIENCE_MODULES openblas arpack sleef nlopt muparser inih zlib)
+# The program itself links OpenBLAS, so the loader finds it before any other BLAS. ScaLAPACK and
+# LAPACKE then call it too, whichever they were linked with and whichever the system prefers.
+set(RC_SCIENCE_MODULES openblas sleef muparser zlib)
 pkg_check_modules(RC_SCIENCE_PC REQUIRED IMPORTED_TARGET ${RC_SCIENCE_MODULES})
 find_library(LAPACKE_LIBRARY NAMES lapacke openblas HINTS ${RC_SCIENCE_PC_LIBRARY_DIRS} REQUIRED)
 set(RC_SCIENCE_LIBRARIES ${LAPACKE_LIBRARY} PkgConfig::RC_SCIENCE_PC m)
@@ -15,7 +15,5 @@ if(NOT HDF5_IS_PARALLEL)
 endif()
 # Debian's own CMake package for ScaLAPACK names a file that does not exist.
 find_library(SCALAPACK_LIBRARY NAMES scalapack-openmpi scalapack REQUIRED)
-find_library(CSV_LIBRARY NAMES csv REQUIRED)
 pkg_check_modules(RC_JANSSON_PC REQUIRED IMPORTED_TARGET jansson)
-set(RC_RUNTIME_LIBRARIES HDF5::HDF5 ${SCALAPACK_LIBRARY} MPI::MPI_C ${CSV_LIBRARY}
-                         PkgConfig::RC_JANSSON_PC)
+set(RC_RUNTIME_LIBRARIES HDF5::HDF5 ${SCALAPACK_LIBRARY} MPI::MPI_C PkgConfig::RC_JANSSON_PC)

@@ -12,7 +12,7 @@ install(PROGRAMS ${generated}/rc_plot tools/rc_requeue DESTINATION bin)
 install(DIRECTORY tools/rcplot inputs jobs examples DESTINATION share/rc_ensemble
         USE_SOURCE_PERMISSIONS PATTERN __pycache__ EXCLUDE PATTERN *.h5* EXCLUDE PATTERN *.out EXCLUDE)
 install(DIRECTORY docs DESTINATION ${CMAKE_INSTALL_DOCDIR})
-install(FILES README.md LICENSE DESTINATION ${CMAKE_INSTALL_DOCDIR} OPTIONAL)
+install(FILES README.md CHANGELOG.md LICENSE DESTINATION ${CMAKE_INSTALL_DOCDIR} OPTIONAL)
 
 # The words after the purpose name what else the help depends on.
 function(rc_manual_page name purpose)
@@ -47,8 +47,7 @@ function(rc_install_pkg_config_file)
   file(RELATIVE_PATH headers ${folder} ${CMAKE_INSTALL_FULL_INCLUDEDIR}/rc_ensemble)
   set(includes ${HDF5_C_INCLUDE_DIRS} ${MPI_C_INCLUDE_DIRS})
   list(TRANSFORM includes PREPEND -I)
-  set(libraries ${HDF5_C_LIBRARIES} ${SCALAPACK_LIBRARY} ${MPI_C_LIBRARIES} ${CSV_LIBRARY}
-                ${LAPACKE_LIBRARY})
+  set(libraries ${HDF5_C_LIBRARIES} ${SCALAPACK_LIBRARY} ${MPI_C_LIBRARIES} ${LAPACKE_LIBRARY})
   foreach(words includes libraries RC_SCIENCE_MODULES)
     list(JOIN ${words} " " ${words})
   endforeach()

@@ -1,0 +1,110 @@
+"""The installed programs and library, and the packages, used away from the checkout."""
+
+import io
+import os
+import re
+import shlex
+import shutil
+import subprocess
+import tarfile
+from pathlib import Path
+
+import numpy as np
+import pytest
+from programs import BIN, ENVIRONMENT, ROOT, run
+from studies import arguments, read
+
+BUILD = BIN.parent
+
+
+def output_of(*words, **variables):
+    done = subprocess.run(
+        list(map(str, words)), env=ENVIRONMENT | variables, capture_output=True, text=True
+    )
+    assert done.returncode == 0, done.stdout + done.stderr
+    return done.stdout
+
+
+def run_and_draw(prefix):
+    preset = prefix / "share" / "rc_ensemble" / "inputs" / "lorenz.ini"
+    output_of("mpirun", "-n", 2, prefix / "bin" / "rc_ensemble", *arguments(preset))
+    output_of(prefix / "bin" / "rc_plot", "out.h5", "-o", "plots")
+    assert "data:image/png" in Path("plots/report.html").read_text()
+
+
+@pytest.fixture(scope="module")
+def prefix(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("installed")
+    output_of("cmake", "--install", BUILD, "--prefix", folder / "first")
+    return (folder / "first").rename(folder / "moved")
+
+
+def link_with_cmake(prefix, examples):
+    output_of("cmake", "-S", examples, "-B", ".", f"-DCMAKE_PREFIX_PATH={prefix}")
+    output_of("cmake", "--build", ".")
+
+
+def link_with_pkg_config(prefix, examples):
+    (description,) = prefix.rglob("rc_ensemble.pc")
+    search = f"{description.parent}:{os.environ.get('PKG_CONFIG_PATH', '')}"
+    flags = output_of("pkg-config", "--cflags", "--libs", "rc_ensemble", PKG_CONFIG_PATH=search)
+    output_of("cc", examples / "closed_loop.c", "-o", "closed_loop", *shlex.split(flags))
+
+
+@pytest.mark.parametrize("link", [link_with_cmake, link_with_pkg_config])
+def test_the_example_links_and_repeats_the_stored_forecast(prefix, link):
+    link(prefix, prefix / "share" / "rc_ensemble" / "examples")
+    output_of(prefix / "bin" / "rc_ensemble", *arguments())
+    outputs = np.loadtxt(io.StringIO(output_of("./closed_loop", "out.h5")))
+    assert outputs == pytest.approx(read("out.h5", "tasks/lorenz/example/forecast")[:20], abs=1e-6)
+
+
+@pytest.mark.parametrize("program", ["rc_ensemble", "rc_dde", "rc_plot", "rc_requeue"])
+def test_a_manual_page_holds_all_of_the_help(prefix, program):
+    page = prefix / "share" / "man" / "man1" / f"{program}.1"
+    shown = output_of("groff", "-man", "-Tascii", "-P-cbou", "-rLL=1000n", page).split()
+    headings = {"usage:", "positional", "arguments:", "options:"}
+    help_words = output_of(prefix / "bin" / program, "--help").split()
+    assert {word for word in help_words if word.lower() not in headings} <= set(shown)
+
+
+def test_the_debian_package_runs_and_names_what_it_needs():
+    if not shutil.which("dpkg-shlibdeps"):
+        pytest.skip("this system cannot make a .deb")
+    output_of("cpack", "--config", BUILD / "CPackConfig.cmake", "-B", Path.cwd())
+    (package,) = Path().glob("rc-ensemble_*.deb")
+    depends = output_of("dpkg-deb", "--field", package, "Depends")
+    for name in ("libopenblas0", "libhdf5-openmpi", "libscalapack", "openmpi-bin", "python3-h5py"):
+        assert name in depends
+    output_of("dpkg-deb", "--extract", package, "root")
+    run_and_draw(Path("root/usr").resolve())
+    assert os.access("root/usr/share/rc_ensemble/jobs/array.sbatch", os.X_OK)
+    assert Path("root/usr/share/doc/rc_ensemble/docs/slurm.md").exists()
+
+
+def test_the_source_archive_holds_the_sources_and_nothing_built():
+    output_of("cpack", "--config", BUILD / "CPackSourceConfig.cmake", "-B", Path.cwd())
+    (path,) = Path().glob("rc_ensemble-*.tar.gz")
+    with tarfile.open(path) as archive:
+        names = {member.name.split("/", 1)[1] for member in archive if member.isfile()}
+    for pattern in ("CMakeLists.txt", ".gitignore", "cmake/*", "src/**/*.[ch]", "inputs/**/*.*"):
+        assert {str(file.relative_to(ROOT)) for file in ROOT.glob(pattern)} <= names
+    assert not [name for name in names if re.search(r"^(build|results|\.git(/|$))|\.pyc$", name)]
+
+
+@pytest.mark.parametrize("program", ["rc_ensemble", "rc_dde"])
+def test_no_library_is_loaded_from_the_current_folder(prefix, program):
+    Path("libjansson.so.4").write_text("not a library")
+    for folder in (BIN, prefix / "bin"):
+        assert output_of(folder / program, "--version").startswith(program)
+
+
+def test_every_library_calls_openblas_even_where_the_system_prefers_the_reference_blas():
+    reference = [path.parent for path in Path("/usr/lib").glob("*/blas/libblas.so.3")]
+    reference += [path.parent for path in Path("/usr/lib").glob("*/lapack/liblapack.so.3")]
+    search = ":".join([*map(str, reference), *os.environ.get("LD_LIBRARY_PATH", "").split()])
+    loader = {"LD_LIBRARY_PATH": search, "LD_BIND_NOW": "1", "LD_DEBUG": "bindings"}
+    log = run("rc_ensemble", "--version", env=loader).stderr
+    found = re.findall(r"file \S*/lib(\w+)\S* .* to (\S+) .*`(?:dgemm|dgemv|dpotrf)_'", log)
+    assert {"scalapack", "lapacke"} <= {caller for caller, _ in found}
+    assert {Path(callee).name.split(".")[0] for _, callee in found} == {"libopenblas"}
