@@ -163,7 +163,7 @@ def test_a_map_puts_each_point_in_its_cell_and_shows_the_failed():
     axes = ("sweep.task.lorenz.dt=0.9,0.05", "sweep.task.lorenz.rule=leader,components")
     sweep = result.Sweep(root_of(study("map.h5", LORENZ, *BARE, *axes)))
     gamma = sweeps.maps(sweep, "lorenz").figure.axes[3]
-    assert [label.get_text() for label in gamma.get_yticklabels()] in ([], ["leader", "components"])
+    assert sweeps.grid_of(sweep).rows == ["leader", "components"]
     stored = [sweep.points[k].h5["tasks/lorenz/fit/ml"].attrs["gamma"] for k in (2, 3)]
     field = gamma.images[0].get_array().filled(np.nan)
     np.testing.assert_array_equal(field, [[stored[0], np.nan], [stored[1], np.nan]])
@@ -200,6 +200,14 @@ def test_many_components_and_a_diverged_output_are_drawn(task):
     learned = signals.attractors(truth, [("Learned", output)], names).axes[1]
     assert max(map(abs, learned.get_xlim())) < 20
     assert [text.get_text() for text in learned.texts] == ["ends off this view"]
+
+
+def test_nodes_that_do_not_move_are_blank(single):
+    with h5py.File(shutil.copy(single, "still.h5"), "r+") as file:
+        file["tasks/lorenz/example/states"][...] *= 1e-7
+    still = result.Point(root_of("still.h5").h5).tasks["lorenz"]
+    axes = correlations.matrix(still).figure.axes[0]
+    assert axes.images[0].get_array().mask.all() and axes.texts[0].get_text() == "No node moves"
 
 
 def test_the_fitted_line_holds_the_share_of_clusters_in_its_range(task):

@@ -9,7 +9,8 @@ from .files import Array
 from .result import Task
 from .style import Drawing
 
-MOST_NODES = 700  # about the pixels across a column
+MOST_NODES = 600  # about the pixels across a column
+SILENT = 1e-6  # the standard deviation under which rc_ensemble counts a node as silent
 
 
 def cluster_order(labels: Array) -> Array:
@@ -22,7 +23,9 @@ def matrix(task: Task) -> Drawing:
     labels = task.array("example/labels")
     order, nodes = cluster_order(labels), len(labels)
     stride = style.stride_for(nodes, MOST_NODES)
-    states = task.member("example/states")[()][:, order[::stride]]
+    states = task.member("example/states")[()][:, order[::stride]].astype(float)
+    silent = states.std(axis=0) < SILENT
+    states[:, silent] = np.nan
     figure, (axes,) = style.panels(style.COLUMN, 2.65)
     axes.set_facecolor(style.GREY)
     image = axes.imshow(
@@ -32,6 +35,8 @@ def matrix(task: Task) -> Drawing:
         vmax=1,
         extent=(0, nodes, nodes, 0),
     )
+    if silent.all():
+        axes.text(0.5, 0.5, "No node moves", ha="center", color="white", transform=axes.transAxes)
     edges = np.flatnonzero(np.diff(labels[order], prepend=-1, append=-1))
     squares = [
         Rectangle((start, start), size, size)
@@ -49,7 +54,7 @@ def matrix(task: Task) -> Drawing:
         f"{words.whole(task.number('window'))} steps. The largest clusters, at a threshold of "
         f"{words.setting(task.number('threshold'))}, come first and are outlined."
         + (f" One node in {stride} is drawn." if stride > 1 else "")
-        + (" Grey nodes do not move." if (np.ptp(states, axis=0) == 0).any() else ""),
+        + (" Grey nodes do not move." if silent.any() else ""),
     )
 
 

@@ -141,7 +141,7 @@ def describe_point(sweep: Sweep, index: int) -> str:
 
 def add_result(report: Report, root: Group, point: Point | None, index: int | None) -> None:
     config = root.document("config")
-    if re.search(r"^series = shared$", config, re.MULTILINE):
+    if re.search(r"^(series = shared$|file = )", config, re.MULTILINE):
         caveat = (
             "All replicas share one series: the intervals leave out how γ varies between series."
         )

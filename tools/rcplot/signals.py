@@ -68,7 +68,10 @@ def forecast(
         panel.axvline(valid_time, color=style.INK, ls=":", lw=1.2, label=label)
     axes[-1].set(xlabel=f"Time ({clock.unit})", xlim=(0, 1.005 * len(time) * clock.step))
     style.legend(axes[0], columns=3)
-    return Drawing(figure, f"The forecast of {source}, against the truth.")
+    caption = f"The forecast of {source}, against the truth."
+    if np.isnan(truth[: len(time), 0]).any() or len(truth) < len(time):
+        caption += " The true series ends early, and the valid time cannot exceed it."
+    return Drawing(figure, caption)
 
 
 def task_forecast(task: Task) -> Drawing:

@@ -74,10 +74,10 @@ def overlaid_runs(sweep: Sweep, name: str) -> list[tuple[str, Task]]:
     ]
 
 
-def name_ticks(axis: Axis, labels: list[str], room: int) -> None:
-    """Ticks at 0, 1, ...; `room` is how many characters fit along a horizontal axis."""
+def name_ticks(axis: Axis, labels: list[str], most: int = 12, room: int = 36) -> None:
+    """Up to `most` ticks among 0, 1, ...; `room` is how many characters fit side by side."""
     horizontal = axis.axis_name == "x"
-    places = range(0, len(labels), style.stride_for(len(labels), 12 if horizontal else 24))
+    places = range(0, len(labels), style.stride_for(len(labels), most))
     shown = [words.shorten(labels[k], 15 if horizontal else 30) for k in places]
     crowded = horizontal and len(shown) * (max(map(len, shown)) + 1) > room
     look = {"rotation": 45, "ha": "right", "rotation_mode": "anchor"} if crowded else {}
@@ -100,7 +100,7 @@ def place_points(axes: Axes, sweep: Sweep, key: str) -> Array:
             return places
         if len(gaps) > 0 and gaps.min() > 0.004 * gaps.sum():
             axes.set_xlim(style.limits(places))
-            axes.locator_params(axis="x", nbins=5)
+            axes.locator_params(axis="x", nbins=5, integer=bool((places % 1 == 0).all()))
             return places
     name_ticks(axes.xaxis, [words.setting(level) for level in levels], room=28)
     axes.set_xlim(-0.5, len(levels) - 0.5)
@@ -160,6 +160,7 @@ class Grid:
     column_title: str
     row_title: str
     cells: list[tuple[int, int]]  # each point's row and column
+    named_rows: int  # numbers between ticks can be guessed, so they need fewer
 
 
 def grid_of(sweep: Sweep) -> Grid:
@@ -177,6 +178,7 @@ def grid_of(sweep: Sweep) -> Grid:
         words.shorten(sweep.short_key(across)),
         ",\n".join(words.shorten(sweep.short_key(key)) for key in down),
         cells,
+        min(len(rows), 10 if len(down) == 1 and sweep.is_numeric(down[0]) else 24),
     )
 
 
@@ -188,7 +190,7 @@ def draw_map(axes: Axes, sweep: Sweep, grid: Grid, quantity: Quantity) -> None:
     image = axes.imshow(field, "viridis", vmin=low, vmax=high, origin="lower")
     if np.isfinite(field).any():
         axes.figure.colorbar(image, ax=axes, pad=0.02)
-    has_room = len(grid.columns) <= 6 and len(grid.rows) <= 24
+    has_room = len(grid.columns) <= 6 and len(grid.rows) <= max(12, grid.named_rows)
     marks: dict[str, list[tuple[float, float]]] = {"could not run": [], "incomplete": []}
     for point, (row, column), value in zip(sweep.points, grid.cells, quantity.values, strict=True):
         if (status := point.status) in marks:
@@ -202,15 +204,15 @@ def draw_map(axes: Axes, sweep: Sweep, grid: Grid, quantity: Quantity) -> None:
     axes.plot(
         *np.reshape(marks["incomplete"], (-1, 2)).T, "o", mfc="white", mec="black", ms=2.8, mew=0.4
     )
-    name_ticks(axes.xaxis, grid.columns, room=36)
-    name_ticks(axes.yaxis, grid.rows, room=0)
+    name_ticks(axes.xaxis, grid.columns)
+    name_ticks(axes.yaxis, grid.rows, grid.named_rows)
     axes.set(title=quantity.label, xlabel=grid.column_title, ylabel=grid.row_title)
     axes.label_outer()
 
 
 def maps(sweep: Sweep, name: str) -> Drawing:
     found, grid = quantities(sweep, name), grid_of(sweep)
-    height = max(1.75, 0.35 + 0.15 * min(len(grid.rows), 24))
+    height = max(1.75, 0.35 + 0.15 * grid.named_rows)
     figure, axes = style.panels(style.PAGE, 0.4 + height * len(found) / 2, len(found) // 2, 2)
     for panel, quantity in zip(axes, found, strict=True):
         draw_map(panel, sweep, grid, quantity)
