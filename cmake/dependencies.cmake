@@ -8,6 +8,13 @@ find_library(LAPACKE_LIBRARY NAMES lapacke openblas HINTS ${RC_SCIENCE_PC_LIBRAR
 set(RC_SCIENCE_LIBRARIES ${LAPACKE_LIBRARY} PkgConfig::RC_SCIENCE_PC m)
 
 find_package(MPI REQUIRED COMPONENTS C)
+# Debian keeps an HDF5 for each MPI. Its h5pcc may be the other's, and fails in a path with a space.
+if(NOT HDF5_ROOT AND NOT DEFINED ENV{HDF5_ROOT}
+   AND MPI_C_LIBRARIES MATCHES "^(/usr/lib/[^/]+)/openmpi/")
+  if(EXISTS ${CMAKE_MATCH_1}/hdf5/openmpi)
+    set(HDF5_ROOT ${CMAKE_MATCH_1}/hdf5/openmpi)
+  endif()
+endif()
 set(HDF5_PREFER_PARALLEL TRUE)
 find_package(HDF5 REQUIRED COMPONENTS C)
 if(NOT HDF5_IS_PARALLEL)
