@@ -105,12 +105,12 @@ def test_ranks_must_fill_the_groups():
 
 
 def test_a_study_too_large_for_the_node_says_what_would_fit():
-    large = {
-        "reservoir__nodes": 6000,
-        "training__steps": 8000,
-        "env": {"SLURM_MEM_PER_NODE": "1200"},
-    }
-    done = study(ranks=4, status=2, **large)
+    large = {"reservoir__nodes": 6000, "training__steps": 8000}
+    megabytes = float(
+        study("lorenz", "out.h5", "--dry-run", **large).stdout.split("memory: ")[1].split()[0]
+    )
+    assert megabytes > 8 * 6000**2 / 1e6
+    done = study(ranks=4, status=2, env={"SLURM_MEM_PER_NODE": str(int(2.5 * megabytes))}, **large)
     assert "at most 2 ranks a node" in done.stderr
-    assert "ranks_per_replica = " in done.stderr
+    assert "ranks_per_replica = 2" in done.stderr
     assert not list(Path().iterdir())

@@ -10,3 +10,9 @@ def test_a_team_passes_the_unit_tests(subject, ranks):
     # Without the abort, the other ranks would wait for one whose assertion has failed.
     done = run(f"../tests/unit/test_{subject}", ranks=ranks, env={"CMOCKA_TEST_ABORT": "1"})
     assert (done.stdout + done.stderr).count("PASSED") == ranks
+
+
+def test_a_team_without_shared_memory_sums_by_messages():
+    settings = {"CMOCKA_TEST_ABORT": "1", "OMPI_MCA_osc": "^sm"}
+    done = run("../tests/unit/test_team", ranks=3, env=settings)
+    assert (done.stdout + done.stderr).count("PASSED") == 3

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "rc/network.h"
+#include "rc/ridge.h"
 #include "rc/settings.h"
 
 /* The measured series that a study names, each read once. */
@@ -58,5 +59,4 @@ static inline int rc_warm_start_steps(const rc_settings *settings) {
   return settings->task_count > 1 ? settings->protocol.warm_start : 0;
 }
 
-/* The rows of the regression. */
-int rc_training_rows(const rc_experiment *experiment);
+rc_ridge_spec rc_ridge_spec_of(const rc_experiment *experiment);

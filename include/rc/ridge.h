@@ -10,6 +10,9 @@ typedef struct {
   int features, outputs;
   int rows; /* exactly this many will be added */
   double ridge;
+  /* The features lie in [-1, 1] and are good to 24 bits only. They are then rounded to that, as
+   * rc/gram.h describes, unless the ridge is so small that the rounding would compete with it. */
+  bool coarse;
 } rc_ridge_spec;
 
 typedef struct rc_ridge rc_ridge;

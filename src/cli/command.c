@@ -4,6 +4,7 @@
 #include <cblas.h>
 #include <errno.h>
 #include <getopt.h>
+#include <malloc.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -117,6 +118,9 @@ static rc_status dispatch(const char *program, const rc_command *const *commands
 int rc_program_main(const char *program, const rc_command *const *commands, int argc, char **argv) {
   /* One rank is one core; more threads would also change the last bits of results. */
   openblas_set_num_threads(1);
+  /* Each replica reuses the memory of the last; fresh pages would cost 5% of its time. */
+  mallopt(M_MMAP_THRESHOLD, 1 << 27);
+  mallopt(M_TRIM_THRESHOLD, 1 << 28);
   signal(SIGXFSZ, SIG_IGN); /* so that a file size limit is an error with a message */
   rc_status status = dispatch(program, commands, argc, argv);
   if ((fflush(stdout) != 0 || ferror(stdout)) && status == RC_OK)

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/vectors.h"
 #include "rc/compact.h"
 #include "rc/memory.h"
 #include "rc/random.h"
@@ -33,18 +34,12 @@ rc_status rc_dde_check_begin(rc_network *network, const rc_matrix_spec *spec, co
   return RC_OK;
 }
 
-#ifdef __x86_64__
-#define WIDEST_VECTORS __attribute__((target_clones("avx512f", "avx2", "default")))
-#else
-#define WIDEST_VECTORS
-#endif
-
-WIDEST_VECTORS static void widen(int count, const int8_t *restrict from, double *restrict to) {
+RC_WIDEST_VECTORS static void widen(int count, const int8_t *restrict from, double *restrict to) {
   for (int i = 0; i < count; i++) to[i] = from[i];
 }
 
-WIDEST_VECTORS static void modulate(int count, const double *restrict heights,
-                                    const double *restrict signal, double *restrict sums) {
+RC_WIDEST_VECTORS static void modulate(int count, const double *restrict heights,
+                                       const double *restrict signal, double *restrict sums) {
   for (int i = 0; i < count; i++) sums[i] += heights[i] * signal[i];
 }
 

@@ -1,12 +1,8 @@
 /* The kernel for AVX-512 with VNNI. The state is three planes of unsigned bytes, and vpdpbusd
  * multiplies 64 weights by one plane. */
-#include "kernels/kernels.h"
+#include "kernels/avx512.h"
 
 #ifdef RC_X86
-#include <immintrin.h>
-
-#define FEATURES "avx512f,avx512bw,avx512dq,avx512vl,avx512vnni,popcnt"
-#define RC_TARGET __attribute__((target(FEATURES)))
 #include "kernels/portable.h"
 
 enum { PLANES = 3, QUADS = RC_TILE / 4 };
@@ -168,7 +164,7 @@ RC_TARGET static void windows_prepare(int tiles, const double *rounded, rc_windo
   }
 }
 
-__attribute__((target(FEATURES ",avx512vbmi"))) static void
+__attribute__((target(RC_AVX512_FEATURES ",avx512vbmi"))) static void
 windows_multiply(int count, const rc_window *windows, const uint16_t *places,
                  const rc_window_state *state, double *row_sums) {
   __m512i both[PLANES] = {0}, first[PLANES] = {0};
@@ -205,5 +201,7 @@ const rc_kernels rc_kernels_avx512 = {.name = "avx512",
                                       .masked_multiply = masked_multiply,
                                       .windows_supported = windows_supported,
                                       .windows_prepare = windows_prepare,
-                                      .windows_multiply = windows_multiply};
+                                      .windows_multiply = windows_multiply,
+                                      .gram_pack = rc_avx512_gram_pack,
+                                      .gram_multiply = rc_avx512_gram_multiply};
 #endif

@@ -5,12 +5,15 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "rc/gram.h"
 #include "rc/kernel.h"
 #include "rc/random.h"
 
 #if defined(__x86_64__)
 #define RC_X86 1
 #endif
+
+#define RC_INLINE static inline __attribute__((always_inline))
 
 enum {
   RC_STATE_UNIT = (1 << 23) - 1, /* what a state of 1 is rounded to */
@@ -98,6 +101,12 @@ typedef struct {
   double *column_sums; /* takes the mirror images' products, row by row; NULL if there are none */
 } rc_masked_run;
 
+/* RC_GRAM_EDGE rows of a factor, RC_GRAM_DEPTH deep. Each word holds two depths of one row: their
+ * high 12 bits, their low 12 bits, or the sum of both. */
+typedef struct {
+  _Alignas(64) int32_t pairs[RC_GRAM_EDGE / 16][RC_GRAM_DEPTH / 2][3][16];
+} rc_gram_block;
+
 typedef struct {
   const char *name;
   bool (*supported)(void);
@@ -136,6 +145,12 @@ typedef struct {
   void (*windows_prepare)(int tiles, const double *rounded, rc_window_state *state);
   void (*windows_multiply)(int count, const rc_window *windows, const uint16_t *places,
                            const rc_window_state *state, double *row_sums);
+
+  void (*round_features)(int count, const double *values, double *rounded);
+  /* Optional, for where integers beat BLAS. `corner` is at most one block. */
+  void (*gram_pack)(const rc_gram_factor *corner, rc_gram_block *block);
+  void (*gram_multiply)(const rc_gram_block *rows, const rc_gram_block *columns, int row_count,
+                        int column_count, double *sums, size_t stride);
 } rc_kernels;
 
 extern const rc_kernels rc_kernels_generic, rc_kernels_avx2, rc_kernels_avx512;

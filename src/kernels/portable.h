@@ -10,8 +10,6 @@
 #include "kernels/kernels.h"
 #include "rc/memory.h"
 
-#define RC_INLINE static inline __attribute__((always_inline))
-
 /* Adding this rounds a double to an integer, which is then in the low bits. */
 #define RC_ROUNDER 0x1.8p52
 
@@ -103,6 +101,14 @@ RC_TARGET static inline void portable_round_state(int nodes, const double *state
         copysign(capped_magnitude(state[i], 1), state[i]) * RC_STATE_UNIT + RC_ROUNDER - RC_ROUNDER;
 }
 
+RC_TARGET static inline void portable_round_features(int count, const double *values,
+                                                     double *restrict rounded) {
+  for (int i = 0; i < count; i++)
+    rounded[i] = (copysign(capped_magnitude(values[i], 1 - 0x1p-23), values[i]) * 0x1p23 +
+                  RC_ROUNDER - RC_ROUNDER) *
+                 0x1p-23;
+}
+
 RC_TARGET static inline void portable_start_sums(int nodes, const double *diagonal, const double *x,
                                                  const double *offset, double *restrict sums) {
   for (int i = 0; i < nodes; i++) sums[i] = diagonal[i] * x[i] + offset[i];
@@ -136,4 +142,4 @@ RC_TARGET static inline void portable_words_to_int8(const uint32_t *words, doubl
   .draw_words = portable_draw_words, .words_to_int8 = portable_words_to_int8,                      \
   .update = portable_update, .features = portable_features, .readout = portable_readout,           \
   .round_state = portable_round_state, .start_sums = portable_start_sums,                          \
-  .unround = portable_unround
+  .unround = portable_unround, .round_features = portable_round_features

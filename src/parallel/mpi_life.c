@@ -28,6 +28,9 @@ void rc_mpi_start(void) {
     setenv("OMPI_MCA_ess_singleton_isolated", "1", false);
     setenv("OMPI_MCA_pml", "ob1", false);
     setenv("OMPI_MCA_btl", "self", false);
+    /* All such processes would share one session folder, and delete it under one another. */
+    setenv("OMPI_MCA_orte_create_session_dirs", "0", false);
+    setenv("OMPI_MCA_sharedfp", "individual", false);
   }
   LEAK_CHECKER(disable);
   MPI_Init(NULL, NULL);

@@ -5,14 +5,13 @@
 
 #include "rc/memory.h"
 #include "scalapack.h"
-
-/* Longer sums go in pieces, which bounds the room for their terms. */
-enum { SUM_PIECE = 1 << 16 };
+#include "team_memory.h"
 
 typedef struct {
   rc_group group; /* first, so that the group's address is the team's */
   MPI_Comm members;
   rc_scalapack scalapack;
+  rc_team_memory memory;
   int *counts, *firsts; /* of each member's share */
   double *terms;        /* every member's terms for this member's share of a sum */
   int *term_counts, *term_firsts;
@@ -56,9 +55,16 @@ static void sum_piece(team *self, double *values, int count) {
                  self->members);
 }
 
+/* Long sums go in pieces, which bounds the room for their terms. */
 static void sum(const rc_group *group, double *values, size_t count) {
-  for (size_t first = 0; first < count; first += SUM_PIECE)
-    sum_piece(group->context, values + first, (int)RC_MIN(count - first, SUM_PIECE));
+  team *self = group->context;
+  for (size_t first = 0; first < count; first += RC_SUM_PIECE) {
+    const int piece = (int)RC_MIN(count - first, RC_SUM_PIECE);
+    if (self->memory.slots)
+      rc_team_memory_sum(&self->memory, self->members, values + first, piece);
+    else
+      sum_piece(self, values + first, piece);
+  }
 }
 
 static rc_status join(MPI_Comm members, team *self) {
@@ -69,11 +75,12 @@ static rc_status join(MPI_Comm members, team *self) {
   if (size == 1) return RC_OK;
   RC_ALLOCATE(self->counts, size);
   RC_ALLOCATE(self->firsts, size);
-  RC_ALLOCATE(self->terms, SUM_PIECE + size);
+  RC_ALLOCATE(self->terms, RC_SUM_PIECE + size);
   RC_ALLOCATE(self->term_counts, size);
   RC_ALLOCATE(self->term_firsts, size);
   MPI_Comm_dup(members, &self->members);
   rc_scalapack_open(self->members, &self->scalapack);
+  rc_team_memory_open(self->members, &self->memory);
   self->group = (rc_group){size, member, sum, exchange, &self->scalapack.operators, self};
   return RC_OK;
 }
@@ -91,6 +98,7 @@ void rc_team_release(rc_group **group) {
   team *self = (team *)*group;
   if (!self) return;
   if (self->group.size > 1) {
+    rc_team_memory_close(&self->memory);
     rc_scalapack_close(&self->scalapack);
     MPI_Comm_free(&self->members);
   }

@@ -8,6 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "rc/gram.h"
 #include "rc/memory.h"
 #include "ridge_panel.h"
 
@@ -25,8 +26,11 @@ static bool is_dual(const rc_ridge_spec *spec) {
 }
 
 static rc_ridge_panel panel_shape(const rc_ridge_spec *spec) {
-  return is_dual(spec) ? rc_ridge_panel_shape(RC_TRANSPOSED, spec->rows)
-                       : rc_ridge_panel_shape(RC_PLAIN, spec->features + spec->outputs);
+  /* Rounding acts as a ridge of its own, which must stay under 1% of the real one. */
+  const bool rounded =
+      spec->coarse && 100 * RC_GRAM_ROUNDING * RC_MAX(spec->rows, spec->features) <= spec->ridge;
+  return is_dual(spec) ? rc_ridge_panel_shape(RC_TRANSPOSED, spec->rows, rounded)
+                       : rc_ridge_panel_shape(RC_PLAIN, spec->features + spec->outputs, rounded);
 }
 
 size_t rc_ridge_bytes(const rc_ridge_spec *spec, int group_size) {
@@ -76,11 +80,18 @@ static double *panel_column(const rc_ridge *ridge, int column) {
   return ridge->panel.values + (size_t)column * ridge->panel.stride;
 }
 
+static void keep_features(const rc_ridge *ridge, const double *features, double *kept) {
+  if (ridge->panel.rounded)
+    rc_gram_round(ridge->spec.features, features, kept);
+  else
+    memcpy(kept, features, ridge->spec.features * sizeof *features);
+}
+
 static rc_status add_primal(rc_ridge *ridge, int row, const double *features,
                             const double *target) {
   const rc_ridge_spec *spec = &ridge->spec;
   const int place = row % RC_PANEL_DEPTH;
-  memcpy(panel_column(ridge, place), features, spec->features * sizeof *features);
+  keep_features(ridge, features, panel_column(ridge, place));
   memcpy(panel_column(ridge, place) + spec->features, target, spec->outputs * sizeof *target);
   if (place + 1 < RC_PANEL_DEPTH && row + 1 < spec->rows) return RC_OK;
   return rc_ridge_panel_accumulate(&ridge->panel, place + 1, &ridge->system);
@@ -104,8 +115,7 @@ static rc_status add_dual(rc_ridge *ridge, int row, const double *features, cons
   const rc_ridge_spec *spec = &ridge->spec;
   const int place = row - ridge->kept.first;
   if (place >= 0 && place < ridge->kept.count)
-    memcpy(ridge->states + (size_t)place * spec->features, features,
-           spec->features * sizeof *features);
+    keep_features(ridge, features, ridge->states + (size_t)place * spec->features);
   rc_ridge_system_set_side(&ridge->system, row, target);
   if (row + 1 == spec->rows) return form_dual_gram(ridge);
   return (row + 1) % RC_PANEL_DEPTH == 0 ? rc_poll_call(ridge->system.poll) : RC_OK;

@@ -4,11 +4,13 @@
 #include <lapacke.h>
 #include <stdlib.h>
 
+#include "rc/gram.h"
 #include "rc/memory.h"
 
-rc_ridge_panel rc_ridge_panel_shape(rc_form form, int rows) {
+rc_ridge_panel rc_ridge_panel_shape(rc_form form, int rows, bool rounded) {
   return (rc_ridge_panel){.form = form,
                           .rows = rows,
+                          .rounded = rounded,
                           .stride = rc_ridge_stride(form == RC_PLAIN ? rows : RC_PANEL_DEPTH)};
 }
 
@@ -18,7 +20,8 @@ static size_t entries(const rc_ridge_panel *panel) {
 
 /* The shape of `own`. A member that is alone uses the panel itself. */
 static rc_ridge_panel own_shape(const rc_ridge_panel *panel, int group_size) {
-  return rc_ridge_panel_shape(panel->form, rc_columns_held(panel->rows, group_size, 0));
+  return rc_ridge_panel_shape(panel->form, rc_columns_held(panel->rows, group_size, 0),
+                              panel->rounded);
 }
 
 static size_t own_entries(const rc_ridge_panel *panel, int group_size) {
@@ -26,19 +29,26 @@ static size_t own_entries(const rc_ridge_panel *panel, int group_size) {
   return group_size > 1 ? entries(&own) : 0;
 }
 
+static size_t packed_bytes(const rc_ridge_panel *panel) {
+  return panel->rounded && rc_gram_is_offered() ? rc_gram_packed_bytes(panel->rows, RC_PANEL_DEPTH)
+                                                : 0;
+}
+
 size_t rc_ridge_panel_bytes(const rc_ridge_panel *panel, int group_size) {
-  return (entries(panel) + own_entries(panel, group_size)) * sizeof(double);
+  return (entries(panel) + own_entries(panel, group_size)) * sizeof(double) + packed_bytes(panel);
 }
 
 rc_status rc_ridge_panel_allocate(rc_ridge_panel *panel, const rc_group *group) {
   RC_ALLOCATE(panel->values, entries(panel) + own_entries(panel, group->size));
   panel->own = panel->values + (group->size > 1 ? entries(panel) : 0);
+  if (packed_bytes(panel) > 0) RC_ALLOCATE(panel->packed, packed_bytes(panel));
   return RC_OK;
 }
 
 void rc_ridge_panel_release(rc_ridge_panel *panel) {
   free(panel->values);
-  panel->values = panel->own = NULL;
+  free(panel->packed);
+  *panel = (rc_ridge_panel){0};
 }
 
 typedef struct {
@@ -97,16 +107,49 @@ static void add_triangle(const update *u, int first, int end) {
   }
 }
 
+/* Rounded values go in layers that BLAS sums exactly, so that it agrees with the integers. */
+static void add_strip_by_blas(const update *u, int first, int below) {
+  const int layer_depth = u->all.rounded ? RC_GRAM_DEPTH : u->depth;
+  const bool plain = u->all.form == RC_PLAIN;
+  for (int top = 0; top < u->depth; top += layer_depth) {
+    update layer = *u;
+    layer.depth = RC_MIN(layer_depth, u->depth - top);
+    layer.all.values += (size_t)top * (plain ? u->all.stride : 1);
+    layer.own.values += (size_t)top * (plain ? u->own.stride : 1);
+    add_triangle(&layer, first, below);
+    add_rectangle(&layer, first, below, u->system->order);
+  }
+}
+
+static void add_strip_by_integers(const update *u, const rc_gram_factor *factor, int first,
+                                  int below) {
+  const rc_group *group = u->system->group;
+  for (int held = held_before(u, first), end = held_before(u, below); held < end;
+       held += RC_COLUMN_BLOCK) {
+    const rc_span columns = {rc_column_at(held, group->size, group->member),
+                             RC_MIN(RC_COLUMN_BLOCK, end - held)};
+    rc_gram_add(factor, columns, gram_at(u, 0, held), u->system->matrix.stride);
+  }
+}
+
 rc_status rc_ridge_panel_accumulate(const rc_ridge_panel *panel, int depth,
                                     const rc_ridge_system *system) {
   update u = {system, *panel, own_shape(panel, system->group->size), depth};
   u.own.values = panel->own;
-  if (panel->own != panel->values) pick_own_rows(&u);
-  for (int first = 0, below; first < panel->rows; first = below) {
-    below = first + rc_ridge_strip_width(system->group, panel->rows - first, depth);
-    add_triangle(&u, first, below);
-    add_rectangle(&u, first, below, panel->rows);
+  const bool plain = panel->form == RC_PLAIN, has_targets = panel->rows > system->order;
+  const rc_gram_factor factor = {
+      system->order, depth, panel->values, plain ? 1 : panel->stride, plain ? panel->stride : 1,
+      panel->packed};
+  if (panel->packed) rc_gram_pack(&factor);
+  if (panel->own != panel->values && (has_targets || !panel->packed)) pick_own_rows(&u);
+  for (int first = 0, below; first < system->order; first = below) {
+    below = first + rc_ridge_strip_width(system->group, system->order - first, depth);
+    if (panel->packed)
+      add_strip_by_integers(&u, &factor, first, below);
+    else
+      add_strip_by_blas(&u, first, below);
     RC_TRY(rc_poll_call(system->poll));
   }
+  if (has_targets) add_rectangle(&u, 0, system->order, panel->rows);
   return RC_OK;
 }

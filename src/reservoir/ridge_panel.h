@@ -10,11 +10,13 @@ typedef struct {
   rc_form form; /* in which `values` holds A, column-major */
   int rows;     /* of A */
   int stride;   /* between the columns of `values` */
+  bool rounded; /* the rows that enter the Gram matrix are, by rc_gram_round */
+  char *packed; /* those rows as integers, if the kernel can use them */
   double *values;
   double *own; /* the rows of A that match this member's columns of the Gram matrix, side by side */
 } rc_ridge_panel;
 
-rc_ridge_panel rc_ridge_panel_shape(rc_form form, int rows);
+rc_ridge_panel rc_ridge_panel_shape(rc_form form, int rows, bool rounded);
 size_t rc_ridge_panel_bytes(const rc_ridge_panel *panel, int group_size);
 rc_status rc_ridge_panel_allocate(rc_ridge_panel *panel, const rc_group *group);
 void rc_ridge_panel_release(rc_ridge_panel *panel);

@@ -120,9 +120,13 @@ int rc_recall_task(const rc_settings *settings, int recall) {
                                        : rc_settings_find_task(settings, settings->label_switch.to);
 }
 
-int rc_training_rows(const rc_experiment *experiment) {
-  int rows = 0;
-  for (int task = 0; task < experiment->settings.task_count; task++)
-    rows += experiment->info[task].training_steps - experiment->settings.protocol.washout;
-  return rows;
+rc_ridge_spec rc_ridge_spec_of(const rc_experiment *experiment) {
+  const rc_settings *settings = &experiment->settings;
+  rc_ridge_spec spec = {.features = settings->reservoir.nodes,
+                        .outputs = experiment->dimension,
+                        .ridge = settings->training.ridge,
+                        .coarse = settings->reservoir.weights == RC_WEIGHTS_INT8};
+  for (int task = 0; task < settings->task_count; task++)
+    spec.rows += experiment->info[task].training_steps - settings->protocol.washout;
+  return spec;
 }

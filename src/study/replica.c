@@ -92,9 +92,7 @@ size_t rc_replica_bytes(const rc_experiment *experiment, int census_count,
                         const rc_census_spec *censuses, int group_size) {
   const rc_settings *settings = &experiment->settings;
   const rc_network_spec network = rc_network_spec_of(settings, experiment->dimension, 0);
-  const rc_ridge_spec ridge = {.features = network.matrix.nodes,
-                               .outputs = network.inputs,
-                               .rows = rc_training_rows(experiment)};
+  const rc_ridge_spec ridge = rc_ridge_spec_of(experiment);
   size_t bytes = rc_matrix_bytes(&network.matrix, group_size) + rc_ridge_bytes(&ridge, group_size) +
                  rc_recorder_bytes(census_count, censuses, group_size) +
                  3 * rc_attempt_bytes(experiment);

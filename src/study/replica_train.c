@@ -89,10 +89,7 @@ static rc_status restore_training(rc_run *run) {
 rc_status rc_run_train(rc_run *run) {
   if (run->replica->known) return restore_training(run);
   const rc_network *network = &run->network;
-  const rc_ridge_spec spec = {.features = network->nodes,
-                              .outputs = network->inputs,
-                              .rows = rc_training_rows(run->experiment),
-                              .ridge = run->settings->training.ridge};
+  const rc_ridge_spec spec = rc_ridge_spec_of(run->experiment);
   RC_SCOPED(rc_ridge_release) rc_ridge *ridge = NULL;
   RC_TRY(rc_ridge_create(&spec, run->replica->group, run->replica->poll, &ridge));
   RC_TRY(drive_tasks(run, ridge));

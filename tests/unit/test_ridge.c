@@ -1,6 +1,7 @@
 #include <lapacke.h>
 
 #include "check_algebra.h"
+#include "matrices.h"
 #include "rc/ridge.h"
 
 typedef struct {
@@ -79,9 +80,10 @@ static void assert_predictions_match_qr(const problem *p, double tolerance) {
 }
 
 static void weights_match_qr_at_awkward_sizes(void **state) {
-  const rc_ridge_spec specs[] = {{1, 1, 1, 0.5},     {2, 3, 1, 0.5},     {7, 2, 900, 2},
-                                 {128, 3, 384, 0.1}, {129, 1, 385, 0.1}, {257, 140, 257, 1},
-                                 {257, 140, 256, 1}, {530, 3, 800, 0.1}, {790, 3, 520, 0.1}};
+  const rc_ridge_spec specs[] = {
+      {1, 1, 1, 0.5, false},     {2, 3, 1, 0.5, false},     {7, 2, 900, 2, false},
+      {128, 3, 384, 0.1, false}, {129, 1, 385, 0.1, false}, {257, 140, 257, 1, false},
+      {257, 140, 256, 1, false}, {530, 3, 800, 0.1, false}, {790, 3, 520, 0.1, false}};
   for (int i = 0; i < RC_COUNT(specs); i++) {
     PROBLEM p = random_problem(specs[i]);
     assert_ok(regress(&p, *state, NULL));
@@ -96,7 +98,7 @@ static void weights_match_qr_at_awkward_sizes(void **state) {
 static void large_products_are_divided_between_polls(void **state) {
   const rc_group *group = *state;
   if (group->size > 2) skip();
-  PROBLEM p = random_problem((rc_ridge_spec){140, 5800, 140, 1});
+  PROBLEM p = random_problem((rc_ridge_spec){140, 5800, 140, 1, false});
   int left = 0;
   assert_ok(regress(&p, group, &(rc_poll){count_down, &left}));
   assert_true(-left > 3);
@@ -104,9 +106,41 @@ static void large_products_are_divided_between_polls(void **state) {
   for (int k = 0; k < 140 * 5800; k++) assert_near(p.weights[k], expected[k], 1e-11);
 }
 
+/* Saturated features give the largest integer sums. The generic kernel leaves them to BLAS. */
+static void coarse_features_give_the_same_bits_from_every_kernel(void **state) {
+  const rc_ridge_spec specs[] = {{3, 1, 5, 1e-3, true},
+                                 {97, 2, 513, 1e-7, true},
+                                 {333, 3, 801, 1e-7, true},
+                                 {530, 3, 131, 1e-7, true}};
+  for (int i = 0; i < 2 * RC_COUNT(specs); i++) {
+    PROBLEM p = collinear_problem(specs[i / 2]);
+    const size_t count = (size_t)p.spec.rows * p.spec.features,
+                 bytes = sizeof(double) * p.spec.outputs * p.spec.features;
+    const double extremes[] = {1, -1, 0x1p-12 - 1, 1 - 0x1p-12};
+    for (size_t k = 0; i % 2 && k < count; k++)
+      if (k % p.spec.features < 2)
+        p.states[k] = extremes[(k % p.spec.features + k / p.spec.features / 128) % 4];
+    RC_AUTO double *generic = rc_allocate(bytes, 1);
+    FOR_EACH_KERNEL(kernel) {
+      assert_ok(regress(&p, *state, NULL));
+      if (kernel == 0) memcpy(generic, p.weights, bytes);
+      assert_memory_equal(p.weights, generic, bytes);
+    }
+    assert_predictions_match_qr(&p, 5e-5);
+  }
+}
+
+static void a_tiny_ridge_keeps_all_bits_of_the_features(void **state) {
+  PROBLEM coarse = collinear_problem((rc_ridge_spec){60, 2, 900, 1e-11, true}),
+          fine = collinear_problem((rc_ridge_spec){60, 2, 900, 1e-11, false});
+  assert_ok(regress(&coarse, *state, NULL));
+  assert_ok(regress(&fine, *state, NULL));
+  assert_memory_equal(coarse.weights, fine.weights, sizeof(double[2][60]));
+}
+
 static void collinear_states_keep_a_small_ridge(void **state) {
   for (int rows = 300; rows <= 1200; rows *= 4) {
-    PROBLEM p = collinear_problem((rc_ridge_spec){400, 3, rows, 1e-8});
+    PROBLEM p = collinear_problem((rc_ridge_spec){400, 3, rows, 1e-8, false});
     assert_ok(regress(&p, *state, NULL));
     assert_true(p.solved);
     assert_true(p.ridge_used == 1e-8);
@@ -116,7 +150,7 @@ static void collinear_states_keep_a_small_ridge(void **state) {
 
 static void a_second_run_gives_the_same_bits(void **state) {
   for (int rows = 500; rows <= 700; rows += 200) {
-    PROBLEM first = collinear_problem((rc_ridge_spec){600, 3, rows, 1e-7});
+    PROBLEM first = collinear_problem((rc_ridge_spec){600, 3, rows, 1e-7, false});
     PROBLEM second = collinear_problem(first.spec);
     assert_ok(regress(&first, *state, NULL));
     assert_ok(regress(&second, *state, NULL));
@@ -126,7 +160,7 @@ static void a_second_run_gives_the_same_bits(void **state) {
 
 static void a_ridge_lost_in_rounding_is_raised(void **state) {
   for (int rows = 700; rows <= 900; rows += 200) {
-    PROBLEM p = collinear_problem((rc_ridge_spec){800, 2, rows, 1e-30});
+    PROBLEM p = collinear_problem((rc_ridge_spec){800, 2, rows, 1e-30, false});
     assert_ok(regress(&p, *state, NULL));
     assert_true(p.solved);
     assert_true(p.ridge_used > 1e-13 && p.ridge_used < 1e-9);
@@ -136,7 +170,7 @@ static void a_ridge_lost_in_rounding_is_raised(void **state) {
 
 static void without_a_ridge_it_interpolates_or_declines(void **state) {
   for (int rows = 49; rows <= 51; rows++) {
-    PROBLEM regular = random_problem((rc_ridge_spec){50, 1, rows, 0});
+    PROBLEM regular = random_problem((rc_ridge_spec){50, 1, rows, 0, false});
     assert_ok(regress(&regular, *state, NULL));
     assert_true(regular.solved);
     if (rows <= 50)
@@ -153,7 +187,7 @@ static void without_a_ridge_it_interpolates_or_declines(void **state) {
 
 static void data_that_are_not_finite_are_declined(void **state) {
   for (int i = 0; i < 8; i++) {
-    PROBLEM p = random_problem((rc_ridge_spec){150, 2, i & 1 ? 140 : 160, 1e-7});
+    PROBLEM p = random_problem((rc_ridge_spec){150, 2, i & 1 ? 140 : 160, 1e-7, false});
     (i & 2 ? p.states : p.targets)[279] = i & 4 ? NAN : INFINITY;
     assert_ok(regress(&p, *state, NULL));
     assert_false(p.solved);
@@ -163,7 +197,7 @@ static void data_that_are_not_finite_are_declined(void **state) {
 
 static void every_poll_can_stop_the_work(void **state) {
   for (int rows = 270; rows <= 400; rows += 130) {
-    PROBLEM p = random_problem((rc_ridge_spec){300, 1, rows, 1});
+    PROBLEM p = random_problem((rc_ridge_spec){300, 1, rows, 1, false});
     int left = 0;
     const rc_poll poll = {count_down, &left};
     assert_ok(regress(&p, *state, &poll));
@@ -179,9 +213,11 @@ static void every_poll_can_stop_the_work(void **state) {
 
 static void misuse_is_named(void **state) {
   RC_SCOPED(rc_ridge_release) rc_ridge *ridge = NULL;
-  assert_refused(rc_ridge_create(&(rc_ridge_spec){5, 1, 0, 1}, *state, NULL, &ridge), "rows");
-  assert_refused(rc_ridge_create(&(rc_ridge_spec){5, 1, 5, -1}, *state, NULL, &ridge), "negative");
-  assert_ok(rc_ridge_create(&(rc_ridge_spec){1, 1, 1, 1}, *state, NULL, &ridge));
+  assert_refused(rc_ridge_create(&(rc_ridge_spec){5, 1, 0, 1, false}, *state, NULL, &ridge),
+                 "rows");
+  assert_refused(rc_ridge_create(&(rc_ridge_spec){5, 1, 5, -1, false}, *state, NULL, &ridge),
+                 "negative");
+  assert_ok(rc_ridge_create(&(rc_ridge_spec){1, 1, 1, 1, false}, *state, NULL, &ridge));
   double value = 1;
   bool solved;
   assert_int_equal(rc_ridge_solve(ridge, &value, &solved), RC_FAILED);
@@ -191,23 +227,26 @@ static void misuse_is_named(void **state) {
 
 static void memory_is_divided_among_the_members(void **state) {
   (void)state;
-  assert_in_range(rc_ridge_bytes(&(rc_ridge_spec){2000, 3, 3900, 1}, 1), 32e6, 40e6);
+  assert_in_range(rc_ridge_bytes(&(rc_ridge_spec){2000, 3, 3900, 1, false}, 1), 32e6, 40e6);
   for (int rows = 3900; rows <= 39000; rows *= 10) {
-    const rc_ridge_spec spec = {20000, 3, rows, 1};
+    const rc_ridge_spec spec = {20000, 3, rows, 1, false};
     assert_near((double)rc_ridge_bytes(&spec, 4) / rc_ridge_bytes(&spec, 1), 0.27, 0.02);
   }
 }
 
 int main(void) {
-  const struct CMUnitTest tests[] = {cmocka_unit_test(weights_match_qr_at_awkward_sizes),
-                                     cmocka_unit_test(large_products_are_divided_between_polls),
-                                     cmocka_unit_test(collinear_states_keep_a_small_ridge),
-                                     cmocka_unit_test(a_second_run_gives_the_same_bits),
-                                     cmocka_unit_test(a_ridge_lost_in_rounding_is_raised),
-                                     cmocka_unit_test(without_a_ridge_it_interpolates_or_declines),
-                                     cmocka_unit_test(data_that_are_not_finite_are_declined),
-                                     cmocka_unit_test(every_poll_can_stop_the_work),
-                                     cmocka_unit_test(misuse_is_named),
-                                     cmocka_unit_test(memory_is_divided_among_the_members)};
+  const struct CMUnitTest tests[] = {
+      cmocka_unit_test(weights_match_qr_at_awkward_sizes),
+      cmocka_unit_test(large_products_are_divided_between_polls),
+      cmocka_unit_test(collinear_states_keep_a_small_ridge),
+      cmocka_unit_test(coarse_features_give_the_same_bits_from_every_kernel),
+      cmocka_unit_test(a_tiny_ridge_keeps_all_bits_of_the_features),
+      cmocka_unit_test(a_second_run_gives_the_same_bits),
+      cmocka_unit_test(a_ridge_lost_in_rounding_is_raised),
+      cmocka_unit_test(without_a_ridge_it_interpolates_or_declines),
+      cmocka_unit_test(data_that_are_not_finite_are_declined),
+      cmocka_unit_test(every_poll_can_stop_the_work),
+      cmocka_unit_test(misuse_is_named),
+      cmocka_unit_test(memory_is_divided_among_the_members)};
   return cmocka_run_group_tests(tests, join_team, leave_team);
 }

@@ -56,7 +56,7 @@ static void regress_ones(const rc_group *group, int rows) {
   double ones[FEATURES], weights[FEATURES];
   for (int i = 0; i < FEATURES; i++) ones[i] = 1;
   RC_SCOPED(rc_ridge_release) rc_ridge *ridge = NULL;
-  assert_ok(rc_ridge_create(&(rc_ridge_spec){FEATURES, 1, rows, 50}, group, NULL, &ridge));
+  assert_ok(rc_ridge_create(&(rc_ridge_spec){FEATURES, 1, rows, 50, false}, group, NULL, &ridge));
   for (int row = 0; row < rows; row++) assert_ok(rc_ridge_add(ridge, ones, ones));
   bool solved;
   assert_ok(rc_ridge_solve(ridge, weights, &solved));
