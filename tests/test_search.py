@@ -2,6 +2,7 @@
 
 import configparser
 import csv
+import shutil
 import signal
 import subprocess
 import time
@@ -9,7 +10,7 @@ import time
 import h5py
 import numpy as np
 import pytest
-from programs import ENVIRONMENT, command, ensemble
+from programs import ENVIRONMENT, ROOT, command, ensemble, public_data
 
 STUDY = """
 [reservoir]
@@ -59,10 +60,14 @@ def names_in(folder):
     return sorted(path.name for path in folder.iterdir())
 
 
+def computed_first_generation(done):
+    return any(line.startswith("6/22 trials") for line in done.stderr.splitlines())
+
+
 @pytest.fixture(scope="module")
 def reference(tmp_path_factory):
     folder = tmp_path_factory.mktemp("reference")
-    search(folder)
+    assert computed_first_generation(search(folder))
     return folder
 
 
@@ -139,7 +144,7 @@ def test_an_interrupted_search_resumes(reference, tmp_path, number, status):
     assert not (tmp_path / "best.ini").exists()
     done = search(tmp_path, ranks=2)
     assert outputs_in(tmp_path) == outputs_in(reference)
-    assert "\n6/22 trials" not in done.stderr  # the first generation was not computed again
+    assert not computed_first_generation(done)
     assert "\nFinal" in done.stderr
     assert names_in(tmp_path) == [*OUTPUTS, "study.ini"]
 
@@ -165,7 +170,13 @@ def test_unfinished_work_is_not_lost_to_a_changed_study(reference, tmp_path):
 
 def test_force_reuses_nothing_of_another_study(reference, tmp_path):
     assert interrupt(tmp_path, signal.SIGUSR1, "search.objective=valid_time") == 75
-    search(tmp_path, force=True)
+    assert "finished attempts" not in search(tmp_path, force=True).stderr
+    assert outputs_in(tmp_path) == outputs_in(reference)
+
+
+def test_force_resumes_the_same_search(reference, tmp_path):
+    assert interrupt(tmp_path, signal.SIGUSR1) == 75
+    assert not computed_first_generation(search(tmp_path, force=True))
     assert outputs_in(tmp_path) == outputs_in(reference)
 
 
@@ -235,3 +246,30 @@ def test_rows_outside_the_study_play_no_part(tmp_path):
     search(tmp_path, force=True)
     assert outputs_in(tmp_path) == before
     assert "holds out" in search(tmp_path, "training.steps=399", force=True, status=2).stderr
+
+
+def test_a_short_search_forecasts_the_laser(tmp_path):
+    """0.0388 is ReservoirPy's error on these rows, with 500 nodes and tuned by validation."""
+    series = public_data("santafe_laser.txt")
+    shutil.copy(series, tmp_path)
+    shutil.copy(ROOT / "inputs" / "laser.ini", tmp_path / "study.ini")
+    search(tmp_path, "search.trials=60", "search.population=12", "search.seeds=1")
+    result = tmp_path / "laser.h5"
+    settings = sets("training.steps=3999", "ensemble.replicas=3", "fit.resamples=0")
+    ensemble(tmp_path / "best.ini", "-o", result, *settings)
+    table = ensemble("forecast", result, "--input", series, "--rows", "4001:5000").stdout
+    forecast = np.loadtxt(table.splitlines(), delimiter=",", skiprows=1, usecols=1)
+    truth = np.loadtxt(series)[4000:5000]
+    assert np.sqrt(np.mean((forecast - truth) ** 2)) / truth.std() < 0.0388
+
+
+def test_the_two_attractor_preset_can_be_searched(tmp_path):
+    shutil.copy(ROOT / "inputs" / "search_multi2.ini", tmp_path / "study.ini")
+    search(tmp_path, "reservoir.nodes=30", "search.trials=1", "search.seeds=1")
+    result = tmp_path / "two.h5"
+    settings = sets("ensemble.accept=all", "ensemble.replicas=1", "fit.resamples=0")
+    ensemble(tmp_path / "best.ini", "-o", result, *settings)
+    with h5py.File(result) as file:
+        misses = [abs(task["deviation"][0] - task["d0"][0]) for task in file["tasks"].values()]
+    assert len(misses) == 2
+    assert float(trials_in(tmp_path)[0]["deviation"]) == pytest.approx(np.mean(misses), rel=1e-12)

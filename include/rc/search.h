@@ -55,7 +55,7 @@ void rc_search_release(rc_search *search);
 /* Learns from the finished round and sets up the next, whose count is 0 if the search is over. */
 rc_status rc_search_advance(rc_search *search);
 /* Counts the next attempt of an open trial of this round, which may close it. */
-void rc_search_count(rc_search *search, int trial, rc_outcome outcome);
+void rc_search_count(rc_search *search, int number, rc_outcome outcome);
 
 static inline bool rc_search_in_final(const rc_search *search) {
   return search->round.first >= search->settings.search.trials;

@@ -23,8 +23,11 @@ static rc_status require_same_ranges(const rc_study *old, const rc_search *searc
   return RC_OK;
 }
 
-/* More trials only add to a search. The manifest itself watches over the other settings. */
-static rc_status require_same_search(const char *manifest, const rc_search *search) {
+/* But for more trials, which only add to a search. */
+static rc_status require_same_search(const char *manifest, const rc_plan *plan,
+                                     const rc_search *search) {
+  rc_manifest_relation relation;
+  RC_TRY(rc_manifest_compare(manifest, false, plan, &relation));
   RC_SCOPED(rc_result_release) rc_result old = {0};
   RC_TRY(rc_result_open(manifest, &old));
   rc_settings before;
@@ -36,6 +39,22 @@ static rc_status require_same_search(const char *manifest, const rc_search *sear
   RC_REQUIRE(!rc_settings_differ(&before, &now, RC_AFFECTS_RUN, difference, sizeof difference),
              RC_BAD_INPUT, "%s", difference);
   return require_same_ranges(old.study, search);
+}
+
+static rc_status adopt_workspace(rc_search_files *files, const rc_search *search) {
+  RC_SCOPED(rc_plan_release) rc_plan plan = {0};
+  RC_TRY(rc_plan_create(search->study, search->measurements, &plan));
+  char manifest[PATH_MAX];
+  rc_workspace_manifest(&files->workspace, manifest);
+  if (rc_workspace_has_work(&files->workspace) && access(manifest, F_OK) == 0 &&
+      require_same_search(manifest, &plan, search) != RC_OK) {
+    RC_REQUIRE(files->force, RC_BAD_INPUT,
+               "an unfinished search is in the way: %s. Choose another output with -o, or give "
+               "--force to discard it",
+               rc_error_message());
+    rc_workspace_clear(&files->workspace);
+  }
+  return rc_manifest_adopt(&files->workspace, &plan, true);
 }
 
 static rc_status check_path(const rc_search_files *files, const char *path) {
@@ -54,16 +73,7 @@ rc_status rc_search_files_claim(const rc_search *search, const char *best, bool 
   RC_TRY(check_path(files, best));
   RC_TRY(check_path(files, files->trials));
 
-  char manifest[PATH_MAX];
-  rc_workspace_manifest(&files->workspace, manifest);
-  if (!force && rc_workspace_has_work(&files->workspace) && access(manifest, F_OK) == 0)
-    RC_REQUIRE(require_same_search(manifest, search) == RC_OK, RC_BAD_INPUT,
-               "an unfinished search is in the way: %s. Choose another output with -o, or give "
-               "--force to discard it",
-               rc_error_message());
-  RC_SCOPED(rc_plan_release) rc_plan plan = {0};
-  RC_TRY(rc_plan_create(search->study, search->measurements, &plan));
-  return rc_manifest_adopt(&files->workspace, &plan, force);
+  return adopt_workspace(files, search);
 }
 
 void rc_search_files_release(rc_search_files *files) {

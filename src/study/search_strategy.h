@@ -10,6 +10,6 @@ typedef struct rc_strategy rc_strategy;
 /* One allocation, released with free. */
 rc_status rc_strategy_create(int dimension, int population, rc_strategy **created);
 /* A member's point. Until the strategy has learnt something, it is uniform over the cube. */
-void rc_strategy_propose(rc_strategy *strategy, int member, rc_random *random, double *point);
+void rc_strategy_propose(rc_strategy *self, int member, rc_random *random, double *point);
 /* `ranking` lists all members of the generation, the best first. */
-void rc_strategy_learn(rc_strategy *strategy, const int *ranking);
+void rc_strategy_learn(rc_strategy *self, const int *ranking);
