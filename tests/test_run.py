@@ -188,3 +188,10 @@ def test_damage_never_crashes(density):
             line = command("rc_ensemble", *words, "damaged.h5")
             statuses.add(subprocess.run(line, env=ENVIRONMENT, capture_output=True).returncode)
     assert statuses == {0, 2}
+
+
+def test_the_study_file_is_never_the_output():
+    text = "[task.lorenz]\nsystem = lorenz\n"
+    Path("study.ini").write_text(text)
+    assert "is the input" in ensemble("study.ini", "-o", "./study.ini", "--force", status=2).stderr
+    assert Path("study.ini").read_text() == text

@@ -34,9 +34,6 @@ rc_status rc_dde_read(const char *path, rc_dde_network *network, rc_dde_origin *
 rc_status rc_dde_read_replica(const char *path, int point, int replica, rc_dde_network *network,
                               rc_dde_origin *origin);
 
-/* As rc_output_begin, but never replaces one of the command's own `inputs`. */
-rc_status rc_dde_begin_output(const char *path, bool replace, int input_count, char *const *inputs,
-                              rc_output *output);
 /* Each of these writes one whole file and commits it. `loss` may be NULL. */
 rc_status rc_dde_write_network(rc_output *output, const rc_dde_network *network,
                                const rc_dde_origin *origin, const rc_dde_loss *loss);

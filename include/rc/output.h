@@ -10,7 +10,9 @@ typedef struct {
   char path[PATH_MAX], temporary[PATH_MAX];
 } rc_output;
 
-/* Refuses a path that cannot be written, or that exists unless `replace`. Creates `temporary`. */
+/* Refuses a path that is one of the inputs, under whatever name. */
+rc_status rc_output_spares(const char *path, int input_count, char *const *inputs);
+/* Refuses a path that cannot be written, or that exists unless `replace`. */
 rc_status rc_output_begin(const char *path, bool replace, rc_output *output);
 /* Makes the temporary file durable and gives it its name. */
 rc_status rc_output_commit(rc_output *output);

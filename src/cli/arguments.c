@@ -47,3 +47,10 @@ rc_status rc_argument_choice(const rc_arguments *arguments, const char *name,
   for (int i = 1; choices[i]; i++) rc_error_set("%s, %s", rc_error_message(), choices[i]);
   return RC_BAD_INPUT;
 }
+
+rc_status rc_argument_output(const rc_arguments *arguments, rc_output *output) {
+  const char *path = rc_argument(arguments, "output");
+  RC_REQUIRE(path, RC_BAD_INPUT, "name the file to write with -o");
+  RC_TRY(rc_output_spares(path, arguments->operand_count, arguments->operands));
+  return rc_output_begin(path, rc_argument(arguments, "force"), output);
+}

@@ -3,7 +3,7 @@
 
 #include <stdbool.h>
 
-#include "rc/status.h"
+#include "rc/output.h"
 
 enum { RC_MAX_OPTIONS = 24 };
 
@@ -45,6 +45,9 @@ rc_status rc_argument_real(const rc_arguments *arguments, const char *name, doub
                            double *value);
 rc_status rc_argument_choice(const rc_arguments *arguments, const char *name,
                              const char *const *choices, int *value);
+
+/* Begins the file that --output names: never an operand, and an existing one only with --force. */
+rc_status rc_argument_output(const rc_arguments *arguments, rc_output *output);
 
 /* Whether this process is the one that prints. */
 bool rc_is_first_rank(void);

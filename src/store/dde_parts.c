@@ -1,17 +1,6 @@
 #include "store/dde_parts.h"
 
 #include <math.h>
-#include <sys/stat.h>
-
-rc_status rc_dde_begin_output(const char *path, bool replace, int input_count, char *const *inputs,
-                              rc_output *output) {
-  struct stat target, input;
-  for (int i = 0; i < input_count && stat(path, &target) == 0; i++)
-    RC_REQUIRE(stat(inputs[i], &input) != 0 || input.st_dev != target.st_dev ||
-                   input.st_ino != target.st_ino,
-               RC_BAD_INPUT, "%s is the input; choose another name for the output", path);
-  return rc_output_begin(path, replace, output);
-}
 
 rc_status rc_dde_create_file(const rc_output *output, const char *kind, hid_t *file) {
   RC_TRY(rc_h5_create(output->temporary, file));

@@ -38,7 +38,17 @@ rc_status rc_output_begin(const char *path, bool replace, rc_output *output) {
   const int descriptor = open(begun.temporary, O_WRONLY | O_CREAT | O_TRUNC | O_NOFOLLOW, 0666);
   RC_REQUIRE(descriptor >= 0, RC_BAD_INPUT, "cannot write %s: %s", path, strerror(errno));
   close(descriptor);
+  unlink(begun.temporary); /* so that Ctrl-C during the work leaves nothing behind */
   *output = begun;
+  return RC_OK;
+}
+
+rc_status rc_output_spares(const char *path, int input_count, char *const *inputs) {
+  struct stat target, input;
+  for (int i = 0; i < input_count && stat(path, &target) == 0; i++)
+    RC_REQUIRE(stat(inputs[i], &input) != 0 || input.st_dev != target.st_dev ||
+                   input.st_ino != target.st_ino,
+               RC_BAD_INPUT, "%s is the input; choose another name for the output", path);
   return RC_OK;
 }
 

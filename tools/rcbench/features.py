@@ -76,7 +76,11 @@ def search() -> None:
     small = overrides({"search.trials": 60})
     ours = timed(ENSEMBLE, "search", ROOT / "inputs/search_multi2.ini", "-o", "best.ini", *small)
     with open("best.trials.csv") as file:
-        replicas = sum(int(trial["seeds"]) for trial in csv.DictReader(file))
+        replicas = sum(
+            int(trial[key] or 0)
+            for trial in csv.DictReader(file)
+            for key in ("attempts", "final_attempts")
+        )
     peers = all_peers(Replica(500, 0.25, steps=3000, tasks=2), math.inf)
     peer = replicas * min(cost.seconds for cost in peers.values())
     report("`search`: 60 trials", ours.seconds, f"{replicas} replicas in the fastest peer", peer)

@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 import rclib
 from reservoirpy.datasets import lorenz
+from reservoirpy.mat_gen import uniform
 from reservoirpy.nodes import Reservoir, Ridge
 from scipy import sparse
 from scipy.sparse.linalg import eigs, eigsh
@@ -26,6 +27,7 @@ class Replica:
     symmetric: bool = True
     steps: int = 4000
     tasks: int = 1
+    own_initialiser: bool = False
 
 
 @dataclass
@@ -69,8 +71,11 @@ def valid_time(outputs: Any, truth: Any) -> float:
 
 
 def draw_matrix(replica: Replica, dense: bool, random: np.random.Generator) -> Any:
-    """Quicker than ReservoirPy's own initialisers, which have no symmetric form."""
+    """By hand is quicker than by ReservoirPy's own initialiser, whose matrices are directed."""
     n = replica.nodes
+    if replica.own_initialiser:
+        matrix = uniform(n, n, sr=1.0, connectivity=replica.density, seed=random)
+        return matrix.toarray().astype(np.float32) if dense else matrix
     if replica.density < 0.05:
         matrix = sparse.random(n, n, replica.density, format="csr", random_state=random)
         matrix.data = 2 * matrix.data - 1
@@ -154,12 +159,12 @@ def rclib_replica(replica: Replica, limit: float) -> Cost:
     return clock.cost()
 
 
-def all_peers(replica: Replica, patience: float, to_the_end: bool = False) -> dict[str, Cost]:
+def all_peers(replica: Replica, patience: float) -> dict[str, Cost]:
     """The likely winner goes first, so that the others can stop once they are slower."""
     costs: dict[str, Cost] = {}
 
     def limit() -> float:
-        return math.inf if to_the_end or not costs else min(c.seconds for c in costs.values())
+        return min((cost.seconds for cost in costs.values()), default=math.inf)
 
     for dense in [True, False] if replica.density >= 0.1 else [False, True]:
         costs["float32" if dense else "default"] = reservoirpy(replica, dense, patience, limit())

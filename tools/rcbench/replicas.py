@@ -2,13 +2,14 @@
 
 import math
 import statistics
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
+from functools import partial
 
 import h5py
 
 from rcbench.measure import Settings, figure, row, study, table
-from rcbench.peers import Cost, Replica, all_peers, reservoirpy
+from rcbench.peers import Cost, Replica, all_peers, rclib_replica, reservoirpy
 
 HEADLINE_REPLICAS, HEADLINE_ROUNDS = 40, 3
 
@@ -21,39 +22,40 @@ def seconds_a_replica(
 
 def headline() -> None:
     """The Lorenz study against ReservoirPy and rclib, with nothing extrapolated."""
-    ours, float32 = [], []
-    for _ in range(HEADLINE_ROUNDS):
-        ours.append(seconds_a_replica(HEADLINE_REPLICAS))
-        float32.append(reservoirpy(Replica(), True, math.inf, math.inf))
-    with h5py.File("study.h5") as result:
-        name = (
-            f"rc_ensemble ({result.attrs['kernel'].decode()}, {result.attrs['blas_core'].decode()})"
-        )
-        valid_time = result["tasks/lorenz"].attrs["median_valid_time"]
-    peers = all_peers(Replica(), math.inf, to_the_end=True)
-    peers["float32"].seconds = statistics.median(cost.seconds for cost in float32)
-    times = {
-        name: statistics.median(ours),
-        "with RC_KERNEL=avx2": seconds_a_replica(HEADLINE_REPLICAS // 2, {"RC_KERNEL": "avx2"}),
+    by_hand, stock = Replica(), Replica(own_initialiser=True)
+    fastest = "ReservoirPy, dense float32, matrix drawn by hand"
+    peers: dict[str, Callable[[], Cost]] = {
+        "ReservoirPy, default": partial(reservoirpy, stock, False, math.inf, math.inf),
+        "rclib": partial(rclib_replica, stock, math.inf),
+        "ReservoirPy, dense float32": partial(reservoirpy, stock, True, math.inf, math.inf),
+        fastest: partial(reservoirpy, by_hand, True, math.inf, math.inf),
     }
-    table(
-        "The Lorenz replica", "Program", "Seconds", "Valid time", *(f"x {peer}" for peer in peers)
-    )
-    for label, seconds in times.items():
-        row([label, seconds, valid_time, *(cost.seconds / seconds for cost in peers.values())])
-    for peer, cost in peers.items():
-        row(
-            [peer, cost.seconds, "" if math.isnan(cost.valid_time) else cost.valid_time, "", "", ""]
-        )
+    rounds: dict[str, list[Cost]] = {name: [] for name in peers}
+    ours, ours_avx2 = [], []
+    for _ in range(HEADLINE_ROUNDS):
+        ours_avx2.append(seconds_a_replica(HEADLINE_REPLICAS // 4, {"RC_KERNEL": "avx2"}))
+        ours.append(seconds_a_replica(HEADLINE_REPLICAS))
+        for name, peer in peers.items():
+            rounds[name].append(peer())
+    with h5py.File("study.h5") as result:
+        kernels = ", ".join(result.attrs[key].decode() for key in ("kernel", "blas_core"))
+        valid_time = result["tasks/lorenz"].attrs["median_valid_time"]
+    best, avx2 = statistics.median(ours), statistics.median(ours_avx2)
+    table("The Lorenz replica", "Program", "Seconds", "Valid time", "Ratio", "Ratio to avx2")
+    row([f"rc_ensemble ({kernels})", best, valid_time, "", ""])
+    row(["rc_ensemble, RC_KERNEL=avx2", avx2, "the same", "", ""])
+    for name, costs in rounds.items():
+        seconds, valid = statistics.median(cost.seconds for cost in costs), costs[0].valid_time
+        row([name, seconds, "" if math.isnan(valid) else valid, seconds / best, seconds / avx2])
 
     with ThreadPoolExecutor(2) as pool:
         pair = [pool.submit(seconds_a_replica, HEADLINE_REPLICAS, output=f"{i}.h5") for i in "ab"]
         busy = statistics.mean(each.result() for each in pair)
+    row(["Two at once: rc_ensemble", busy, "", "", ""])
     with ProcessPoolExecutor(2) as processes:
-        rivals = [processes.submit(reservoirpy, Replica(), True, math.inf, math.inf) for _ in "ab"]
-        peer_busy = statistics.mean(each.result().seconds for each in rivals)
-    row(["rc_ensemble, two at once", busy, "", "", peer_busy / busy, ""])
-    row(["float32, two at once", peer_busy, "", "", "", ""])
+        rivals = [processes.submit(peers[fastest]) for _ in range(6)]
+        peer_busy = statistics.median(each.result().seconds for each in rivals)
+    row([f"Two at once: {fastest}", peer_busy, "", peer_busy / busy, ""])
 
 
 def shown(cost: Cost) -> str:

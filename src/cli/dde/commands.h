@@ -38,8 +38,6 @@ rc_status rc_dde_activation_arguments(const rc_arguments *arguments, rc_dde_acti
 /* Refuses the options in `names`, a list that ends with NULL, as "--NAME `reason`". */
 rc_status rc_dde_refuse_options(const rc_arguments *arguments, const char *const *names,
                                 const char *reason);
-/* Leaves `output` zeroed if it is not `needed` and was not asked for. */
-rc_status rc_dde_output_argument(const rc_arguments *arguments, bool needed, rc_output *output);
 
 /* The first operand's network, with the timing that the options ask for. */
 typedef struct {

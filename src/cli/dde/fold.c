@@ -162,7 +162,7 @@ static rc_status fold(const rc_arguments *arguments) {
   RC_SCOPED(rc_output_release) rc_output output = {0};
   RC_SCOPED(rc_dde_loaded_release) rc_dde_loaded loaded = {0};
   RC_TRY(rc_argument_integer(arguments, "max-delays", 1, INT32_MAX, &most));
-  RC_TRY(rc_dde_output_argument(arguments, true, &output));
+  RC_TRY(rc_argument_output(arguments, &output));
   RC_TRY(rc_argument(arguments, "replica") ? fold_replica(arguments, &loaded)
                                            : fold_matrices(arguments, &loaded.network));
   if (most) RC_TRY(rc_dde_limit_delays(&loaded.network, most, &loss));

@@ -34,14 +34,6 @@ rc_status rc_dde_refuse_options(const rc_arguments *arguments, const char *const
   return RC_OK;
 }
 
-rc_status rc_dde_output_argument(const rc_arguments *arguments, bool needed, rc_output *output) {
-  const char *path = rc_argument(arguments, "output");
-  RC_REQUIRE(path || !needed, RC_BAD_INPUT, "name the file to write with -o");
-  if (!path) return RC_OK;
-  return rc_dde_begin_output(path, rc_argument(arguments, "force"), arguments->operand_count,
-                             arguments->operands, output);
-}
-
 rc_status rc_dde_load(const rc_arguments *arguments, rc_dde_loaded *loaded) {
   const char *path = arguments->operands[0];
   int replica = -1, point = -1;

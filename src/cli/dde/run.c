@@ -68,7 +68,7 @@ static rc_status run(const rc_arguments *arguments) {
   double largest = 32;
   RC_TRY(rc_argument_integer(arguments, "cycles", 1, RC_DDE_MAX_VALUES, &cycles));
   RC_TRY(rc_argument_real(arguments, "sweep", 0, 256, &largest));
-  RC_TRY(rc_dde_output_argument(arguments, false, &output));
+  if (rc_argument(arguments, "output")) RC_TRY(rc_argument_output(arguments, &output));
   RC_TRY(rc_dde_load(arguments, &loaded));
   RC_TRY(rc_dde_job_arguments(arguments, &loaded, &job));
   if (job.task && !plan->rows) RC_TRY(rc_dde_judge_create(&loaded.origin, &judge));

@@ -70,7 +70,7 @@ static rc_status train(const rc_arguments *arguments) {
   RC_SCOPED(rc_dde_history_release) rc_dde_history history = {0};
   rc_dde_recipe recipe = rc_dde_default_recipe(arguments->operand_count == 2);
   RC_TRY(read_recipe(arguments, &recipe));
-  RC_TRY(rc_dde_output_argument(arguments, true, &output));
+  RC_TRY(rc_argument_output(arguments, &output));
   RC_TRY(read_examples(arguments, 0, &examples));
   RC_TRY(rc_dde_train(&recipe, &examples, rc_argument(arguments, "quiet") ? NULL : print_progress,
                       &network, &history));

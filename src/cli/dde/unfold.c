@@ -21,7 +21,7 @@ static rc_status print_matrix(const rc_arguments *arguments, const rc_dde_networ
 static rc_status unfold(const rc_arguments *arguments) {
   RC_SCOPED(rc_output_release) rc_output output = {0};
   RC_SCOPED(rc_dde_loaded_release) rc_dde_loaded loaded = {0};
-  RC_TRY(rc_dde_output_argument(arguments, false, &output));
+  if (rc_argument(arguments, "output")) RC_TRY(rc_argument_output(arguments, &output));
   RC_TRY(rc_dde_load(arguments, &loaded));
   if (!output.path[0]) return print_matrix(arguments, &loaded.network);
   RC_TRY(rc_dde_refuse_options(arguments, (const char *[]){"layer", NULL},

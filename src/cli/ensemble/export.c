@@ -6,18 +6,16 @@
 
 static rc_status export_replica(const rc_arguments *arguments) {
   int replica = 0, point = -1;
-  const char *path = rc_argument(arguments, "output");
-  RC_REQUIRE(path, RC_BAD_INPUT, "name the file to write with -o NET.h5");
+
   RC_TRY(rc_argument_integer(arguments, "replica", 0, INT32_MAX, &replica));
   RC_TRY(rc_argument_integer(arguments, "point", 0, INT32_MAX, &point));
   RC_SCOPED(rc_output_release) rc_output output = {0};
   RC_SCOPED(rc_dde_network_release) rc_dde_network network = {0};
   RC_SCOPED(rc_dde_origin_release) rc_dde_origin origin = {0};
-  RC_TRY(rc_dde_begin_output(path, rc_argument(arguments, "force"), arguments->operand_count,
-                             arguments->operands, &output));
+  RC_TRY(rc_argument_output(arguments, &output));
   RC_TRY(rc_dde_read_replica(arguments->operands[0], point, replica, &network, &origin));
   RC_TRY(rc_dde_write_network(&output, &network, &origin, NULL));
-  printf("%s: replica %d, %d nodes on %d delays\n", path, replica, network.nodes,
+  printf("%s: replica %d, %d nodes on %d delays\n", output.path, replica, network.nodes,
          network.modulations[0].delay_count);
   return RC_OK;
 }

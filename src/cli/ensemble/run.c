@@ -39,7 +39,7 @@ static rc_status name_output(study_run *run) {
   const int length = given ? snprintf(run->path, sizeof run->path, "%s", given)
                            : snprintf(run->path, sizeof run->path, "%.*s.h5", stem, name);
   RC_REQUIRE(length < (int)sizeof run->path, RC_BAD_INPUT, "the output's name is too long");
-  return RC_OK;
+  return rc_output_spares(run->path, 1, run->command->arguments->operands);
 }
 
 static rc_status print_dry_run(const study_run *run) {
