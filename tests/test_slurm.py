@@ -76,16 +76,19 @@ class Cluster:
         assert self.field(job, "JobState") == state, logs
 
     def interrupt(self, job, journals):
-        """Warns the job as its time limit would, and holds a rank so that it cannot end first."""
+        """Warns the job as its time limit would, and holds a rank so that it cannot end first.
+        Returns how many ranks it had; it resumes on three."""
         assert eventually(lambda: any(path.stat().st_size for path in journals.glob("*.journal")))
-        rank = next(p for p in descendants(self.pid) if process_status(p, "Name") == "rc_ensemble")
+        ranks = [p for p in descendants(self.pid) if process_status(p, "Name") == "rc_ensemble"]
+        rank = ranks[0]
         os.kill(rank, signal.SIGSTOP)
         self.run("scancel", "--batch", "--signal=USR1", job)
         assert eventually(lambda: int(process_status(rank, "ShdPnd"), 16) >> signal.SIGUSR1 - 1 & 1)
         os.kill(rank, signal.SIGCONT)
         self.wait_for(job, "PENDING")
         # It would wait two minutes; but within the second of its requeue, the node refuses it.
-        self.run("scontrol", "update", f"JobId={job}", "StartTime=now+2")
+        self.run("scontrol", "update", f"JobId={job}", "StartTime=now+2", "NumTasks=3", "NumCPUs=3")
+        return len(ranks)
 
 
 @pytest.fixture(scope="module")
@@ -125,13 +128,13 @@ def test_a_study_is_interrupted_requeued_and_resumed(cluster):
     size = {"ensemble__replicas": 100, "output__networks": 4}
     shutil.copy(ROOT / "inputs" / "lorenz.ini", f"{HOSTILE}.ini")
     job = cluster.submit("sbatch", JOBS / "study.sbatch", f"./{HOSTILE}.ini", *options(**size))
-    cluster.interrupt(job, Path(f"{HOSTILE}.h5.journal"))
+    assert cluster.interrupt(job, Path(f"{HOSTILE}.h5.journal")) == 64
     cluster.wait_for(job, "COMPLETED")
 
     assert cluster.field(job, "Restarts") == "1"
     log = Path(f"rc_study-{job}.out").read_text()
     assert re.search(r"back in the queue.*Resuming with [1-9]", log, re.S), log
-    assert attributes(f"{HOSTILE}.h5", "/")["ranks"] == 64
+    assert attributes(f"{HOSTILE}.h5", "/")["ranks"] == 3
     assert not Path("pwned").exists()
     study(**size)
     assert_same(f"{HOSTILE}.h5", "out.h5")
