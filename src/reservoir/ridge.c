@@ -10,7 +10,7 @@
 
 #include "rc/gram.h"
 #include "rc/memory.h"
-#include "ridge_panel.h"
+#include "reservoir/ridge_panel.h"
 
 struct rc_ridge {
   rc_ridge_spec spec;

@@ -1,4 +1,4 @@
-#include "ridge_panel.h"
+#include "reservoir/ridge_panel.h"
 
 #include <cblas.h>
 #include <lapacke.h>

@@ -2,7 +2,7 @@
  * member can then update its own columns without a message, which pdsyrk does not exploit. */
 #pragma once
 
-#include "ridge_system.h"
+#include "reservoir/ridge_system.h"
 
 enum { RC_PANEL_DEPTH = 384 };
 

@@ -1,4 +1,4 @@
-#include "ridge_system.h"
+#include "reservoir/ridge_system.h"
 
 #include <float.h>
 #include <math.h>

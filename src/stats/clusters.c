@@ -4,8 +4,8 @@
 
 #include <string.h>
 
-#include "clusters_scan.h"
 #include "rc/memory.h"
+#include "stats/clusters_scan.h"
 
 /* Settles the batch among itself, and leaves only its leaders in it. */
 static void elect_leaders(rc_scan *scan, int32_t *labels) {

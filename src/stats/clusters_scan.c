@@ -1,4 +1,4 @@
-#include "clusters_scan.h"
+#include "stats/clusters_scan.h"
 
 #include <cblas.h>
 #include <float.h>

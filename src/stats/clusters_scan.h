@@ -2,7 +2,7 @@
  * time, that tells which of the nodes still open are linked to each node of the batch. */
 #pragma once
 
-#include "window.h"
+#include "stats/window.h"
 
 /* Bit i stands for node i of the batch. */
 typedef uint64_t rc_links;

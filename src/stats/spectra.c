@@ -2,7 +2,7 @@
 
 #include "rc/linear_algebra.h"
 #include "rc/memory.h"
-#include "window.h"
+#include "stats/window.h"
 
 size_t rc_window_eigenvalues_bytes(int nodes, int steps, int group_size) {
   const size_t order = RC_MIN(nodes, steps);

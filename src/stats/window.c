@@ -1,4 +1,4 @@
-#include "window.h"
+#include "stats/window.h"
 
 #include <cblas.h>
 #include <math.h>
