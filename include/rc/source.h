@@ -13,7 +13,7 @@ enum { RC_MAX_DIMENSION = 512, RC_MAX_PARAMETERS = 64 };
 typedef enum {
   RC_SCALE_PEAK,     /* divide by the largest |value| */
   RC_SCALE_STANDARD, /* subtract the mean, divide by the standard deviation */
-} rc_scaling;
+} rc_signal_scaling;
 
 typedef struct {
   const char *name;
@@ -41,7 +41,7 @@ typedef struct {
 
   double dt;       /* time between samples, or auto: 0.05 for equations, 1 for a series */
   double lyapunov; /* for each unit of time, or auto: measured, but unknown for a series */
-  rc_scaling scaling;
+  rc_signal_scaling scaling;
   double shift;
 } rc_signal_spec;
 

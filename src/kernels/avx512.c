@@ -165,7 +165,7 @@ RC_TARGET static void windows_prepare(int tiles, const double *rounded, rc_windo
 }
 
 __attribute__((target(RC_AVX512_FEATURES ",avx512vbmi"))) static void
-windows_multiply(int count, const rc_window *windows, const uint16_t *places,
+windows_multiply(int count, const rc_link_window *windows, const uint16_t *places,
                  const rc_window_state *state, double *row_sums) {
   __m512i both[PLANES] = {0}, first[PLANES] = {0};
   for (int w = 0; w < count; w++) {

@@ -77,7 +77,7 @@ enum {
 typedef struct {
   _Alignas(64) uint8_t columns[RC_WINDOW_ROWS * RC_WINDOW_DEPTH]; /* from the window's left edge */
   int8_t weights[RC_WINDOW_ROWS * RC_WINDOW_DEPTH];
-} rc_window;
+} rc_link_window;
 
 /* Rows r and r + 16 share 32 bits. */
 static inline int rc_window_slot(int row) {
@@ -143,7 +143,7 @@ typedef struct {
   /* Optional. The windows too multiply rounded + RC_STATE_OFFSET; `places` count steps. */
   bool (*windows_supported)(void);
   void (*windows_prepare)(int tiles, const double *rounded, rc_window_state *state);
-  void (*windows_multiply)(int count, const rc_window *windows, const uint16_t *places,
+  void (*windows_multiply)(int count, const rc_link_window *windows, const uint16_t *places,
                            const rc_window_state *state, double *row_sums);
 
   void (*round_features)(int count, const double *values, double *rounded);

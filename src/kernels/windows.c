@@ -10,7 +10,7 @@
 
 typedef struct {
   const rc_part *part;
-  rc_window *windows;
+  rc_link_window *windows;
   uint16_t *places;
   size_t count, room;
   size_t *start; /* each pair's first window, and the end */
@@ -41,12 +41,12 @@ static bool suits(const rc_matrix_spec *spec) {
 }
 
 static size_t bytes(const rc_part *part) {
-  return expected_windows(part) * (sizeof(rc_window) + sizeof(uint16_t)) +
+  return expected_windows(part) * (sizeof(rc_link_window) + sizeof(uint16_t)) +
          state_count(part) * sizeof(rc_window_state);
 }
 
 static rc_status make_room(windows *store, size_t room) {
-  RC_AUTO rc_window *old_windows = store->windows;
+  RC_AUTO rc_link_window *old_windows = store->windows;
   RC_AUTO uint16_t *old_places = store->places;
   store->places = NULL;
   RC_ALLOCATE(store->windows, room + RC_WINDOWS_AHEAD);
@@ -60,7 +60,7 @@ static rc_status make_room(windows *store, size_t room) {
 
 /* Moves links from the rows' queues into the window. Returns the first column that is left. */
 static int fill_window(const rc_links *links, size_t next[RC_WINDOW_ROWS], int left,
-                       rc_window *window) {
+                       rc_link_window *window) {
   int earliest = RC_MAX_NODES;
   for (int r = 0; r < links->rows; r++) {
     size_t k = next[r];

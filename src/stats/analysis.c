@@ -83,7 +83,7 @@ static void add_fits(const rc_fitted_data *data, const rc_goodness *goodness,
 
 static rc_status analyse(rc_population *population, bool is_ensemble, rc_fit_range range,
                          int resamples, uint64_t seed, rc_analysis *analysis) {
-  const rc_selection selection = rc_select_range(&population->pooled, range);
+  const rc_selected_range selection = rc_select_range(&population->pooled, range);
   rc_fitted_data data = {.population = population,
                          .sample = selection.sample,
                          .range_was_chosen = selection.chosen,

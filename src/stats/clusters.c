@@ -9,14 +9,14 @@
 
 /* Settles the batch among itself, and leaves only its leaders in it. */
 static void elect_leaders(rc_scan *scan, int32_t *labels) {
-  rc_links leaders = 0;
+  rc_batch_links leaders = 0;
   rc_scan_link(scan, &scan->batch);
   for (int i = 0; i < scan->batch.count; i++) {
-    const rc_links links = scan->links[i] & leaders;
+    const rc_batch_links links = scan->links[i] & leaders;
     if (links)
       labels[scan->batch.nodes[i]] = rc_scan_first(scan, links);
     else
-      leaders |= (rc_links)1 << i;
+      leaders |= (rc_batch_links)1 << i;
   }
   rc_scan_keep(scan, leaders);
 }
@@ -63,7 +63,7 @@ static void join(int32_t *parents, int32_t node, int32_t other) {
 static void join_linked(rc_scan *scan, const rc_node_set *targets, int32_t *parents) {
   rc_scan_link(scan, targets);
   for (int place = 0; place < targets->count; place++)
-    for (rc_links links = scan->links[place]; links; links &= links - 1)
+    for (rc_batch_links links = scan->links[place]; links; links &= links - 1)
       join(parents, targets->nodes[place], rc_scan_first(scan, links));
 }
 

@@ -90,7 +90,7 @@ bool rc_scan_next_batch(rc_scan *scan) {
   return true;
 }
 
-void rc_scan_keep(rc_scan *scan, rc_links kept) {
+void rc_scan_keep(rc_scan *scan, rc_batch_links kept) {
   rc_node_set *batch = &scan->batch;
   for (batch->count = 0; kept; kept &= kept - 1, batch->count++) {
     const int place = __builtin_ctzll(kept);
@@ -110,10 +110,10 @@ static bool exceeds(const rc_cluster_spec *spec, double correlation) {
 /* `products` holds the float32 products of one target with the batch. In whatever order BLAS
  * summed them, each is within steps * epsilon / 2 * |a| |b| of the truth; the margin is twice that,
  * to cover the rounding here. Only a correlation within it of the threshold is computed again. */
-static rc_links links_of(const rc_scan *scan, const batch_moments *batch, const float *products,
-                         const rc_node_set *targets, int target) {
+static rc_batch_links links_of(const rc_scan *scan, const batch_moments *batch,
+                               const float *products, const rc_node_set *targets, int target) {
   const rc_window *window = scan->window;
-  const rc_moments own = window->moments[targets->nodes[target]];
+  const rc_node_moments own = window->moments[targets->nodes[target]];
   const float offset = (float)(window->steps * own.mean), scale = (float)own.scale;
   const float margin = (float)(window->stride * own.reach * FLT_EPSILON);
   const float threshold = (float)scan->spec->threshold, mirror = scan->spec->absolute ? -1 : 1;
@@ -126,13 +126,13 @@ static rc_links links_of(const rc_scan *scan, const batch_moments *batch, const 
     possible[i] = excess[i] >= -margin * batch->reach[i];
     left += possible[i];
   }
-  rc_links links = 0;
+  rc_batch_links links = 0;
   for (int i = 0; i < count && left > 0; i++) {
     if (!possible[i]) continue;
     left--;
     if (excess[i] > margin * batch->reach[i] ||
         exceeds(scan->spec, rc_window_correlation(window, &scan->batch, i, targets, target)))
-      links |= (rc_links)1 << i;
+      links |= (rc_batch_links)1 << i;
   }
   return links;
 }
@@ -142,7 +142,7 @@ void rc_scan_link(rc_scan *scan, const rc_node_set *targets) {
   const rc_node_set *batch = &scan->batch;
   batch_moments sources = {0};
   for (int i = 0; i < batch->count; i++) {
-    const rc_moments moments = window->moments[batch->nodes[i]];
+    const rc_node_moments moments = window->moments[batch->nodes[i]];
     sources.mean[i] = (float)moments.mean;
     sources.scale[i] = (float)moments.scale;
     sources.reach[i] = (float)moments.reach;

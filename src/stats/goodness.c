@@ -104,16 +104,16 @@ static double p_value_over_replicas(const simulation *run) {
   rc_population *population = data->population;
   const double observed = data->tested.ks_distance[RC_FIT_ML];
   const double widening = rc_widening(population->replicas);
-  rc_tally tally = {0};
+  rc_exceedances seen = {0};
   rc_scatter centred = {0};
   for (int index = 0; index < data->resamples; index++) {
     const rc_sample resample = rc_resample_within(
         population, &data->sample, rc_bootstrap_stream(data->seed, index, RC_PART_RESAMPLE));
     const double distance = widening * centred_distance(run, &resample);
-    rc_tally_add(&tally, distance, observed);
+    rc_exceedances_add(&seen, distance, observed);
     rc_scatter_add(&centred, distance);
   }
-  if (!data->range_was_chosen || centred.mean == 0) return rc_tally_share(&tally);
+  if (!data->range_was_chosen || centred.mean == 0) return rc_exceedances_share(&seen);
   return rc_share_at_least(run->synthetic.of[RC_FIT_ML], data->resamples,
                            observed * run->on_the_datas_range.mean / centred.mean);
 }

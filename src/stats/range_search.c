@@ -107,15 +107,16 @@ bool rc_closest_range(const rc_histogram *histogram, bool bounded, int budget, r
   return true;
 }
 
-rc_selection rc_select_range(const rc_histogram *histogram, rc_fit_range range) {
+rc_selected_range rc_select_range(const rc_histogram *histogram, rc_fit_range range) {
   rc_sample sample;
   if (range.automatic && rc_closest_range(histogram, range.bounded, RC_THOROUGH_SEARCH, &sample))
-    return (rc_selection){range.bounded ? rc_grow_range(histogram, &sample) : sample, sample, true};
+    return (rc_selected_range){range.bounded ? rc_grow_range(histogram, &sample) : sample, sample,
+                               true};
   double low = (double)range.low, high = (double)range.high;
   if (range.automatic) {
     low = histogram->bins ? histogram->size[0] : 1;
     high = histogram->bins ? histogram->size[histogram->bins - 1] : 1;
   }
   sample = rc_sample_within(histogram, low, range.bounded ? high : INFINITY);
-  return (rc_selection){sample, sample, false};
+  return (rc_selected_range){sample, sample, false};
 }

@@ -15,7 +15,7 @@ typedef struct {
   rc_sample sample;
   rc_sample closest; /* what a bounded automatic range was grown from; otherwise the same */
   bool chosen;       /* by a search */
-} rc_selection;
+} rc_selected_range;
 
 /* If no automatic range is allowed, it takes that of all the sizes. */
-rc_selection rc_select_range(const rc_histogram *histogram, rc_fit_range range);
+rc_selected_range rc_select_range(const rc_histogram *histogram, rc_fit_range range);

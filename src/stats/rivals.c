@@ -32,7 +32,7 @@ typedef struct {
   features mean; /* of the sample in hand */
   trial best;    /* for the data */
   double gain;   /* in log-likelihood over the power law, for each value of the data */
-  rc_tally test;
+  rc_exceedances test;
 } family;
 
 struct rc_contest {
@@ -174,11 +174,12 @@ void rc_contest_add(rc_contest *contest, const rc_sample *resample, double gamma
   family *exponential = &contest->families[RC_EXPONENTIAL];
   const double gain = best_slope(exponential, exponential->best.slope, 0, n).likelihood -
                       power_law_likelihood(contest, gamma, n);
-  rc_tally_add(&exponential->test, n * widening * fabs(gain - exponential->gain),
-               n * fabs(exponential->gain));
+  rc_exceedances_add(&exponential->test, n * widening * fabs(gain - exponential->gain),
+                     n * fabs(exponential->gain));
   for (rc_rival_law law = RC_LOG_NORMAL; law < RC_RIVALS; law++) {
     family *nested = &contest->families[law];
-    rc_tally_add(&nested->test, n * widening * widening * chance_gain(nested, n), n * nested->gain);
+    rc_exceedances_add(&nested->test, n * widening * widening * chance_gain(nested, n),
+                       n * nested->gain);
   }
 }
 
@@ -186,7 +187,7 @@ rc_rival rc_contest_rival(const rc_contest *contest, rc_rival_law law) {
   const family *fitted = &contest->families[law];
   const double slope = fitted->best.slope, bend = fitted->best.bend, centre = contest->grid.centre;
   rc_rival rival = {.log_likelihood_ratio = 0 - fitted->gain * contest->n,
-                    .p_value = rc_tally_share(&fitted->test)};
+                    .p_value = rc_exceedances_share(&fitted->test)};
   /* A bend can rest on a few largest values, which no resample exceeds, so that resamples scatter
    * too little. Hence the p-value is never taken below that of the chi-square test. */
   const double chi_square_p = erfc(sqrt(fabs(rival.log_likelihood_ratio)));

@@ -16,7 +16,7 @@ static void standardise(const rc_window *window, double *z) {
   const rc_group *group = window->group;
   for (int place = 0; place < window->held.count; place++) {
     const int32_t node = window->held.nodes[place];
-    const rc_moments moments = window->moments[node];
+    const rc_node_moments moments = window->moments[node];
     if (moments.scale == 0) continue;
     const float *series = rc_series_at(window, &window->held, place);
     double *column = z + (size_t)window->steps * rc_columns_held(node, group->size, group->member);

@@ -44,20 +44,20 @@ rc_estimate rc_estimate_from(double value, const rc_scatter *scatter, int replic
   return (rc_estimate){value, value - reach, value + reach, rc_bessel_factor(replicas) * deviation};
 }
 
-void rc_tally_add(rc_tally *tally, double resampled, double observed) {
+void rc_exceedances_add(rc_exceedances *seen, double resampled, double observed) {
   if (isnan(resampled) || isnan(observed)) return;
-  tally->count++;
-  tally->at_least += resampled >= observed - 1e-9; /* ties must survive rounding */
+  seen->count++;
+  seen->at_least += resampled >= observed - 1e-9; /* ties must survive rounding */
 }
 
-double rc_tally_share(const rc_tally *tally) {
-  return tally->count ? (double)tally->at_least / tally->count : NAN;
+double rc_exceedances_share(const rc_exceedances *seen) {
+  return seen->count ? (double)seen->at_least / seen->count : NAN;
 }
 
 double rc_share_at_least(const double *values, int count, double observed) {
-  rc_tally tally = {0};
-  for (int i = 0; i < count; i++) rc_tally_add(&tally, values[i], observed);
-  return rc_tally_share(&tally);
+  rc_exceedances seen = {0};
+  for (int i = 0; i < count; i++) rc_exceedances_add(&seen, values[i], observed);
+  return rc_exceedances_share(&seen);
 }
 
 static int rising_with_nan_last(const void *a, const void *b) {

@@ -26,10 +26,10 @@ rc_estimate rc_estimate_from(double value, const rc_scatter *scatter, int replic
 /* The share of resamples whose statistic is at least the observed one. */
 typedef struct {
   int count, at_least;
-} rc_tally;
+} rc_exceedances;
 
-void rc_tally_add(rc_tally *tally, double resampled, double observed);
-double rc_tally_share(const rc_tally *tally);
+void rc_exceedances_add(rc_exceedances *seen, double resampled, double observed);
+double rc_exceedances_share(const rc_exceedances *seen);
 double rc_share_at_least(const double *values, int count, double observed);
 
 /* Reorders the values. */

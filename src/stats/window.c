@@ -22,7 +22,7 @@ static int padded(int count) {
 size_t rc_window_bytes(int nodes, int steps, int group_size) {
   const size_t held = rc_columns_held(nodes, group_size, 0);
   return held * ((size_t)padded(steps) + RECENT_STEPS + 1) * sizeof(float) +
-         nodes * (sizeof(rc_moments) + sizeof(double)) + steps * sizeof(double);
+         nodes * (sizeof(rc_node_moments) + sizeof(double)) + steps * sizeof(double);
 }
 
 rc_status rc_window_create(int nodes, int steps, const rc_group *group, rc_window **window) {
@@ -89,13 +89,13 @@ static double series_product(const float *a, const float *b, int stride) {
 }
 
 /* A series starts at 0, so its mean is within sqrt(steps) deviations and one pass is accurate. */
-static rc_moments moments_of(const rc_window *window, const float *series) {
+static rc_node_moments moments_of(const rc_window *window, const float *series) {
   const double mean = series_sum(series, window->stride) / window->steps;
   const double squares = series_product(series, series, window->stride);
   const double spread = squares - window->steps * mean * mean;
   if (!(squares < LARGEST_SQUARES && sqrt(spread / window->steps) >= SILENT_DEVIATION))
-    return (rc_moments){0};
-  return (rc_moments){mean, 1 / sqrt(spread), sqrt(squares / spread)};
+    return (rc_node_moments){0};
+  return (rc_node_moments){mean, 1 / sqrt(spread), sqrt(squares / spread)};
 }
 
 static void find_moments(rc_window *window) {
@@ -103,7 +103,7 @@ static void find_moments(rc_window *window) {
   for (int place = 0; place < held->count; place++)
     window->moments[held->nodes[place]] = moments_of(window, rc_series_at(window, held, place));
   window->group->sum(window->group, (double *)window->moments,
-                     window->nodes * (sizeof(rc_moments) / sizeof(double)));
+                     window->nodes * (sizeof(rc_node_moments) / sizeof(double)));
 }
 
 void rc_window_add(rc_window *window, const double *state) {
@@ -134,8 +134,8 @@ rc_status rc_window_require_full(const rc_window *window) {
 
 double rc_window_correlation(const rc_window *window, const rc_node_set *set, int place,
                              const rc_node_set *other_set, int other_place) {
-  const rc_moments a = window->moments[set->nodes[place]];
-  const rc_moments b = window->moments[other_set->nodes[other_place]];
+  const rc_node_moments a = window->moments[set->nodes[place]];
+  const rc_node_moments b = window->moments[other_set->nodes[other_place]];
   const double product =
       series_product(rc_series_at(window, set, place), rc_series_at(window, other_set, other_place),
                      window->stride);

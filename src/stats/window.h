@@ -8,7 +8,7 @@ typedef struct {
   double mean;
   double scale; /* 1 / |x - mean|, or 0 for a silent node */
   double reach; /* |x| / |x - mean|, which magnifies the rounding of a product */
-} rc_moments;
+} rc_node_moments;
 
 /* The series of some nodes, one after another, in any order. */
 typedef struct {
@@ -20,12 +20,12 @@ typedef struct {
 struct rc_window {
   const rc_group *group;
   int nodes, steps, added;
-  int stride;          /* between two series; the padding is zero */
-  rc_node_set held;    /* this member's nodes, dealt like the columns of an rc_dense */
-  rc_moments *moments; /* of all nodes, once the window is full */
-  double *activity;    /* the mean over nodes at each step */
-  double *origin;      /* the first state */
-  float *recent;       /* the latest steps, step by step, on their way into `held` */
+  int stride;               /* between two series; the padding is zero */
+  rc_node_set held;         /* this member's nodes, dealt like the columns of an rc_dense */
+  rc_node_moments *moments; /* of all nodes, once the window is full */
+  double *activity;         /* the mean over nodes at each step */
+  double *origin;           /* the first state */
+  float *recent;            /* the latest steps, step by step, on their way into `held` */
 };
 
 static inline float *rc_series_at(const rc_window *window, const rc_node_set *set, int place) {

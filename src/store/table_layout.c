@@ -216,7 +216,7 @@ static rc_status choose(const char *path, const reading *readings, bool wants_se
 }
 
 /* Without a header, the names may stand in a comment, as NumPy writes them, or lack the first. */
-static rc_status find_other_names(const char *path, const reading *table, rc_layout *layout) {
+static rc_status find_other_names(const char *path, const reading *table, rc_table_layout *layout) {
   const census *first = &table->lines[table->first], *typical = &table->typical;
   rc_piece comment = first->comment_above;
   if (comment.start) {
@@ -240,10 +240,10 @@ static rc_status find_other_names(const char *path, const reading *table, rc_lay
   return RC_OK;
 }
 
-static rc_status describe(const char *path, const reading *table, rc_layout *layout) {
-  *layout = (rc_layout){.separator = table->separator,
-                        .width = table->typical.filled,
-                        .first = table->lines[table->first].line};
+static rc_status describe(const char *path, const reading *table, rc_table_layout *layout) {
+  *layout = (rc_table_layout){.separator = table->separator,
+                              .width = table->typical.filled,
+                              .first = table->lines[table->first].line};
   if (table->header < 0) return find_other_names(path, table, layout);
   const census *header = &table->lines[table->header];
   layout->width = header->filled;
@@ -257,8 +257,8 @@ static rc_status describe(const char *path, const reading *table, rc_layout *lay
   return RC_OK;
 }
 
-rc_status rc_layout_find(const char *path, const char *text, bool wants_several,
-                         rc_layout *layout) {
+rc_status rc_table_layout_find(const char *path, const char *text, bool wants_several,
+                               rc_table_layout *layout) {
   RC_AUTO reading *readings = NULL;
   RC_ALLOCATE(readings, SEPARATOR_COUNT);
   take_sample(text, readings);

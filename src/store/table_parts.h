@@ -50,10 +50,11 @@ typedef struct {
   rc_line first;         /* row of data */
   rc_piece names[2];     /* lines that may name the columns, the likelier first; NULL where none */
   bool names_skip_first; /* R leaves out the name of its row names */
-} rc_layout;
+} rc_table_layout;
 
 /* `wants_several` tells that the caller has chosen more than the first column. */
-rc_status rc_layout_find(const char *path, const char *text, bool wants_several, rc_layout *layout);
+rc_status rc_table_layout_find(const char *path, const char *text, bool wants_several,
+                               rc_table_layout *layout);
 
 typedef struct {
   int count;

@@ -18,7 +18,7 @@ enum { HAS_MARKED = 1, HAS_PLAIN = 2 };
 
 typedef struct {
   const char *path;
-  rc_layout layout;
+  rc_table_layout layout;
   rc_row names, row;
   rc_selection chosen, blank; /* the blank columns must stay so */
   mark_evidence marks;
@@ -240,7 +240,7 @@ rc_status rc_table_read_text(const char *path, const char *columns, rc_table *ta
   RC_SCOPED(release_reader) reader in = {.path = path};
   RC_TRY(rc_text_read(path, RC_MAX_TABLE_BYTES, &text));
   const bool wants_several = columns && (strchr(columns, ',') || !strcmp(columns, "2"));
-  RC_TRY(rc_layout_find(path, text, wants_several, &in.layout));
+  RC_TRY(rc_table_layout_find(path, text, wants_several, &in.layout));
   if (in.layout.names[0].start) RC_TRY_IN(split_names(&in, in.layout.names[0]), path);
   RC_TRY_IN(columns ? choose_named(&in, columns) : choose_all(&in), path);
   table->columns = in.chosen.count;

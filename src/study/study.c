@@ -7,7 +7,7 @@
 #include "rc/memory.h"
 #include "study/study_parts.h"
 
-rc_status rc_entry_explain(const rc_study *study, const rc_entry *entry, rc_status status) {
+rc_status rc_entry_explain(const rc_study *study, const rc_study_entry *entry, rc_status status) {
   char path[RC_KEY_TEXT];
   RC_REQUIRE(status == RC_OK, status, "%s: %s: %s", entry->place,
              rc_key_path(&study->base, &entry->key, path), rc_error_message());
@@ -17,7 +17,7 @@ rc_status rc_entry_explain(const rc_study *study, const rc_entry *entry, rc_stat
 /* Equations come in a second round, when the variables are known. */
 static rc_status apply_entries(rc_study *study) {
   for (int round = 0; round < 2; round++)
-    for (const rc_entry *entry = study->entries; entry; entry = entry->next)
+    for (const rc_study_entry *entry = study->entries; entry; entry = entry->next)
       if (entry->kind == RC_ENTRY_SETTING && !entry->is_replaced &&
           (entry->key.setting->type == RC_TYPE_EQUATION) == round)
         RC_TRY(rc_entry_explain(study, entry,
@@ -38,7 +38,7 @@ static bool is_blamed(const rc_key *key, const rc_blame *blame) {
 static rc_status explain(const rc_study *study, const rc_blame *blame, rc_status status) {
   if (status == RC_OK) return RC_OK;
   const char *place = blame->task >= 0 ? study->task_places[blame->task] : study->origin;
-  for (const rc_entry *entry = study->entries; entry; entry = entry->next)
+  for (const rc_study_entry *entry = study->entries; entry; entry = entry->next)
     if (entry->kind != RC_ENTRY_RANGE && is_blamed(&entry->key, blame)) place = entry->place;
   if (blame->task < 0) return RC_FAIL(status, "%s: %s", place, rc_error_message());
   return RC_FAIL(status, "%s: task %s: %s", place, study->base.tasks[blame->task].name,

@@ -5,7 +5,7 @@
 static bool is_given(const rc_study *study, const char *section, int task, const char *name) {
   rc_key key;
   if (rc_key_find(section, task, name, &key) != RC_OK) return false;
-  for (const rc_entry *entry = study->entries; entry; entry = entry->next)
+  for (const rc_study_entry *entry = study->entries; entry; entry = entry->next)
     if (entry->kind == RC_ENTRY_SETTING && rc_key_covers(&entry->key, &key)) return true;
   return false;
 }

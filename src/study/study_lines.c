@@ -103,7 +103,7 @@ static char *find_separator(const rc_settings *settings, char *line) {
   return strpbrk(line, "=:");
 }
 
-static rc_status read_value(char *text, rc_entry *entry) {
+static rc_status read_value(char *text, rc_study_entry *entry) {
   const bool comments = !entry->is_override;
   if (entry->kind == RC_ENTRY_AXIS) {
     entry->value = comments ? rc_value_cut_comment(text) : rc_trim(text);
@@ -118,7 +118,8 @@ static rc_status read_value(char *text, rc_entry *entry) {
 }
 
 /* `in` is NULL for an override, whose key names its section. */
-static rc_status read_entry(const rc_study *study, const section *in, char *line, rc_entry *entry) {
+static rc_status read_entry(const rc_study *study, const section *in, char *line,
+                            rc_study_entry *entry) {
   char *separator = find_separator(&study->base, line);
   RC_REQUIRE(separator && separator > line, RC_BAD_INPUT, "expected %s = value, not '%.60s'",
              in ? "key" : "section.key", line);
@@ -134,23 +135,25 @@ static rc_status read_entry(const rc_study *study, const section *in, char *line
 }
 
 /* An override replaces what came before it, and holds a swept setting fixed. */
-static rc_status settle_rivals(const rc_study *study, rc_entry *old, const rc_entry *new) {
-  const bool pins = new->is_override &&new->kind == RC_ENTRY_SETTING && old->kind == RC_ENTRY_AXIS;
-  if (old->is_replaced || (old->kind != new->kind && !pins) ||
-      !rc_key_overlaps(&old->key, &new->key))
+static rc_status settle_rivals(const rc_study *study, rc_study_entry *old,
+                               const rc_study_entry *later) {
+  const bool pins =
+      later->is_override && later->kind == RC_ENTRY_SETTING && old->kind == RC_ENTRY_AXIS;
+  if (old->is_replaced || (old->kind != later->kind && !pins) ||
+      !rc_key_overlaps(&old->key, &later->key))
     return RC_OK;
   char path[RC_KEY_TEXT];
-  RC_REQUIRE(new->is_override, RC_BAD_INPUT, "%s is repeated; it was given at %s",
-             rc_key_path(&study->base, &new->key, path), old->place);
-  old->is_replaced = study->base.task_count == 1 || rc_key_covers(&new->key, &old->key);
+  RC_REQUIRE(later->is_override, RC_BAD_INPUT, "%s is repeated; it was given at %s",
+             rc_key_path(&study->base, &later->key, path), old->place);
+  old->is_replaced = study->base.task_count == 1 || rc_key_covers(&later->key, &old->key);
   RC_REQUIRE(old->is_replaced || old->kind == RC_ENTRY_SETTING, RC_BAD_INPUT,
-             "%s is varied for every task at %s", rc_key_path(&study->base, &new->key, path),
+             "%s is varied for every task at %s", rc_key_path(&study->base, &later->key, path),
              old->place);
   return RC_OK;
 }
 
-static rc_status append(rc_study *study, const rc_entry *entry) {
-  rc_entry **link = &study->entries;
+static rc_status append(rc_study *study, const rc_study_entry *entry) {
+  rc_study_entry **link = &study->entries;
   for (int count = 2; *link; link = &(*link)->next, count++) {
     RC_REQUIRE(count <= RC_MAX_ENTRIES, RC_BAD_INPUT, "a study may have at most %d settings",
                RC_MAX_ENTRIES);
@@ -164,7 +167,7 @@ static rc_status add_section(rc_study *study, const section *in, const char *fol
   for (int number = in->line + 1; rest; number++) {
     char *line = rc_trim(strsep(&rest, "\n"));
     if (is_blank_or_comment(line)) continue;
-    rc_entry entry = {.folder = folder};
+    rc_study_entry entry = {.folder = folder};
     RC_TRY(rc_pool_print(&study->pool, &entry.place, "%s:%d", study->origin, number));
     RC_TRY_IN(read_entry(study, in, line, &entry), entry.place);
     RC_TRY_IN(append(study, &entry), entry.place);
@@ -184,7 +187,7 @@ rc_status rc_study_add_file(rc_study *study, char *text, const char *folder) {
 }
 
 rc_status rc_study_add_override(rc_study *study, char *text, const char *folder) {
-  rc_entry entry = {.place = "--set", .folder = folder, .is_override = true};
+  rc_study_entry entry = {.place = "--set", .folder = folder, .is_override = true};
   text = rc_trim(text);
   if (!strncasecmp(text, "sweep.", 6)) {
     entry.kind = RC_ENTRY_AXIS;

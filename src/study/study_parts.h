@@ -5,18 +5,18 @@
 #include "study/settings_table.h"
 
 /* One "key = value", from the file or from an override. */
-typedef struct rc_entry {
-  struct rc_entry *next;
+typedef struct rc_study_entry {
+  struct rc_study_entry *next;
   enum { RC_ENTRY_SETTING, RC_ENTRY_AXIS, RC_ENTRY_RANGE } kind;
   bool is_override, is_replaced;
   rc_key key;
   char *value;
   char *place;        /* for messages: "FILE:LINE" or "--set" */
   const char *folder; /* where a relative path starts */
-} rc_entry;
+} rc_study_entry;
 
 typedef struct {
-  const rc_entry *entry;
+  const rc_study_entry *entry;
   char key[RC_KEY_TEXT];
   int count, stride; /* values, and points from one value to the next */
   char **values;
@@ -28,7 +28,7 @@ struct rc_study {
   rc_pool *pool; /* owns all that the study points to */
   const char *origin;
   char *task_places[RC_MAX_TASKS];
-  rc_entry *entries; /* in the order given */
+  rc_study_entry *entries; /* in the order given */
   rc_settings base;
   int axis_count, point_count, range_count;
   rc_axis axes[RC_MAX_AXES];
@@ -48,7 +48,7 @@ rc_status rc_value_read_item(char **list, char separator, char **value);
 char *rc_value_cut_comment(char *text);
 
 /* Puts the entry's place and key before the message of a failure. */
-rc_status rc_entry_explain(const rc_study *study, const rc_entry *entry, rc_status status);
+rc_status rc_entry_explain(const rc_study *study, const rc_study_entry *entry, rc_status status);
 
 rc_status rc_sweep_build_axes(rc_study *study);
 /* `base` with a point's swept values, unchecked. */

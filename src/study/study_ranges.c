@@ -33,7 +33,7 @@ static rc_status add_range(rc_study *study, const rc_key *key, const char *text)
   return RC_OK;
 }
 
-static bool is_range(const rc_entry *entry) {
+static bool is_range(const rc_study_entry *entry) {
   return entry->kind == RC_ENTRY_RANGE && !entry->is_replaced;
 }
 
@@ -42,14 +42,14 @@ rc_status rc_ranges_build(rc_study *study) {
   for (int i = 0; i < rc_setting_count; i++) {
     const rc_key key = {.setting = &rc_setting_table[i], .task = RC_NO_TASK};
     if (!key.setting->search) continue;
-    const rc_entry *given = study->entries;
+    const rc_study_entry *given = study->entries;
     while (given && !(is_range(given) && given->key.setting == key.setting)) given = given->next;
     if (given)
       RC_TRY(rc_entry_explain(study, given, add_range(study, &key, given->value)));
     else
       RC_TRY(add_range(study, &key, key.setting->search));
   }
-  for (const rc_entry *entry = study->entries; entry; entry = entry->next)
+  for (const rc_study_entry *entry = study->entries; entry; entry = entry->next)
     if (is_range(entry) && !entry->key.setting->search)
       RC_TRY(rc_entry_explain(study, entry, add_range(study, &entry->key, entry->value)));
   return RC_OK;
@@ -62,7 +62,7 @@ void rc_ranges_write(const rc_study *study, FILE *stream) {
     fprintf(stream, "%s = %s:%s%s\n", range->key, rc_format_real(range->low, low),
             rc_format_real(range->high, high), range->logarithmic ? " log" : "");
   }
-  for (const rc_entry *entry = study->entries; entry; entry = entry->next)
+  for (const rc_study_entry *entry = study->entries; entry; entry = entry->next)
     if (is_range(entry) && !strcasecmp(entry->value, "off"))
       fprintf(stream, "%s = off\n", rc_key_path(&study->base, &entry->key, path));
 }

@@ -9,7 +9,7 @@ static size_t settings_bytes(const rc_study *study) {
 }
 
 /* Numbers with decimal commas are listed with semicolons. */
-static rc_status open_list(const rc_entry *entry, char **list, char *separator) {
+static rc_status open_list(const rc_study_entry *entry, char **list, char *separator) {
   const rc_setting_type type = entry->key.setting->type;
   const bool is_text = type == RC_TYPE_TEXT || type == RC_TYPE_PATH || type == RC_TYPE_EQUATION;
   *list = entry->value;
@@ -41,7 +41,7 @@ static rc_status add_value(rc_study *study, rc_axis *axis, const char *text, rc_
   return rc_pool_print(&study->pool, &axis->values[axis->count++], "%s", value);
 }
 
-static rc_status add_axis(rc_study *study, const rc_entry *entry) {
+static rc_status add_axis(rc_study *study, const rc_study_entry *entry) {
   const rc_setting *setting = entry->key.setting;
   RC_REQUIRE(!rc_setting_is_in(setting, "parallel") && !rc_setting_is_in(setting, "search") &&
                  setting->type != RC_TYPE_VARIABLES,
@@ -77,7 +77,7 @@ static rc_status name_point(const rc_study *study, int point, rc_status status) 
 rc_status rc_sweep_fill(rc_study *study, int point, rc_settings *settings) {
   memcpy(settings, &study->base, settings_bytes(study));
   for (int axis = 0; axis < study->axis_count; axis++) {
-    const rc_entry *entry = study->axes[axis].entry;
+    const rc_study_entry *entry = study->axes[axis].entry;
     const char *value = rc_study_axis_value(study, axis, point);
     RC_TRY(rc_entry_explain(study, entry,
                             rc_settings_assign(settings, &entry->key, value, "/", &study->pool)));
@@ -87,7 +87,7 @@ rc_status rc_sweep_fill(rc_study *study, int point, rc_settings *settings) {
 
 rc_status rc_sweep_build_axes(rc_study *study) {
   study->point_count = 1;
-  for (const rc_entry *entry = study->entries; entry; entry = entry->next)
+  for (const rc_study_entry *entry = study->entries; entry; entry = entry->next)
     if (entry->kind == RC_ENTRY_AXIS && !entry->is_replaced)
       RC_TRY(rc_entry_explain(study, entry, add_axis(study, entry)));
   for (int axis = study->axis_count - 1, stride = 1; axis >= 0; axis--) {
