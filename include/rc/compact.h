@@ -7,7 +7,6 @@
 /* The cyclic form: heights[c][i] = matrix[i][(i - c) mod N], which is delay N + c where i >= c and
  * delay c elsewhere. Of a symmetric matrix, only the rows that the mirror does not give. */
 int rc_cyclic_rows(const rc_matrix_spec *spec);
-size_t rc_weight_bytes(const rc_matrix_spec *spec);
 size_t rc_cyclic_bytes(const rc_matrix_spec *spec);
 /* From the matrix's rows `slots` to heights of rc_cyclic_rows x slots.count. */
 void rc_cyclic_fold(const rc_matrix_spec *spec, rc_span slots, const void *rows, void *heights);

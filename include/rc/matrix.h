@@ -21,6 +21,15 @@ typedef struct {
   rc_weight_type weights;
 } rc_matrix_spec;
 
+static inline size_t rc_weight_bytes(const rc_matrix_spec *spec) {
+  return spec->weights == RC_WEIGHTS_INT8 ? sizeof(int8_t) : sizeof(double);
+}
+
+static inline double rc_weight_at(const rc_matrix_spec *spec, const void *weights, size_t index) {
+  return spec->weights == RC_WEIGHTS_INT8 ? ((const int8_t *)weights)[index]
+                                          : ((const double *)weights)[index];
+}
+
 /* Draws `rows` whole rows, row by row, as int8_t or double according to spec->weights. Rows are
  * drawn 64 at a time, so ask for at least that many. */
 void rc_matrix_draw_rows(const rc_matrix_spec *spec, rc_span rows, void *weights);

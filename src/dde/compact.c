@@ -11,10 +11,6 @@ int rc_cyclic_rows(const rc_matrix_spec *spec) {
   return spec->symmetric ? spec->nodes / 2 + 1 : spec->nodes;
 }
 
-size_t rc_weight_bytes(const rc_matrix_spec *spec) {
-  return spec->weights == RC_WEIGHTS_INT8 ? sizeof(int8_t) : sizeof(double);
-}
-
 size_t rc_cyclic_bytes(const rc_matrix_spec *spec) {
   return rc_weight_bytes(spec) * rc_cyclic_rows(spec) * spec->nodes;
 }

@@ -10,11 +10,8 @@ static rc_status fold_matrix(const rc_stored_network *stored, rc_modulation *mod
   const size_t size = (size_t)nodes * nodes;
   RC_AUTO double *scaled = NULL;
   RC_ALLOCATE(scaled, size);
-  const int8_t *small = stored->weights;
-  const double *full = stored->weights;
   for (size_t k = 0; k < size; k++)
-    scaled[k] =
-        stored->network.gain * (stored->matrix.weights == RC_WEIGHTS_INT8 ? small[k] : full[k]);
+    scaled[k] = stored->network.gain * rc_weight_at(&stored->matrix, stored->weights, k);
   RC_TRY(rc_dde_fold(nodes, nodes, nodes, scaled, modulation));
   return rc_modulation_check(modulation, nodes, nodes);
 }

@@ -1,6 +1,7 @@
 /* What is done with all settings at once: they are written, compared and fingerprinted. */
 #include <string.h>
 
+#include "rc/fingerprint.h"
 #include "study/settings_table.h"
 
 /* Visits every key that has a value, in the order of a study file. Start with {.settings = ...}. */
@@ -76,15 +77,14 @@ static bool has_effect(const rc_setting *setting, rc_effect effect) {
   return setting->effect == effect && setting->type != RC_TYPE_PATH;
 }
 
-/* FNV-1a, over the text and the zero that ends it. */
+/* With the zero that ends it. */
 static void absorb(uint64_t *hash, const char *text) {
-  do *hash = (*hash ^ (unsigned char)*text) * 0x100000001B3;
-  while (*text++);
+  *hash = rc_fingerprint_add(*hash, text, strlen(text) + 1);
 }
 
 uint64_t rc_settings_fingerprint(const rc_settings *settings, rc_effect effect, int task) {
   const bool one_task = effect == RC_AFFECTS_CENSUS && task >= 0;
-  uint64_t hash = 0xCBF29CE484222325;
+  uint64_t hash = RC_FINGERPRINT_START;
   for (int i = 0; effect == RC_AFFECTS_REPLICAS && i < settings->task_count; i++)
     absorb(&hash, settings->tasks[i].name);
   for (walk at = {.settings = settings}; next_key(&at);) {
