@@ -23,6 +23,10 @@ bool rc_parse_decimal(const char *text, const char *end, char mark, double *valu
 /* Whether `mark` might separate thousands here, as in 1,250 but not in 0,125 or 1,25. */
 bool rc_may_be_thousands(const char *text, const char *end, char mark);
 
+/* Adds to a text in a buffer of `size` bytes, after `joint` unless the text is empty. */
+void rc_append(char *text, size_t size, const char *joint, const char *format, ...)
+    __attribute__((format(printf, 4, 5)));
+
 enum { RC_NUMBER_TEXT = 48 };
 /* A short text that reads back to the same bits. Returns `text`. */
 char *rc_format_real(double value, char text[RC_NUMBER_TEXT]);

@@ -4,6 +4,7 @@
 #include <errno.h>
 #include <float.h>
 #include <math.h>
+#include <stdarg.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -163,6 +164,15 @@ bool rc_may_be_thousands(const char *text, const char *end, char mark) {
   for (; text < end; text++)
     if (text != end - 4 && !is_digit(*text)) return false;
   return true;
+}
+
+void rc_append(char *text, size_t size, const char *joint, const char *format, ...) {
+  if (*text) strncat(text, joint, size - strlen(text) - 1);
+  const size_t used = strlen(text);
+  va_list arguments;
+  va_start(arguments, format);
+  vsnprintf(text + used, size - used, format, arguments);
+  va_end(arguments);
 }
 
 char *rc_format_real(double value, char text[RC_NUMBER_TEXT]) {

@@ -12,11 +12,6 @@ static const double START_SPREAD = 0.01; /* relative, since a user's units are u
 static const double BLOWN_UP = 1e100;
 static const double MAX_TRANSIENT_STEPS = 1e7;
 
-void rc_list_name(char *list, size_t size, const char *name) {
-  const size_t used = strlen(list);
-  snprintf(list + used, size - used, "%s%s", used ? ", " : "", name);
-}
-
 static rc_status read_start(const char *text, const rc_flow *flow, double *start) {
   const char *next = text ? text : "";
   for (int i = 0; i < flow->dimension; i++) {

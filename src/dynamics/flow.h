@@ -49,6 +49,3 @@ void rc_bundle_draw_start(rc_bundle *bundle, int orbit, rc_random random);
 void rc_bundle_advance(rc_bundle *bundle, int samples);
 /* RC_BAD_INPUT if an orbit has blown up. */
 rc_status rc_bundle_check(const rc_bundle *bundle);
-
-/* Appends ", name" to a list for a message. */
-void rc_list_name(char *list, size_t size, const char *name);

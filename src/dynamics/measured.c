@@ -7,6 +7,7 @@
 #include "dynamics/moments.h"
 #include "dynamics/source.h"
 #include "rc/memory.h"
+#include "rc/text.h"
 
 enum {
   FEWEST_ROWS = 160,
@@ -163,11 +164,9 @@ static rc_status find_min_valid_time(rc_source *source) {
 
 static void note_weak_test(rc_source_info *info, const rc_occupancy *occupancy) {
   if (rc_occupancy_rest_deviation(occupancy) - occupancy->d0 >= info->deviation_tolerance) return;
-  const size_t used = strlen(info->note);
-  snprintf(info->note + used, sizeof info->note - used,
-           "%sthe record's last rows vary so little, or look so unlike the rest, that an output at "
-           "rest can pass the deviation test",
-           used ? "; " : "");
+  rc_append(info->note, sizeof info->note, "; ",
+            "the record's last rows vary so little, or look so unlike the rest, that an output at "
+            "rest can pass the deviation test");
 }
 
 static rc_status prepare(rc_source *source) {

@@ -8,6 +8,7 @@
 #include "dynamics/moments.h"
 #include "dynamics/source.h"
 #include "rc/memory.h"
+#include "rc/text.h"
 
 enum { TRAINING_STEPS = 4000, GRID_CELLS = 100, REGULAR_VALID_STEPS = 100, LONG_SERIES = 4000 };
 static const double MIN_VALID_TIME = 2, DEVIATION_TOLERANCE = 0.1;
@@ -22,7 +23,7 @@ static rc_status find_variable(const rc_flow *flow, const char *name, int *varia
   for (int i = 0; i < flow->dimension; i++) {
     *variable = i;
     if (strcmp(name, flow->names[i]) == 0 || (!*end && number == i + 1)) return RC_OK;
-    rc_list_name(choices, sizeof choices, flow->names[i]);
+    rc_append(choices, sizeof choices, ", ", "%s", flow->names[i]);
   }
   return RC_FAIL(RC_BAD_INPUT, "columns: there is no variable '%s'; the choices are %s", name,
                  choices);

@@ -4,6 +4,7 @@
 
 #include "dynamics/flow.h"
 #include "rc/memory.h"
+#include "rc/text.h"
 
 static void lorenz(const rc_flow *flow, int n, const double *restrict x, double *restrict slope) {
   const double sigma = flow->parameters[0], rho = flow->parameters[1], beta = flow->parameters[2];
@@ -59,7 +60,7 @@ static rc_status find_system(const char *name, const system_entry **system) {
   for (int i = 0; i < RC_COUNT(SYSTEMS); i++) {
     *system = &SYSTEMS[i];
     if (strcasecmp(name, SYSTEMS[i].name) == 0) return RC_OK;
-    rc_list_name(choices, sizeof choices, SYSTEMS[i].name);
+    rc_append(choices, sizeof choices, ", ", "%s", SYSTEMS[i].name);
   }
   return RC_FAIL(RC_BAD_INPUT, "unknown system '%s'; the choices are %s", name, choices);
 }
@@ -71,7 +72,7 @@ static rc_status set_parameter(const system_entry *system, rc_parameter given, d
       values[i] = given.value;
       return RC_OK;
     }
-    rc_list_name(choices, sizeof choices, system->parameters[i].name);
+    rc_append(choices, sizeof choices, ", ", "%s", system->parameters[i].name);
   }
   return RC_FAIL(RC_BAD_INPUT, "%s has no parameter '%s'; the choices are %s", system->name,
                  given.name, choices);

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "rc/memory.h"
+#include "rc/text.h"
 #include "stats/comparison.h"
 #include "stats/goodness.h"
 #include "stats/range_search.h"
@@ -13,8 +14,7 @@
 #include "stats/verdict.h"
 
 static void add_note(rc_analysis *analysis, const char *sentence) {
-  const size_t used = strlen(analysis->note);
-  snprintf(analysis->note + used, sizeof analysis->note - used, "%s%s", used ? " " : "", sentence);
+  rc_append(analysis->note, sizeof analysis->note, " ", "%s", sentence);
 }
 
 static void start_analysis(const rc_fitted_data *data, rc_fit_range range, rc_analysis *analysis) {
@@ -138,10 +138,8 @@ rc_status rc_analyse_sizes(const rc_size_list *list, rc_fit_range range, int res
   double zeros;
   RC_TRY(rc_population_of_list(list, &population, &zeros));
   RC_TRY(analyse(&population, false, range, resamples, seed, analysis));
-  if (zeros > 0) {
-    char sentence[80];
-    snprintf(sentence, sizeof sentence, "Values of size 0 (%.0f of them) are left out.", zeros);
-    add_note(analysis, sentence);
-  }
+  if (zeros > 0)
+    rc_append(analysis->note, sizeof analysis->note, " ",
+              "Values of size 0 (%.0f of them) are left out.", zeros);
   return RC_OK;
 }

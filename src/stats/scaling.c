@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "rc/memory.h"
+#include "rc/text.h"
 #include "stats/collapse.h"
 #include "stats/population.h"
 #include "stats/uncertainty.h"
@@ -210,10 +211,10 @@ rc_status rc_analyse_scaling(const rc_ensemble_histograms *ensembles, int count,
   scaling->unscaled_quality = rc_unscaled_quality(all.curves, all.count);
   report_curves(&all, data.collapse, scaling);
   const int collapsed = report_intervals(&all, &data, seed, scaling);
-  const int used = snprintf(scaling->note, sizeof scaling->note, "%s", caveat(scaling, collapsed));
+  snprintf(scaling->note, sizeof scaling->note, "%s", caveat(scaling, collapsed));
   if (all.count < count)
-    snprintf(scaling->note + used, sizeof scaling->note - used,
-             "%sLeft out: %d of %d points (no replicas, a repeated N, or past the %d smallest N).",
-             used ? " " : "", count - all.count, count, RC_SCALING_POINTS);
+    rc_append(scaling->note, sizeof scaling->note, " ",
+              "Left out: %d of %d points (no replicas, a repeated N, or past the %d smallest N).",
+              count - all.count, count, RC_SCALING_POINTS);
   return RC_OK;
 }

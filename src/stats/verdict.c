@@ -1,9 +1,8 @@
 #include "stats/verdict.h"
 
 #include <math.h>
-#include <stdarg.h>
-#include <stdio.h>
-#include <string.h>
+
+#include "rc/text.h"
 
 static const double FIT_LEVEL = 0.1; /* Clauset, Shalizi and Newman's */
 static const double RIVAL_LEVEL = 0.05;
@@ -11,41 +10,35 @@ static const double RIVAL_LEVEL = 0.05;
 static const double SMALL_DISTANCE = 0.05;
 enum { FEWEST_VALUES = 50, FEWEST_RESAMPLES = 100 };
 
-__attribute__((format(printf, 2, 3))) static void say(rc_analysis *analysis, const char *format,
-                                                      ...) {
-  const size_t used = strlen(analysis->verdict);
-  va_list arguments;
-  va_start(arguments, format);
-  vsnprintf(analysis->verdict + used, sizeof analysis->verdict - used, format, arguments);
-  va_end(arguments);
-}
+#define SAY(analysis, ...)                                                                         \
+  rc_append((analysis)->verdict, sizeof(analysis)->verdict, "", __VA_ARGS__)
 
 static void say_range(rc_analysis *analysis) {
   const rc_fit *fit = &analysis->fits[RC_FIT_ML];
   if (isinf(fit->s_max))
-    say(analysis, "from size %.0f", fit->s_min);
+    SAY(analysis, "from size %.0f", fit->s_min);
   else
-    say(analysis, "on [%.0f, %.0f]", fit->s_min, fit->s_max);
+    SAY(analysis, "on [%.0f, %.0f]", fit->s_min, fit->s_max);
 }
 
 void rc_explain_no_fit(const rc_sample *sample, bool is_ensemble, rc_analysis *analysis) {
   const char *thing = is_ensemble ? "cluster" : "value";
   analysis->conclusion = RC_NO_FIT;
-  say(analysis, "No fit: ");
+  SAY(analysis, "No fit: ");
   if (analysis->clusters == 0) {
-    say(analysis, "there are no %s.",
+    SAY(analysis, "there are no %s.",
         is_ensemble && !analysis->replicas ? "replicas" : "sizes of 1 or more");
     return;
   }
   if (sample->n == 0)
-    say(analysis, "there is no %s ", thing);
+    SAY(analysis, "there is no %s ", thing);
   else if (sample->n == 1)
-    say(analysis, "there is only one %s ", thing);
+    SAY(analysis, "there is only one %s ", thing);
   else
-    say(analysis, "all %.0f %ss ", sample->n, thing);
+    SAY(analysis, "all %.0f %ss ", sample->n, thing);
   say_range(analysis);
-  if (sample->n > 1) say(analysis, " have the same size, %.0f", sample->size[0]);
-  say(analysis, ", and an exponent needs two different sizes.");
+  if (sample->n > 1) SAY(analysis, " have the same size, %.0f", sample->size[0]);
+  SAY(analysis, ", and an exponent needs two different sizes.");
 }
 
 /* The likeliest of the rivals that beat the power law by more than chance, or -1. */
@@ -76,16 +69,16 @@ static void say_evidence(rc_analysis *analysis, double p, bool rejected, int riv
   static const char *const RIVALS[] = {"an exponential", "a log-normal", "a law with a cutoff"};
   const double distance = analysis->fits[RC_FIT_ML].ks_distance;
   const bool small = distance <= SMALL_DISTANCE;
-  say(analysis, ": the KS distance of %.*f is %s %s %s chance", distance < 0.001 ? 5 : 3, distance,
+  SAY(analysis, ": the KS distance of %.*f is %s %s %s chance", distance < 0.001 ? 5 : 3, distance,
       small ? "small" : "large", small == rejected ? "but" : "and", rejected ? "beyond" : "within");
   if (p == 0)
-    say(analysis, " (p < %.2g)", 1.0 / analysis->resamples);
+    SAY(analysis, " (p < %.2g)", 1.0 / analysis->resamples);
   else if (!isnan(p))
-    say(analysis, " (p = %.2g)", p);
+    SAY(analysis, " (p = %.2g)", p);
   if (rival < 0)
-    say(analysis, ", and no rival fits significantly better.");
+    SAY(analysis, ", and no rival fits significantly better.");
   else
-    say(analysis, ", and %s fits better.", RIVALS[rival]);
+    SAY(analysis, ", and %s fits better.", RIVALS[rival]);
 }
 
 static rc_conclusion conclude(const rc_analysis *analysis, bool rejected, int rival) {
@@ -108,13 +101,13 @@ void rc_give_verdict(bool law_is_too_broad, rc_analysis *analysis) {
   const bool rejected = p < FIT_LEVEL || law_is_too_broad;
   const int rival = winning_rival(analysis);
   analysis->conclusion = obstacle ? RC_UNDECIDED : conclude(analysis, rejected, rival);
-  say(analysis, "%s ", OPENINGS[analysis->conclusion]);
+  SAY(analysis, "%s ", OPENINGS[analysis->conclusion]);
   if (analysis->conclusion != RC_NOT_POWER_LAW)
-    say(analysis, "of exponent %.2f ", fit->gamma.value);
+    SAY(analysis, "of exponent %.2f ", fit->gamma.value);
   say_range(analysis);
-  if (fit->s_max < 10 * fit->s_min) say(analysis, ", less than a decade");
+  if (fit->s_max < 10 * fit->s_min) SAY(analysis, ", less than a decade");
   if (obstacle)
-    say(analysis, ": %s.", obstacle);
+    SAY(analysis, ": %s.", obstacle);
   else
     say_evidence(analysis, p, rejected, rival);
 }

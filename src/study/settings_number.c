@@ -6,11 +6,6 @@
 #include "rc/memory.h"
 #include "study/settings_table.h"
 
-static void append(char text[RC_KEY_TEXT], const char *joint, const char *more) {
-  const size_t used = strlen(text);
-  snprintf(text + used, RC_KEY_TEXT - used, "%s%s", used ? joint : "", more);
-}
-
 char *rc_setting_accepts(const rc_setting *setting, char text[RC_KEY_TEXT]) {
   static const char *const fixed[] = {[RC_TYPE_DURATION] =
                                           "seconds, or a time such as 90m, 2h or 1:30:00",
@@ -32,8 +27,9 @@ char *rc_setting_accepts(const rc_setting *setting, char text[RC_KEY_TEXT]) {
   else
     snprintf(text, RC_KEY_TEXT, "%s", fixed[setting->type]);
   for (int i = 0; setting->type == RC_TYPE_CHOICE && setting->choices[i]; i++)
-    append(text, setting->choices[i + 1] ? ", " : " or ", setting->choices[i]);
-  if (setting->word) append(text, ", or ", setting->word);
+    rc_append(text, RC_KEY_TEXT, setting->choices[i + 1] ? ", " : " or ", "%s",
+              setting->choices[i]);
+  if (setting->word) rc_append(text, RC_KEY_TEXT, ", or ", "%s", setting->word);
   return text;
 }
 
