@@ -14,6 +14,11 @@ void *rc_allocate(size_t count, size_t item_bytes);
   RC_REQUIRE(((pointer) = rc_allocate((count), sizeof(__typeof__(*(pointer))))), RC_FAILED,        \
              "out of memory: no room for %zu items of %s", (size_t)(count), #pointer)
 
+/* Gives an array that is NULL or allocated room for `count` items. The new ones are not zeroed,
+ * and the array is not aligned. After a failure it is as it was. */
+rc_status rc_resize_at(void *address, size_t count, size_t item_bytes);
+#define RC_RESIZE(pointer, count) RC_TRY(rc_resize_at(&(pointer), (count), sizeof *(pointer)))
+
 /* Calls release(&variable) at the end of the scope, so that RC_TRY leaks nothing. Every
  * rc_*_release function takes the address of what it releases, and accepts a zeroed one. */
 #define RC_SCOPED(release) __attribute__((cleanup(release)))

@@ -18,6 +18,16 @@ void *rc_allocate(size_t count, size_t item_bytes) {
   return memset(memory, 0, bytes);
 }
 
+rc_status rc_resize_at(void *address, size_t count, size_t item_bytes) {
+  void *pointer;
+  memcpy(&pointer, address, sizeof pointer);
+  pointer = reallocarray(pointer, RC_MAX(count, 1), item_bytes);
+  RC_REQUIRE(pointer, RC_FAILED, "out of memory: no room for %zu items of %zu bytes", count,
+             item_bytes);
+  memcpy(address, &pointer, sizeof pointer);
+  return RC_OK;
+}
+
 void rc_free_at(void *address) {
   void *pointer;
   memcpy(&pointer, address, sizeof pointer);

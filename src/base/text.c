@@ -27,9 +27,7 @@ rc_status rc_text_read(const char *path, size_t limit, char **text) {
   for (; !feof(file); room = RC_MIN(2 * room, limit + 1)) {
     RC_REQUIRE(RC_MAX(size, (size_t)about.st_size) <= limit, RC_BAD_INPUT,
                "%s is larger than the limit of %zu MB", path, limit >> 20);
-    char *grown = realloc(bytes, room + 1);
-    RC_REQUIRE(grown, RC_FAILED, "out of memory while reading %s", path);
-    bytes = grown;
+    RC_RESIZE(bytes, room + 1);
     const size_t added = fread(bytes + size, 1, room - size, file);
     RC_REQUIRE(!ferror(file), RC_BAD_INPUT, "cannot read %s: %s", path, strerror(errno));
     RC_REQUIRE(!memchr(bytes + size, 0, added), RC_BAD_INPUT,

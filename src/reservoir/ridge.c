@@ -59,9 +59,7 @@ rc_status rc_ridge_create(const rc_ridge_spec *spec, const rc_group *group, cons
   RC_TRY(rc_ridge_panel_allocate(&made->panel, group));
   if (is_dual(spec)) made->kept = rc_group_share(group, group->member, spec->rows);
   /* Not zeroed: touching so much memory at once would go seconds without a poll. */
-  made->states = reallocarray(NULL, RC_MAX(made->kept.count, 1), spec->features * sizeof(double));
-  RC_REQUIRE(made->states, RC_FAILED, "out of memory: no room for %d rows of %d features",
-             made->kept.count, spec->features);
+  RC_RESIZE(made->states, (size_t)made->kept.count * spec->features);
   *ridge = made;
   made = NULL;
   return RC_OK;

@@ -8,11 +8,8 @@
 #include "rc/table.h"
 
 static rc_status add_series(rc_measurements *measurements, const rc_task_settings *task) {
-  struct rc_measured_series *series =
-      reallocarray(measurements->series, measurements->count + 1, sizeof *series);
-  RC_REQUIRE(series, RC_FAILED, "out of memory");
-  measurements->series = series;
-  series += measurements->count++;
+  RC_RESIZE(measurements->series, measurements->count + 1);
+  struct rc_measured_series *series = &measurements->series[measurements->count++];
   *series = (struct rc_measured_series){
       .task = task->name, .file = task->signal.file, .columns = task->signal.columns};
   RC_TRY(rc_table_read(series->file, series->columns, &series->table));

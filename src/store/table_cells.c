@@ -91,10 +91,8 @@ static rc_status make_room(rc_row *row) {
   RC_REQUIRE(row->count < RC_MAX_COLUMNS, RC_BAD_INPUT, "a row may have at most %d cells",
              RC_MAX_COLUMNS);
   if (row->count < row->room) return RC_OK;
-  rc_piece *cells = realloc(row->cells, (2 * row->room + 16) * sizeof *cells);
-  RC_REQUIRE(cells, RC_FAILED, "out of memory while reading a table");
-  row->cells = cells;
   row->room = 2 * row->room + 16;
+  RC_RESIZE(row->cells, row->room);
   return RC_OK;
 }
 

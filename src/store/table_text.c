@@ -185,9 +185,7 @@ static rc_status make_room(reader *in, rc_table *table) {
   RC_REQUIRE(table->rows < most, RC_BAD_INPUT, "a table may have at most %zu numbers",
              RC_MAX_TABLE_VALUES);
   in->room = RC_MIN(2 * in->room + 4, most);
-  double *values = realloc(table->values, in->room * table->columns * sizeof *values);
-  RC_REQUIRE(values, RC_FAILED, "out of memory while reading the table");
-  table->values = values;
+  RC_RESIZE(table->values, in->room * table->columns);
   return RC_OK;
 }
 
