@@ -101,6 +101,8 @@ int rc_settings_find_task(const rc_settings *settings, const char *name);
 
 /* Writes a study file with every setting, which reads back to the same bits. */
 void rc_settings_write(const rc_settings *settings, FILE *stream);
+/* The same as a text, which the caller frees even after a failure. */
+rc_status rc_settings_text(const rc_settings *settings, char **text);
 
 /* Writes every setting's range, default and meaning as Markdown tables. */
 void rc_settings_write_reference(FILE *stream);

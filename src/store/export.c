@@ -38,15 +38,6 @@ static rc_status fold_network(const rc_stored_network *stored, rc_dde_network *n
   return fold_matrix(stored, network->modulations);
 }
 
-static rc_status write_study(const rc_settings *settings, char **text) {
-  size_t size;
-  FILE *stream = open_memstream(text, &size);
-  RC_REQUIRE(stream, RC_FAILED, "out of memory");
-  rc_settings_write(settings, stream);
-  RC_REQUIRE(fclose(stream) == 0, RC_FAILED, "out of memory");
-  return RC_OK;
-}
-
 static double *take(double **values) {
   double *taken = *values;
   *values = NULL;
@@ -87,7 +78,7 @@ static rc_status fold_replica(hid_t point, const rc_settings *settings, int repl
   origin->task_count = stored.task_count;
   for (int k = 0; k < stored.task_count; k++)
     RC_TRY(take_task(point, settings, &stored, k, &origin->tasks[k]));
-  return write_study(settings, &origin->study);
+  return rc_settings_text(settings, &origin->study);
 }
 
 rc_status rc_dde_read_replica(const char *path, int point, int replica, rc_dde_network *network,

@@ -118,10 +118,7 @@ rc_status rc_search_largest_study(const rc_search *search, rc_study **study) {
       largest = raised;
   }
   RC_AUTO char *text = NULL;
-  size_t size;
-  FILE *stream = open_memstream(&text, &size);
-  if (stream) rc_settings_write(&largest, stream);
-  RC_REQUIRE(stream && fclose(stream) == 0, RC_FAILED, "out of memory");
+  RC_TRY(rc_settings_text(&largest, &text));
   return rc_study_parse(text, "the largest trial", study);
 }
 

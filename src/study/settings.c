@@ -73,6 +73,15 @@ void rc_settings_write(const rc_settings *settings, FILE *stream) {
   }
 }
 
+rc_status rc_settings_text(const rc_settings *settings, char **text) {
+  size_t size;
+  FILE *stream = open_memstream(text, &size);
+  RC_REQUIRE(stream, RC_FAILED, "out of memory");
+  rc_settings_write(settings, stream);
+  RC_REQUIRE(fclose(stream) == 0, RC_FAILED, "out of memory");
+  return RC_OK;
+}
+
 static bool has_effect(const rc_setting *setting, rc_effect effect) {
   return setting->effect == effect && setting->type != RC_TYPE_PATH;
 }
