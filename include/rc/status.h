@@ -1,8 +1,6 @@
 /* How the library reports failure: a status, and one message that names the cause. */
 #pragma once
 
-#define RC_MUST_USE __attribute__((warn_unused_result))
-
 /* The values are also the programs' exit statuses. */
 typedef enum {
   RC_OK = 0,

@@ -23,8 +23,6 @@ static inline int rc_part_stripe_tiles(const rc_part *part, int stripe) {
   return part->mirrored ? stripe + 1 : rc_stripe_count(&part->spec);
 }
 
-/* The tiles of the part's stripes before this one. */
-size_t rc_part_tiles_before(const rc_part *part, int stripe);
 size_t rc_part_tiles(const rc_part *part);
 /* More links than the part will have, and the failure if it has them all the same. */
 size_t rc_part_link_bound(const rc_part *part);

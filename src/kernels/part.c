@@ -7,14 +7,10 @@
 /* A band is the rows that are drawn together. */
 enum { BAND_STRIPES = RC_DRAW_EDGE / RC_TILE };
 
-size_t rc_part_tiles_before(const rc_part *part, int stripe) {
-  const int first = part->stripes.first;
-  return (size_t)(stripe - first) *
-         (rc_part_stripe_tiles(part, first) + rc_part_stripe_tiles(part, stripe - 1)) / 2;
-}
-
 size_t rc_part_tiles(const rc_part *part) {
-  return rc_part_tiles_before(part, part->stripes.first + part->stripes.count);
+  const int first = part->stripes.first, last = first + part->stripes.count - 1;
+  return (size_t)part->stripes.count *
+         (rc_part_stripe_tiles(part, first) + rc_part_stripe_tiles(part, last)) / 2;
 }
 
 static size_t band_stride(const rc_part *part) {

@@ -14,7 +14,7 @@ void rc_scatter_add(rc_scatter *scatter, double value) {
   scatter->squares += change * (value - scatter->mean);
 }
 
-double rc_scatter_deviation(const rc_scatter *scatter) {
+static double deviation_of(const rc_scatter *scatter) {
   return scatter->count < 2 ? NAN : sqrt(scatter->squares / (scatter->count - 1));
 }
 
@@ -39,7 +39,7 @@ int rc_fewer_replicas(int one, int other) {
 }
 
 rc_estimate rc_estimate_from(double value, const rc_scatter *scatter, int replicas) {
-  const double deviation = isnan(value) ? NAN : rc_scatter_deviation(scatter);
+  const double deviation = isnan(value) ? NAN : deviation_of(scatter);
   const double reach = NORMAL_QUANTILE * rc_widening(replicas) * deviation;
   return (rc_estimate){value, value - reach, value + reach, rc_bessel_factor(replicas) * deviation};
 }

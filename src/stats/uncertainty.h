@@ -10,7 +10,6 @@ typedef struct {
 } rc_scatter;
 
 void rc_scatter_add(rc_scatter *scatter, double value);
-double rc_scatter_deviation(const rc_scatter *scatter);
 
 /* The bootstrap of a few replicas scatters too little, and by an uncertain amount. The first factor
  * on its deviations makes up for the one, and the second for both at the 5% level. They are 1 where
