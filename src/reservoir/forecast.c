@@ -6,6 +6,7 @@
 #include "dynamics/moments.h"
 #include "rc/loop.h"
 #include "rc/memory.h"
+#include "rc/sort.h"
 #include "rc/source.h"
 
 static void feed(rc_network *network, const rc_units *units, const double *raw, double *state) {
@@ -52,11 +53,6 @@ double rc_forecast_error(const rc_forecast_plan *plan, int dimension, const doub
   return varying ? sqrt(sum / varying) : NAN;
 }
 
-static int ascending(const void *a, const void *b) {
-  const double x = *(const double *)a, y = *(const double *)b;
-  return (x > y) - (x < y);
-}
-
 static double quantile(const double *sorted, int count, double share) {
   const double place = share * (count - 1);
   const int below = (int)place, above = RC_MIN(below + 1, count - 1);
@@ -73,7 +69,7 @@ rc_status rc_band_create(const double *forecasts, int members, size_t size, doub
   band->high = band->median + size;
   for (size_t at = 0; at < size; at++) {
     for (int k = 0; k < members; k++) sorted[k] = forecasts[k * size + at];
-    qsort(sorted, members, sizeof *sorted, ascending);
+    rc_sort(sorted, members);
     band->low[at] = quantile(sorted, members, (1 - share) / 2);
     band->median[at] = quantile(sorted, members, 0.5);
     band->high[at] = quantile(sorted, members, (1 + share) / 2);

@@ -1,9 +1,9 @@
 #include "stats/uncertainty.h"
 
 #include <math.h>
-#include <stdlib.h>
 
 #include "rc/memory.h"
+#include "rc/sort.h"
 
 static const double NORMAL_QUANTILE = 1.959963984540054; /* at 97.5% */
 
@@ -60,14 +60,7 @@ double rc_share_at_least(const double *values, int count, double observed) {
   return rc_exceedances_share(&seen);
 }
 
-static int rising_with_nan_last(const void *a, const void *b) {
-  const double left = *(const double *)a, right = *(const double *)b;
-  if (isnan(left) || isnan(right)) return !!isnan(left) - !!isnan(right);
-  return (left > right) - (left < right);
-}
-
 double rc_quantile(double *values, int count, double level) {
-  qsort(values, count, sizeof *values, rising_with_nan_last);
-  while (count > 0 && isnan(values[count - 1])) count--;
+  count = rc_sort(values, count);
   return count ? values[(int)(level * count)] : NAN;
 }
