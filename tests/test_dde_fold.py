@@ -248,6 +248,7 @@ def test_mistakes_are_named_and_nothing_is_lost(three):
     before = Path(three).read_bytes()
     refused("--force", "fold", WEIGHTS, "-o", three)
     refused("is the input", "run", three, "-i", INPUT, "-o", three, "--force")
+    refused("is the input", "fold", f"{three}:/dde/state", "-o", three, "--force")
     refused("3 nodes feed it", "fold", WEIGHTS, saved("w", np.ones((2, 2))), "-o", three, "--force")
     refused("--regime reservoir", "fold", WEIGHTS, "--leak=0.5", "-o", "x.h5")
     refused("/DATASET", "fold", three, "-o", "x.h5")
