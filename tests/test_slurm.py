@@ -20,6 +20,7 @@ OUTSIDE = ("SLURM_", "SBATCH_", "SQUEUE_", "SINFO_", "SCANCEL_")
 JOB_ENVIRONMENT = {key: value for key, value in ENVIRONMENT.items() if not key.startswith(OUTSIDE)}
 JOB_ENVIRONMENT["PATH"] = f"{BIN}:{os.environ['PATH']}:/usr/sbin"
 JOB_ENVIRONMENT["OMPI_MCA_oob_tcp_if_include"] = "lo"
+JOB_ENVIRONMENT["PRTE_MCA_hwloc_default_binding_policy"] = "none"  # the node's 64 cores are made up
 
 
 def eventually(condition, seconds=180):
@@ -66,19 +67,19 @@ class Cluster:
     def field(self, job, name):
         return re.search(rf"\b{name}=(\S*)", self.run("scontrol", "show", "job", job))[1]
 
-    def wait_for(self, job, state):
-        def has_left():
+    def wait_for(self, job, state, condition=lambda: True):
+        def has_arrived_or_ended():
             now = self.field(job, "JobState")
-            return now == state or now not in ("PENDING", "RUNNING", "COMPLETING")
+            return (now == state and condition()) or now not in ("PENDING", "RUNNING", "COMPLETING")
 
-        eventually(has_left)
+        eventually(has_arrived_or_ended)
         logs = "\n".join(log.read_text() for log in Path().glob("*.out"))
         assert self.field(job, "JobState") == state, logs
 
     def interrupt(self, job, journals):
         """Warns the job as its time limit would, and holds a rank so that it cannot end first.
         Returns how many ranks it had; it resumes on three."""
-        assert eventually(lambda: any(path.stat().st_size for path in journals.glob("*.journal")))
+        self.wait_for(job, "RUNNING", lambda: any(map(os.path.getsize, journals.glob("*.journal"))))
         ranks = [p for p in descendants(self.pid) if process_status(p, "Name") == "rc_ensemble"]
         rank = ranks[0]
         os.kill(rank, signal.SIGSTOP)
