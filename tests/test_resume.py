@@ -101,6 +101,15 @@ def test_unfinished_work_is_not_discarded_by_another_study():
     assert_same("out.h5", "fresh.h5")
 
 
+def test_unfinished_work_is_not_discarded_by_a_smaller_ensemble():
+    stop_early(None)
+    assert (
+        "ensemble.replicas is 1, not 60"
+        in study(status=2, **LONG | {"ensemble__replicas": 1}).stderr
+    )
+    assert list(JOURNALS.glob("*.journal"))
+
+
 def test_a_finished_result_is_only_summarised():
     first = study()
     written = Path("out.h5").stat().st_mtime_ns

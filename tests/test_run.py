@@ -94,6 +94,12 @@ def test_what_was_found_is_written_when_attempts_run_out():
     )
     accepted = read("out.h5", "attempts/accepted")
     assert len(accepted) == 12
+    task, valid_time = (
+        attributes("out.h5", "tasks/lorenz"),
+        read("out.h5", "tasks/lorenz/valid_time"),
+    )
+    assert task["median_valid_time"] == pytest.approx(np.median(valid_time[accepted == 1]))
+    assert task["attempts_median_valid_time"] == pytest.approx(np.median(valid_time))
     assert 0 < accepted.sum() == len(read("out.h5", "networks/gain")) < 12
 
 
@@ -195,3 +201,17 @@ def test_the_study_file_is_never_the_output():
     Path("study.ini").write_text(text)
     assert "is the input" in ensemble("study.ini", "-o", "./study.ini", "--force", status=2).stderr
     assert Path("study.ini").read_text() == text
+
+
+@pytest.mark.parametrize("words", [["own.ini"], ["search", "own.ini", "-o", "own.h5"]])
+def test_a_series_is_never_the_output(words):
+    with h5py.File("own.h5", "w") as file:
+        file["x"] = np.sin(np.arange(900))
+    Path("own.ini").write_text("[task.own]\nfile = own.h5:/x\n")
+    assert "is the input" in ensemble(*words, "--force", status=2).stderr
+    assert len(read("own.h5", "x")) == 900
+
+
+def test_too_many_steps_in_all_are_refused():
+    Path("many.ini").write_text("".join(f"[task.t{i}]\nsystem = lorenz\n" for i in range(24)))
+    assert "training.steps" in study(Path("many.ini"), status=2, training__steps=10**8).stderr

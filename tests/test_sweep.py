@@ -1,11 +1,13 @@
 import csv
 import io
 import json
+from pathlib import Path
 
 import h5py
+import numpy as np
 import pytest
 from programs import ensemble
-from studies import assert_same, attributes, computed, contents, study, with_sections
+from studies import assert_same, attributes, computed, contents, read, study, with_sections
 
 ROOT_ONLY = ("config", "resume", "fingerprints")
 
@@ -35,6 +37,27 @@ def test_a_sweep_grows_but_does_not_shrink():
     assert computed(sweep(["reservoir.leak = 0.6, 0.7, 0.8"], ensemble__accept="all")) == 6
     refused = sweep(["reservoir.leak = 0.6, 0.7"], ensemble__accept="all", status=2)
     assert "reservoir.leak" in refused.stderr
+
+
+def test_a_sweep_of_statistics_does_not_shrink():
+    sweep(["task.threshold = 0.9, 0.98"])
+    assert "from 2 points to 1" in study(status=2).stderr
+
+
+def test_a_point_that_could_not_run_can_be_corrected():
+    sweep(["task.dt = 0.05, 1"], ensemble__accept="all")
+    assert computed(sweep(["task.dt = 0.05, 0.04"], ensemble__accept="all")) == 6
+
+
+def test_the_window_of_a_measured_series_does_not_change_its_verdicts():
+    np.savetxt("series.txt", np.sin(0.3 * np.arange(900)) + np.sin(0.71 * np.arange(900)))
+    Path("own.ini").write_text("[reservoir]\nnodes = 50\n[task.own]\nfile = series.txt\n")
+    words = ["own.ini", "--set", "ensemble.replicas=2", "--set", "ensemble.accept=all"]
+    ensemble(*words)
+    deviation = read("own.h5", "tasks/own/deviation")
+    ensemble(*words, "--set", "task.window=80")
+    assert np.array_equal(read("own.h5", "tasks/own/deviation"), deviation)
+    assert "validation.steps" in ensemble(*words, "--set", "task.window=400", status=2).stderr
 
 
 def test_failing_points_stop_nothing():

@@ -5,7 +5,8 @@
 #include "rc/harvest.h"
 
 typedef struct {
-  rc_score median; /* over the replicas, or over all attempts if the point is incomplete */
+  rc_score median;          /* over the replicas */
+  rc_score attempts_median; /* over the rejected attempts too */
   double mean_d0, clusters_per_replica, silent_per_replica;
   rc_analysis analysis;
 } rc_digest;

@@ -13,9 +13,8 @@ typedef enum {
   RC_MANIFEST_EXTENDED, /* the plan keeps all of its attempts */
 } rc_manifest_relation;
 
-/* Refuses, naming the key, a plan that would alter the replicas of the file at `path`; and if the
- * file is a `finished` result, one that would drop some. */
-rc_status rc_manifest_compare(const char *path, bool finished, const rc_plan *plan,
+/* Refuses, naming the key, a plan that would alter or drop replicas of the file at `path`. */
+rc_status rc_manifest_compare(const char *path, const rc_plan *plan,
                               rc_manifest_relation *relation);
 
 /* Makes the workspace the plan's. Without `force`, refuses to orphan the work that is there. */

@@ -10,8 +10,8 @@ typedef struct {
   char path[PATH_MAX], temporary[PATH_MAX];
 } rc_output;
 
-/* Refuses a path that is one of the inputs, under whatever name. */
-rc_status rc_output_spares(const char *path, int input_count, char *const *inputs);
+/* Refuses a path that is the input, a file or FILE:/dataset, under whatever name. */
+rc_status rc_output_spares(const char *path, const char *input);
 /* Refuses a path that cannot be written, or that exists unless `replace`. */
 rc_status rc_output_begin(const char *path, bool replace, rc_output *output);
 /* Makes the temporary file durable and gives it its name. */

@@ -36,8 +36,9 @@ static inline bool rc_plan_is_sweep(const rc_plan *plan) {
 /* What a study takes if every attempt is accepted. */
 typedef struct {
   double rank_bytes; /* of memory */
+  double fit_bytes;  /* of memory, on the rank that fits a point */
   double result_bytes, journal_bytes;
-  int64_t replicas;
+  int64_t most_attempts;
 } rc_needs;
 
 rc_status rc_plan_needs(const rc_plan *plan, int group_size, rc_needs *needs);

@@ -51,6 +51,10 @@ rc_status rc_argument_choice(const rc_arguments *arguments, const char *name,
 rc_status rc_argument_output(const rc_arguments *arguments, rc_output *output) {
   const char *path = rc_argument(arguments, "output");
   RC_REQUIRE(path, RC_BAD_INPUT, "name the file to write with -o");
-  RC_TRY(rc_output_spares(path, arguments->operand_count, arguments->operands));
+  for (int i = 0; i < arguments->operand_count; i++)
+    RC_TRY(rc_output_spares(path, arguments->operands[i]));
+  for (int i = 0; i < arguments->given_count; i++)
+    if (strcmp(arguments->given[i].name, "output") != 0)
+      RC_TRY(rc_output_spares(path, arguments->given[i].value));
   return rc_output_begin(path, rc_argument(arguments, "force"), output);
 }

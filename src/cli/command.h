@@ -46,7 +46,7 @@ rc_status rc_argument_real(const rc_arguments *arguments, const char *name, doub
 rc_status rc_argument_choice(const rc_arguments *arguments, const char *name,
                              const char *const *choices, int *value);
 
-/* Begins the file that --output names: never an operand, and an existing one only with --force. */
+/* Begins the file that --output names: never an input, and an existing one only with --force. */
 rc_status rc_argument_output(const rc_arguments *arguments, rc_output *output);
 
 /* Whether this process is the one that prints. */

@@ -51,9 +51,9 @@ static int ranks_on_this_node(const rc_world *world) {
   return ranks;
 }
 
-/* Ranks beyond what the replicas can occupy stay idle, and take next to nothing. */
+/* Ranks beyond what the attempts can occupy stay idle, and take next to nothing. */
 static double node_bytes(const rc_needs *needs, int ranks_here, int group_size) {
-  return needs->rank_bytes * (double)RC_MIN(ranks_here, needs->replicas * group_size);
+  return needs->rank_bytes * (double)RC_MIN(ranks_here, needs->most_attempts * group_size);
 }
 
 static rc_status check_node(const rc_world *world, const rc_plan *plan, int ranks_here) {
@@ -61,6 +61,12 @@ static rc_status check_node(const rc_world *world, const rc_plan *plan, int rank
   const double memory = node_memory();
   rc_needs needs, shared;
   RC_TRY(rc_plan_needs(plan, group_size, &needs));
+  const double fit_bytes =
+      needs.fit_bytes * (double)RC_MIN(ranks_here, (int64_t)plan->point_count * group_size);
+  RC_REQUIRE(fit_bytes <= memory, RC_BAD_INPUT,
+             "the replicas' histograms need %.3g GB of memory, and a node has %.3g GB free; lower "
+             "ensemble.replicas",
+             fit_bytes / 1e9, memory / 1e9);
   if (node_bytes(&needs, ranks_here, group_size) <= memory) return RC_OK;
   rc_error_set("the study needs %.3g GB of memory a rank, and a node has %.3g GB free for its %d",
                needs.rank_bytes / 1e9, memory / 1e9, ranks_here);

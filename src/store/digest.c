@@ -10,25 +10,32 @@ static int rising(const void *a, const void *b) {
   return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
 }
 
-static rc_status summarise_scores(const rc_harvest *harvest, const rc_verdict *verdicts,
-                                  rc_score *scores, rc_digest *digest) {
+/* Over the attempts that have the score and, if `verdicts` is given, were accepted. */
+static rc_status find_medians(int attempts, rc_score *scores, const rc_verdict *verdicts,
+                              rc_score *medians) {
   RC_AUTO double *values = NULL;
-  RC_ALLOCATE(values, harvest->attempts);
+  RC_ALLOCATE(values, attempts);
   for (int field = 0; field < RC_SCORE_FIELDS; field++) {
     int count = 0;
-    double sum = 0;
-    for (int attempt = 0; attempt < harvest->attempts; attempt++) {
+    for (int attempt = 0; attempt < attempts; attempt++) {
       const double value = *rc_score_field(&scores[attempt], field);
-      if (!isnan(value) && (verdicts[attempt].accepted || !harvest->complete))
-        sum += values[count++] = value;
+      if (!isnan(value) && (!verdicts || verdicts[attempt].accepted)) values[count++] = value;
     }
     qsort(values, count, sizeof *values, rising);
-    *rc_score_field(&digest->median, field) =
+    *rc_score_field(medians, field) =
         count ? (values[(count - 1) / 2] + values[count / 2]) / 2 : NAN;
-    if (rc_score_fields[field].offset == offsetof(rc_score, d0))
-      digest->mean_d0 = count ? sum / count : NAN;
   }
   return RC_OK;
+}
+
+static rc_status summarise_scores(int attempts, const rc_verdict *verdicts, rc_score *scores,
+                                  rc_digest *digest) {
+  double sum = 0, count = 0;
+  for (const rc_score *score = scores; score < scores + attempts; score++)
+    if (!isnan(score->d0)) sum += score->d0, count++;
+  digest->mean_d0 = count > 0 ? sum / count : NAN;
+  RC_TRY(find_medians(attempts, scores, verdicts, &digest->median));
+  return find_medians(attempts, scores, NULL, &digest->attempts_median);
 }
 
 static rc_status summarise_clusters(const rc_harvest *harvest, int recall, rc_digest *digest) {
@@ -55,8 +62,10 @@ static rc_status probe_exponents(const rc_harvest *harvest, const rc_group *grou
   RC_TRY(rc_attempt_create(&experiment, &attempt));
   RC_TRY(rc_replica_run(&(rc_replica){.experiment = &experiment, .group = group}, &attempt));
   for (int recall = 0; recall < rc_recall_count(&experiment.settings); recall++) {
-    digests[recall].median.closed_loop_exponent = attempt.scores[recall].closed_loop_exponent;
-    digests[recall].median.conditional_exponent = attempt.scores[recall].conditional_exponent;
+    digests[recall].attempts_median.closed_loop_exponent =
+        attempt.scores[recall].closed_loop_exponent;
+    digests[recall].attempts_median.conditional_exponent =
+        attempt.scores[recall].conditional_exponent;
   }
   return RC_OK;
 }
@@ -67,7 +76,7 @@ rc_status rc_digest_point(const rc_harvest *harvest, const rc_group *group, rc_d
   RC_SCOPED(rc_attempt_table_release) rc_attempt_table table = {0};
   RC_TRY(rc_harvest_attempt_table(harvest, &table));
   for (int recall = 0; recall < rc_recall_count(settings); recall++) {
-    RC_TRY(summarise_scores(harvest, table.verdicts,
+    RC_TRY(summarise_scores(harvest->attempts, table.verdicts,
                             table.scores + (size_t)recall * harvest->attempts, &digests[recall]));
     RC_TRY(summarise_clusters(harvest, recall, &digests[recall]));
   }
@@ -76,7 +85,7 @@ rc_status rc_digest_point(const rc_harvest *harvest, const rc_group *group, rc_d
              : probe_exponents(harvest, group, digests);
 }
 
-enum { FIGURES = RC_SCORE_FIELDS + 3 };
+enum { FIGURES = 2 * RC_SCORE_FIELDS + 3 };
 
 typedef struct {
   char name[48];
@@ -88,9 +97,11 @@ static void list_figures(rc_digest *digest, figure figures[FIGURES]) {
   figures[1] = (figure){"clusters_per_replica", &digest->clusters_per_replica};
   figures[2] = (figure){"silent_per_replica", &digest->silent_per_replica};
   for (int field = 0; field < RC_SCORE_FIELDS; field++) {
-    snprintf(figures[3 + field].name, sizeof figures->name, "median_%s",
-             rc_score_fields[field].name);
-    figures[3 + field].value = rc_score_field(&digest->median, field);
+    figure *pair = &figures[3 + 2 * field];
+    snprintf(pair[0].name, sizeof pair->name, "median_%s", rc_score_fields[field].name);
+    snprintf(pair[1].name, sizeof pair->name, "attempts_median_%s", rc_score_fields[field].name);
+    pair[0].value = rc_score_field(&digest->median, field);
+    pair[1].value = rc_score_field(&digest->attempts_median, field);
   }
 }
 

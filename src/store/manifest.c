@@ -60,32 +60,41 @@ static bool have_same_axes(const rc_study *a, const rc_study *b) {
   return same;
 }
 
-static rc_status compare_points(const rc_result *old, bool finished, const rc_plan *plan,
-                                bool *same) {
+static bool could_not_run(const rc_result *old, int point) {
+  return H5Aexists_by_name(old->file, rc_result_point_path(old->study, point).text, "error",
+                           H5P_DEFAULT) > 0;
+}
+
+static rc_status compare_points(const rc_result *old, const rc_plan *plan, bool *same) {
   const int points = rc_study_point_count(old->study);
   RC_AUTO uint64_t *fingerprints = NULL;
   RC_ALLOCATE(fingerprints, points);
   RC_TRY(rc_h5_read(old->file, "fingerprints", H5T_NATIVE_UINT64, RC_SHAPE(points), fingerprints));
   *same = have_same_axes(old->study, plan->study);
+  int kept = 0;
   for (int point = 0; point < points; point++) {
     rc_settings settings;
     rc_study_point(old->study, point, &settings);
     int family = 0;
     while (family < plan->family_count && plan->families[family].fingerprint != fingerprints[point])
       family++;
-    if (family == plan->family_count) return refuse_change(plan, point, &settings);
-    if (finished) RC_TRY(require_as_many(rc_quota_of(&settings), plan->families[family].quota));
     *same = *same && plan->family_of[point] == family && gives_same_result(settings, plan, point);
+    if (could_not_run(old, point)) continue;
+    if (family == plan->family_count) return refuse_change(plan, point, &settings);
+    RC_TRY(require_as_many(rc_quota_of(&settings), plan->families[family].quota));
+    kept++;
   }
+  RC_REQUIRE(kept <= plan->point_count, RC_BAD_INPUT, "[sweep] would go from %d points to %d", kept,
+             plan->point_count);
   return RC_OK;
 }
 
-rc_status rc_manifest_compare(const char *path, bool finished, const rc_plan *plan,
+rc_status rc_manifest_compare(const char *path, const rc_plan *plan,
                               rc_manifest_relation *relation) {
   RC_SCOPED(rc_result_release) rc_result old = {0};
   RC_TRY(rc_result_open(path, &old));
   bool same;
-  RC_TRY_IN(compare_points(&old, finished, plan, &same), path);
+  RC_TRY_IN(compare_points(&old, plan, &same), path);
   *relation = same ? RC_MANIFEST_SAME : RC_MANIFEST_EXTENDED;
   return RC_OK;
 }
@@ -95,7 +104,7 @@ rc_status rc_manifest_adopt(const rc_workspace *workspace, const rc_plan *plan, 
   rc_workspace_manifest(workspace, path);
   rc_manifest_relation relation;
   if (!force && rc_workspace_has_work(workspace) && access(path, F_OK) == 0)
-    RC_REQUIRE(rc_manifest_compare(path, false, plan, &relation) == RC_OK, RC_BAD_INPUT,
+    RC_REQUIRE(rc_manifest_compare(path, plan, &relation) == RC_OK, RC_BAD_INPUT,
                "an unfinished run is in the way: %s. Choose another output with -o, or give "
                "--force to discard it",
                rc_error_message());

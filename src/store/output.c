@@ -43,24 +43,18 @@ rc_status rc_output_begin(const char *path, bool replace, rc_output *output) {
   return RC_OK;
 }
 
-/* A table may be named as FILE:/dataset, so the part before any colon counts too. */
-static bool names_file(const char *input, const struct stat *target) {
-  char path[PATH_MAX];
-  snprintf(path, sizeof path, "%s", input);
-  for (char *end = path + strlen(path); end; end = strrchr(path, ':')) {
-    struct stat found;
-    *end = '\0';
-    if (stat(path, &found) == 0)
-      return found.st_dev == target->st_dev && found.st_ino == target->st_ino;
+rc_status rc_output_spares(const char *path, const char *input) {
+  char file[PATH_MAX];
+  snprintf(file, sizeof file, "%s", input);
+  struct stat target, source;
+  while (stat(file, &source) != 0) {
+    char *dataset = strrchr(file, ':');
+    if (!dataset) return RC_OK;
+    *dataset = '\0';
   }
-  return false;
-}
-
-rc_status rc_output_spares(const char *path, int input_count, char *const *inputs) {
-  struct stat target;
-  for (int i = 0; i < input_count && stat(path, &target) == 0; i++)
-    RC_REQUIRE(!names_file(inputs[i], &target), RC_BAD_INPUT,
-               "%s is the input; choose another name for the output", path);
+  RC_REQUIRE(stat(path, &target) != 0 || source.st_dev != target.st_dev ||
+                 source.st_ino != target.st_ino,
+             RC_BAD_INPUT, "%s is the input; choose another name for the output with -o", path);
   return RC_OK;
 }
 

@@ -167,7 +167,7 @@ static rc_status write_diagnosis(hid_t point, const rc_harvest *harvest,
   for (int attempt = 0; attempt < harvest->attempts; attempt++)
     reasons[verdicts[attempt].reason] += !verdicts[attempt].accepted;
   for (int task = 0; task < prepared->settings.task_count; task++)
-    typical[task] = digests[task].median;
+    typical[task] = digests[task].attempts_median;
   RC_AUTO char *text = NULL;
   size_t length;
   FILE *stream = open_memstream(&text, &length);

@@ -27,7 +27,7 @@ static rc_status require_same_ranges(const rc_study *old, const rc_search *searc
 static rc_status require_same_search(const char *manifest, const rc_plan *plan,
                                      const rc_search *search) {
   rc_manifest_relation relation;
-  RC_TRY(rc_manifest_compare(manifest, false, plan, &relation));
+  RC_TRY(rc_manifest_compare(manifest, plan, &relation));
   RC_SCOPED(rc_result_release) rc_result old = {0};
   RC_TRY(rc_result_open(manifest, &old));
   rc_settings before;

@@ -59,8 +59,9 @@ static void diagnose_task(const rc_settings *settings, int task, const rc_source
       score->valid_time);
   if (settings->task_count == 1) fprintf(stream, " (needs %.3g)", info->min_valid_time);
   if (!isnan(score->conditional_exponent))
-    fprintf(stream, "\n  conditional exponent %.3g; closed-loop exponent %.3g",
-            score->conditional_exponent, score->closed_loop_exponent);
+    fprintf(stream, "\n  %sconditional exponent %.3g; closed-loop exponent %.3g",
+            settings->diagnostics.exponents ? "" : "first attempt: ", score->conditional_exponent,
+            score->closed_loop_exponent);
   if (!isnan(score->conditional_exponent) && !isnan(info->lyapunov))
     fprintf(stream, " against the true %.3g", info->lyapunov);
   const bool misses = !(fabs(score->deviation - score->d0) < info->deviation_tolerance);

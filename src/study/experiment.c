@@ -48,12 +48,16 @@ static rc_status in_task(rc_status status, const rc_task_settings *task) {
 rc_status rc_experiment_describe(const rc_settings *settings, const rc_measurements *measurements,
                                  rc_experiment *experiment) {
   experiment->settings = *settings;
+  int64_t steps = 0;
   for (int task = 0; task < settings->task_count; task++) {
     const rc_task_settings *each = &settings->tasks[task];
     rc_source_info *info = &experiment->info[task];
     RC_TRY(in_task(rc_source_describe(&each->signal, &settings->protocol,
                                       table_of(measurements, &each->signal), info),
                    each));
+    steps += info->training_steps;
+    RC_REQUIRE(steps <= 1000000000, RC_BAD_INPUT,
+               "training.steps may add up to at most 1000000000 over the tasks");
     experiment->dimension = experiment->info[0].dimension;
     RC_REQUIRE(
         info->dimension == experiment->dimension, RC_BAD_INPUT,

@@ -118,7 +118,10 @@ rc_status rc_plan_needs(const rc_plan *plan, int group_size, rc_needs *needs) {
     size_t record = rc_attempt_bytes(&experiment);
     for (int i = 0; i < family->census_count; i++) record += rc_census_bytes(&family->censuses[i]);
     needs->journal_bytes += (double)record * family->quota.replicas;
-    needs->replicas += family->quota.replicas;
+    needs->most_attempts += family->quota.most_attempts;
+    const double histograms =
+        2.0 * sizeof(int32_t) * family->quota.replicas * (experiment.settings.reservoir.nodes + 1);
+    needs->fit_bytes = RC_MAX(needs->fit_bytes, histograms);
   }
   needs->rank_bytes += LIBRARY_BYTES + series_bytes;
   needs->result_bytes += needs->journal_bytes + series_bytes;

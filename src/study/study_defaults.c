@@ -1,5 +1,4 @@
 /* Defaults that depend on the rest of the study. They are the same at every point of a sweep. */
-#include "rc/memory.h"
 #include "study/study_parts.h"
 
 static bool is_given(const rc_study *study, const char *section, int task, const char *name) {
@@ -11,7 +10,7 @@ static bool is_given(const rc_study *study, const char *section, int task, const
 }
 
 /* A forecast of a noisy record does not stay on its attractor for thousands of steps. So it is
- * trained with noise, and judged over the stretch in which its clusters are counted. */
+ * trained with noise, and judged over a short stretch, which the default window fills. */
 static rc_status suit_measured_series(rc_study *study) {
   rc_settings *base = &study->base;
   if (!is_given(study, "training", RC_NO_TASK, "noise")) base->training.noise = 0.01;
@@ -19,14 +18,7 @@ static rc_status suit_measured_series(rc_study *study) {
     if (!is_given(study, "task", task, "window_start"))
       base->tasks[task].window_start = base->protocol.washout;
   if (is_given(study, "validation", RC_NO_TASK, "steps")) return RC_OK;
-  int steps = 150;
-  for (int point = 0; point < study->point_count; point++) {
-    rc_settings at;
-    RC_TRY(rc_sweep_fill(study, point, &at));
-    for (const rc_task_settings *task = at.tasks; task < at.tasks + at.task_count; task++)
-      steps = RC_MAX(steps, task->window_start + task->window - at.protocol.washout);
-  }
-  return rc_settings_set_number(base, "validation.steps", steps);
+  return rc_settings_set_number(base, "validation.steps", 150);
 }
 
 rc_status rc_study_adapt_defaults(rc_study *study) {

@@ -251,11 +251,12 @@ static void a_sweep_is_a_grid(void **state) {
 static void measured_series_have_their_own_defaults(void **state) {
   (void)state;
   rc_settings s;
-  STUDY *study = load("[task.a]\nfile = x\n[sweep]\ntask.window = 100, 400\n", NULL, &s);
+  STUDY *study = load("[task.a]\nfile = x\n[sweep]\ntask.window = 100, 120\n", NULL, &s);
   assert_true(s.training.noise == 0.01 && s.tasks[0].window_start == 100);
-  assert_int_equal(s.protocol.validation_steps, 400);
-  STUDY *given = load("[task.a]\nfile = x\n", SET("training.noise=0", "task.window_start=500"), &s);
-  assert_true(s.training.noise == 0 && s.protocol.validation_steps == 550);
+  assert_int_equal(s.protocol.validation_steps, 150);
+  STUDY *given = load("[task.a]\nfile = x\n", SET("training.noise=0", "task.window_start=50"), &s);
+  assert_true(s.training.noise == 0 && s.protocol.validation_steps == 150 &&
+              s.tasks[0].window_start == 50);
   STUDY *mixed = load(LORENZ "[task.b]\nfile = x\n", NULL, &s);
   assert_true(s.training.noise == 0 && s.protocol.validation_steps == 6000);
 }

@@ -44,8 +44,10 @@ def quantities(sweep: Sweep, name: str) -> list[Quantity]:
         Quantity(
             "Acceptance", ".2f", each(lambda task: task.point.number("acceptance")), span=(0, 1)
         ),
-        Quantity(f"Valid time ({units})", ".3g", own("median_valid_time")),
-        Quantity("Deviation D", ".2f", own("median_deviation"), reference=("D₀", own("d0"))),
+        Quantity(f"Valid time ({units})", ".3g", own("attempts_median_valid_time")),
+        Quantity(
+            "Deviation D", ".2f", own("attempts_median_deviation"), reference=("D₀", own("d0"))
+        ),
         Quantity("Exponent γ (ml)", ".2f", fit("gamma"), (fit("ci_low"), fit("ci_high"))),
         Quantity("KS distance (ml)", ".3f", fit("ks_distance")),
         Quantity(
@@ -53,9 +55,11 @@ def quantities(sweep: Sweep, name: str) -> list[Quantity]:
         ),
     ]
     if any("closed_loop_exponent" in task for task in present):
-        closed, true = own("median_closed_loop_exponent"), ("True", own("lyapunov"))
+        closed, true = own("attempts_median_closed_loop_exponent"), ("True", own("lyapunov"))
         found.append(Quantity("Closed-loop exponent", ".2f", closed, reference=true))
-        found.append(Quantity("Conditional exponent", ".2f", own("median_conditional_exponent")))
+        found.append(
+            Quantity("Conditional exponent", ".2f", own("attempts_median_conditional_exponent"))
+        )
     return found
 
 

@@ -29,14 +29,15 @@ def figures(group: Group, form: str, *names: str) -> list[str]:
 
 
 def scores(task: Task) -> Table:
+    median = "median" if task.point.status == "complete" else "attempts_median"
     columns = {
-        f"Valid time ({task.clock.unit})": "median_valid_time",
-        "Deviation D": "median_deviation",
+        f"Valid time ({task.clock.unit})": f"{median}_valid_time",
+        "Deviation D": f"{median}_deviation",
         "D₀": "d0",
-        "One-step error": "median_one_step_error",
+        "One-step error": f"{median}_one_step_error",
         "True exponent": "lyapunov",
-        "Closed-loop exponent": "median_closed_loop_exponent",
-        "Conditional exponent": "median_conditional_exponent",
+        "Closed-loop exponent": f"{median}_closed_loop_exponent",
+        "Conditional exponent": f"{median}_conditional_exponent",
         "Clusters a replica": "clusters_per_replica",
         "Silent nodes a replica": "silent_per_replica",
     }
@@ -110,8 +111,9 @@ def summary(task: Task) -> list[str]:
     accepted = f"{point.replicas} of {len(point.accepted)}"
     return [
         accepted if point.status == "complete" else f"{accepted}, incomplete",
-        number(task.number("median_valid_time")) + (" steps" if task.clock.unit == "steps" else ""),
-        number(task.number("median_deviation"), ".3f"),
+        number(task.number("attempts_median_valid_time"))
+        + (" steps" if task.clock.unit == "steps" else ""),
+        number(task.number("attempts_median_deviation"), ".3f"),
         interval(task.fit, "gamma", ".2f"),
         fit_range(task.fit) if task.is_fitted else ABSENT,
         number(task.fit.number("ks_distance"), ".3f"),

@@ -27,6 +27,12 @@ static rc_status read_study(rc_parallel_command *command) {
   return rc_measurements_read(command->study, &command->measurements);
 }
 
+rc_status rc_spare_inputs(const rc_parallel_command *command, const char *output) {
+  for (int i = 0; i < command->measurements.count; i++)
+    RC_TRY(rc_output_spares(output, command->measurements.series[i].file));
+  return rc_output_spares(output, command->arguments->operands[0]);
+}
+
 rc_status rc_run_on_all_ranks(const rc_arguments *arguments,
                               rc_status (*body)(rc_parallel_command *command)) {
   /* First of all, since an unhandled SIGUSR1 kills. */

@@ -15,6 +15,9 @@ typedef struct {
   rc_stop stop;         /* SIGUSR1 and parallel.wall_time */
 } rc_parallel_command;
 
+/* Refuses an output that is the study file, or holds one of its series. */
+rc_status rc_spare_inputs(const rc_parallel_command *command, const char *output);
+
 /* Starts MPI, reads the study and runs `body` on every rank. A failure that the ranks have not
  * agreed on ends the whole job at once. */
 rc_status rc_run_on_all_ranks(const rc_arguments *arguments,

@@ -39,7 +39,7 @@ static rc_status name_output(study_run *run) {
   const int length = given ? snprintf(run->path, sizeof run->path, "%s", given)
                            : snprintf(run->path, sizeof run->path, "%.*s.h5", stem, name);
   RC_REQUIRE(length < (int)sizeof run->path, RC_BAD_INPUT, "the output's name is too long");
-  return rc_output_spares(run->path, 1, run->command->arguments->operands);
+  return rc_spare_inputs(run->command, run->path);
 }
 
 static rc_status print_dry_run(const study_run *run) {
@@ -55,6 +55,8 @@ static rc_status print_dry_run(const study_run *run) {
     printf("; points: %d, from %d ensembles to train\n", run->plan.point_count,
            run->plan.family_count);
   printf("; memory: %.0f MB a rank\n", needs.rank_bytes / 1e6);
+  if (needs.fit_bytes > needs.rank_bytes)
+    printf("; to fit a point: %.0f MB on one rank\n", needs.fit_bytes / 1e6);
   printf("; disk: %.1f MB for the result, and %.1f MB more while it runs\n",
          needs.result_bytes / 1e6, needs.journal_bytes / 1e6);
   return RC_OK;
@@ -65,7 +67,7 @@ static rc_status compare_with_result(study_run *run) {
   struct stat existing;
   if (run->force || stat(run->path, &existing) != 0 || !S_ISREG(existing.st_mode)) return RC_OK;
   rc_manifest_relation relation;
-  RC_REQUIRE(rc_manifest_compare(run->path, true, &run->plan, &relation) == RC_OK, RC_BAD_INPUT,
+  RC_REQUIRE(rc_manifest_compare(run->path, &run->plan, &relation) == RC_OK, RC_BAD_INPUT,
              "%s. Choose another output with -o, or give --force to replace it",
              rc_error_message());
   run->start.finished = relation == RC_MANIFEST_SAME;
@@ -80,7 +82,7 @@ static void clear_leftovers(study_run *run) {
   if (!rc_workspace_exists(run->path) || rc_workspace_claim(run->path, &run->workspace) != RC_OK)
     return;
   rc_workspace_manifest(&run->workspace, manifest);
-  if (rc_manifest_compare(manifest, true, &run->plan, &relation) == RC_OK)
+  if (rc_manifest_compare(manifest, &run->plan, &relation) == RC_OK)
     rc_workspace_clear(&run->workspace);
 }
 
@@ -128,6 +130,8 @@ static rc_status summarise(const char *path) {
   int complete_points;
   RC_TRY(rc_result_open(path, &result));
   RC_TRY(rc_summary_print(&result, -1, &complete_points));
+  RC_REQUIRE(complete_points > 0 || rc_study_axis_count(result.study) == 0, RC_TOO_FEW,
+             "no point of %s is complete", path);
   RC_REQUIRE(complete_points > 0, RC_TOO_FEW,
              "too few proficient replicas; %s holds what was found, marked incomplete", path);
   return RC_OK;

@@ -91,6 +91,7 @@ static rc_status run_search(rc_parallel_command *command) {
   RC_SCOPED(rc_search_files_release) rc_search_files files = {0};
   RC_SCOPED(rc_experiment_release) rc_experiment experiment = {0};
   RC_SCOPED(rc_ledger_release) rc_ledger ledger = {0};
+  RC_TRY(rc_world_agree(world, rc_spare_inputs(command, best)));
   RC_TRY(rc_world_agree(world, rc_search_create(command->study, &command->measurements, &search)));
   RC_TRY(rc_world_divide(world, search.settings.parallel.ranks_per_replica));
   RC_TRY(rc_search_check_memory(world, &search));

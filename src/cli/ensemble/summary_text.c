@@ -95,6 +95,7 @@ rc_status rc_summary_print(const rc_result *result, int point, int *complete_poi
   if (point >= 0 || rc_study_axis_count(result->study) == 0)
     return print_point(result, RC_MAX(point, 0), complete_points);
   RC_TRY(rc_print_points_table(result, false, complete_points));
+  printf("\nValid time and deviation are medians over all attempts, rejected ones too.");
   printf("\n%s: %d of %d points are complete. 'rc_ensemble show --point P' tells more of one.\n",
          result->path, *complete_points, rc_study_point_count(result->study));
   return rc_h5_exists(result->file, "scaling") ? print_scaling(result) : RC_OK;
