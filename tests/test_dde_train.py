@@ -105,3 +105,12 @@ def test_bad_examples_are_named():
     dde(*train, x, y)
     refused("takes 16", "test", "model.h5", idx("small", images[:, 1:]), y)
     refused("none of the network's classes", "test", "model.h5", x, idx("new", labels + 1))
+
+
+def test_columns_in_another_order_are_refused():
+    rows = "".join(f"{k % 2 + k / 100},{k / 50},{k % 2}\n" for k in range(40))
+    Path("train.csv").write_text("x,y,label\n" + rows)
+    Path("swapped.csv").write_text("y,x,label\n" + rows)
+    dde("train", "train.csv", "-o", "model.h5", "--nodes", 4, "--epochs", 1)
+    assert "x,y, not y,x" in dde("test", "model.h5", "swapped.csv", status=2).stderr
+    dde("test", "model.h5", "swapped.csv", "--columns", "x,y,label")

@@ -237,3 +237,13 @@ def test_any_histogram_gives_a_sound_answer(seed):
     assert found["ml"]["ci_low"] <= found["ml"]["gamma"] <= found["ml"]["ci_high"]
     for nested in ("log_normal", "cutoff"):
         assert found["rivals"][nested]["log_likelihood_ratio"] <= 0
+
+
+def test_a_header_with_the_sizes_second_is_not_misread():
+    Path("reversed.csv").write_text("count,size\n144,1\n36,2\n16,3\n9,4\n")
+    assert "--columns 2,1" in ensemble("fit", "reversed.csv", status=2).stderr
+    fit = ensemble("fit", "reversed.csv", "--columns", "2,1", "--range", "1:4", "--json")
+    assert json.loads(fit.stdout)["ml"]["gamma"] == pytest.approx(-2)
+    with h5py.File("own.h5", "w") as file:
+        file["tasks/a/histogram"] = [0, 144, 36, 16, 9]
+    assert "counts" in ensemble("fit", "own.h5:/tasks/a/histogram", status=2).stderr

@@ -215,3 +215,38 @@ def test_a_series_is_never_the_output(words):
 def test_too_many_steps_in_all_are_refused():
     Path("many.ini").write_text("".join(f"[task.t{i}]\nsystem = lorenz\n" for i in range(24)))
     assert "training.steps" in study(Path("many.ini"), status=2, training__steps=10**8).stderr
+
+
+def test_a_column_of_times_is_not_learned():
+    times = np.arange(900)
+    np.savetxt(
+        "flow.csv", np.c_[times, np.sin(times)], delimiter=",", header="time,flow", comments=""
+    )
+    Path("own.ini").write_text("[task.own]\nfile = flow.csv\n")
+    assert "'time') only rises" in ensemble("own.ini", "--dry-run", status=2).stderr
+    ensemble("own.ini", "--dry-run", "--set", "task.columns=flow")
+
+
+def test_an_output_at_rest_is_never_proficient():
+    times = np.arange(900)
+    np.savetxt("fading.txt", np.sin(0.3 * times) * np.exp(-times / 60))
+    Path("own.ini").write_text(
+        "[reservoir]\nnodes = 50\nspectral_radius = 0.5\n[task.own]\nfile = fading.txt\n"
+    )
+    ensemble(
+        "own.ini", "--set", "ensemble.replicas=2", "--set", "ensemble.give_up_after=3", status=3
+    )
+    assert (
+        np.abs(read("own.h5", "tasks/own/deviation") - read("own.h5", "tasks/own/d0")).max() < 0.1
+    )
+
+
+def test_tasks_that_nothing_tells_apart_are_diagnosed():
+    Path("two.ini").write_text("[task.a]\nsystem = lorenz\n[task.b]\nsystem = rossler\n")
+    done = study(Path("two.ini"), status=3, ensemble__give_up_after=2)
+    assert "same label and shift" in done.stdout
+
+
+def test_a_result_given_as_a_study_is_pointed_to_show():
+    study()
+    assert "rc_ensemble show" in ensemble("out.h5", status=2).stderr

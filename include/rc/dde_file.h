@@ -39,7 +39,8 @@ rc_status rc_dde_write_network(rc_output *output, const rc_dde_network *network,
                                const rc_dde_origin *origin, const rc_dde_loss *loss);
 rc_status rc_dde_write_matrices(rc_output *output, const rc_dde_network *network);
 rc_status rc_dde_write_model(rc_output *output, const rc_dde_network *network,
-                             const rc_dde_recipe *recipe, const rc_dde_history *history);
+                             const char *input_names, const rc_dde_recipe *recipe,
+                             const rc_dde_history *history);
 
 /* A replica's closed loop, judged as its study judged the reservoir. */
 typedef struct {

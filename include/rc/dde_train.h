@@ -11,6 +11,7 @@ typedef struct {
   uint8_t *pixels;
   double *values;
   double *labels;
+  char *names; /* of the inputs, comma-separated; NULL without a header */
 } rc_examples;
 
 void rc_examples_release(rc_examples *examples);

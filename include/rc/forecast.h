@@ -33,6 +33,10 @@ rc_status rc_forecast_run(rc_network *network, const rc_units *units, const rc_f
  * vary; NAN if none does. */
 double rc_forecast_error(const rc_forecast_plan *plan, int dimension, const double *forecast);
 
+/* That error along `truth`, in the reservoir's units, from a copy of `state`. Collective. */
+rc_status rc_one_step_error(rc_network *network, const double *truth, int steps,
+                            const double *state, const rc_poll *poll, double *error);
+
 typedef struct {
   double *low, *median, *high;
 } rc_band;

@@ -17,8 +17,3 @@ rc_status rc_drive(rc_network *network, const double *inputs, int steps, double 
 /* Feeds the network its own outputs. The first of `outputs` is the readout of `state` as given. */
 rc_status rc_closed_loop(rc_network *network, int steps, double *state, double *outputs,
                          const rc_observer *observer);
-
-/* Predicts each of `steps` true samples from those before it, starting from a copy of `state`.
- * `error` is the root mean square error over the samples' standard deviation; NAN for no spread. */
-rc_status rc_one_step_error(rc_network *network, const double *truth, int steps,
-                            const double *state, const rc_poll *poll, double *error);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <stddef.h>
+#include <stdio.h>
 
 #include "rc/status.h"
 
@@ -26,6 +27,10 @@ rc_status rc_resize_at(void *address, size_t count, size_t item_bytes);
 /* Frees the pointer stored at `address`. */
 void rc_free_at(void *address);
 #define RC_AUTO RC_SCOPED(rc_free_at)
+
+static inline void rc_file_release(FILE **file) {
+  if (*file) fclose(*file);
+}
 
 #define RC_COUNT(array) ((int)(sizeof(array) / sizeof((array)[0])))
 #define RC_MIN(a, b) ((a) < (b) ? (a) : (b))

@@ -100,6 +100,7 @@ typedef struct {
   double valid_time;
   double deviation; /* the output's mean distance from true orbits */
   double d0;        /* theirs from each other */
+  bool at_rest;     /* the output spreads by under 1% of what the training signal does */
 } rc_quality;
 
 /* `outputs` holds washout + validation_steps closed-loop outputs, of which the first predicts

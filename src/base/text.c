@@ -13,12 +13,8 @@
 
 #include "rc/memory.h"
 
-static void close_file(FILE **file) {
-  if (*file) fclose(*file);
-}
-
 rc_status rc_text_read(const char *path, size_t limit, char **text) {
-  RC_SCOPED(close_file) FILE *file = fopen(path, "rb");
+  RC_SCOPED(rc_file_release) FILE *file = fopen(path, "rb");
   struct stat about;
   RC_REQUIRE(file && !fstat(fileno(file), &about), RC_BAD_INPUT, "cannot read %s: %s", path,
              strerror(errno));

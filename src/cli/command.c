@@ -66,10 +66,9 @@ static rc_status parse_arguments(int argc, char **argv, rc_arguments *arguments)
     RC_REQUIRE(found != ':', RC_BAD_INPUT, "%s needs a value", argv[optind - 1]);
     int i = 0;
     while (i < count && table[i].val != found) i++;
-    RC_REQUIRE(i<count, RC_BAD_INPUT, "unknown option %s; see --help", optopt> 0 &&
-                       optopt < FIRST_LONG_OPTION
-                   ? ((char[]){'-', (char)optopt, 0})
-                   : argv[optind - 1]);
+    const bool known = i<count, is_letter = optopt> 0 && optopt < FIRST_LONG_OPTION;
+    RC_REQUIRE(known || !is_letter, RC_BAD_INPUT, "unknown option -%c; see --help", optopt);
+    RC_REQUIRE(known, RC_BAD_INPUT, "unknown option %s; see --help", argv[optind - 1]);
     arguments->given[arguments->given_count++] =
         (struct rc_given_option){table[i].name, optarg ? optarg : ""};
   }
@@ -77,6 +76,8 @@ static rc_status parse_arguments(int argc, char **argv, rc_arguments *arguments)
   arguments->operand_count = argc - optind;
   RC_REQUIRE(arguments->operand_count >= command->fewest_operands, RC_BAD_INPUT,
              "expected %s; see --help", command->operands);
+  RC_REQUIRE(command->name || arguments->operand_count == 1 || strpbrk(argv[optind], "./"),
+             RC_BAD_INPUT, "there is no command '%s'; see --help", argv[optind]);
   RC_REQUIRE(arguments->operand_count <= command->most_operands, RC_BAD_INPUT,
              "unexpected '%s' after '%s'; see --help", arguments->operands[command->most_operands],
              argv[optind + command->most_operands - 1]);

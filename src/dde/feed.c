@@ -11,6 +11,7 @@ void rc_examples_release(rc_examples *examples) {
   free(examples->pixels);
   free(examples->values);
   free(examples->labels);
+  free(examples->names);
   *examples = (rc_examples){0};
 }
 

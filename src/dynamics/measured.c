@@ -58,6 +58,14 @@ static rc_status split_rows(rc_source *source) {
   return RC_OK;
 }
 
+static bool only_rises(const rc_source *source, int column) {
+  const size_t columns = source->measured.table->columns;
+  const double *value = source->measured.values + column;
+  for (int row = 1; row < source->measured.rows; row++, value += columns)
+    if (value[columns] < *value) return false;
+  return true;
+}
+
 static rc_status name_columns(rc_source *source) {
   const rc_table *table = source->measured.table;
   for (int i = 0; i < table->columns; i++) {
@@ -69,6 +77,9 @@ static rc_status name_columns(rc_source *source) {
     RC_REQUIRE(seen.high > seen.low, RC_BAD_INPUT,
                "column '%s' is constant (%g) in the %d training rows; leave it out with columns",
                source->names[i], seen.low, source->info.training_steps);
+    RC_REQUIRE(source->spec.columns || !only_rises(source, i), RC_BAD_INPUT,
+               "column %d ('%s') only rises, like a time; name the signal's own with columns",
+               i + 1, source->names[i]);
     RC_REQUIRE(isnormal(seen.variance), RC_BAD_INPUT,
                "column '%s' holds values too large or too small to square; change its units",
                source->names[i]);
@@ -164,9 +175,10 @@ static rc_status find_min_valid_time(rc_source *source) {
 
 static void note_weak_test(rc_source_info *info, const rc_occupancy *occupancy) {
   if (rc_occupancy_rest_deviation(occupancy) - occupancy->d0 >= info->deviation_tolerance) return;
-  rc_append(info->note, sizeof info->note, "; ",
-            "the record's last rows vary so little, or look so unlike the rest, that an output at "
-            "rest can pass the deviation test");
+  rc_append(
+      info->note, sizeof info->note, "; ",
+      "the record's last rows vary so little, or look so unlike the rest, that an output nearly at "
+      "rest can pass the deviation test");
 }
 
 static rc_status prepare(rc_source *source) {

@@ -100,12 +100,16 @@ void rc_signal_release(rc_signal *signal) {
   *signal = (rc_signal){0};
 }
 
-double rc_source_error_limit(const rc_source *source, const double *training) {
-  const int dimension = source->info.dimension;
+static double summed_variance(const double *values, int steps, int dimension) {
   double variance = 0;
   for (int i = 0; i < dimension; i++)
-    variance += rc_moments_of(training + i, source->info.training_steps, dimension).variance;
-  return source->protocol.error_threshold * source->protocol.error_threshold * variance;
+    variance += rc_moments_of(values + i, steps, dimension).variance;
+  return variance;
+}
+
+double rc_source_error_limit(const rc_source *source, const double *training) {
+  return source->protocol.error_threshold * source->protocol.error_threshold *
+         summed_variance(training, source->info.training_steps, source->info.dimension);
 }
 
 double rc_source_valid_time(const rc_source *source, int steps) {
@@ -152,5 +156,7 @@ rc_status rc_source_judge(const rc_source *source, const rc_signal *signal, int 
   RC_TRY(rc_occupancy_count(&source->references, &grid, &occupancy));
   quality->d0 = occupancy.d0;
   const double *last = outputs + (size_t)(steps - source->references.length) * dimension;
+  quality->at_rest = summed_variance(last, source->references.length, dimension) <
+                     1e-4 * summed_variance(signal->values, info->training_steps, dimension);
   return rc_occupancy_deviation(&occupancy, &output_grid, last, dimension, &quality->deviation);
 }

@@ -1,4 +1,4 @@
-#include "scalapack.h"
+#include "parallel/scalapack.h"
 
 #include "rc/memory.h"
 

@@ -3,9 +3,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "parallel/scalapack.h"
+#include "parallel/team_memory.h"
 #include "rc/memory.h"
-#include "scalapack.h"
-#include "team_memory.h"
 
 typedef struct {
   rc_group group; /* first, so that the group's address is the team's */

@@ -1,4 +1,4 @@
-#include "team_memory.h"
+#include "parallel/team_memory.h"
 
 #include <sched.h>
 #include <stdatomic.h>

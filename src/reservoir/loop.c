@@ -1,6 +1,5 @@
 #include "rc/loop.h"
 
-#include <math.h>
 #include <string.h>
 
 #include "rc/memory.h"
@@ -46,35 +45,5 @@ rc_status rc_closed_loop(rc_network *network, int steps, double *state, double *
     }
     RC_TRY(observe(network, observer, step, state));
   }
-  return RC_OK;
-}
-
-static double squared_spread(const double *samples, size_t steps, int dimension) {
-  double spread = 0;
-  for (int d = 0; d < dimension; d++) {
-    double mean = 0;
-    for (size_t step = 0; step < steps; step++) mean += samples[step * dimension + d] / steps;
-    for (size_t step = 0; step < steps; step++)
-      spread += pow(samples[step * dimension + d] - mean, 2);
-  }
-  return spread;
-}
-
-rc_status rc_one_step_error(rc_network *network, const double *truth, int steps,
-                            const double *state, const rc_poll *poll, double *error) {
-  RC_AUTO double *current = NULL, *output = NULL;
-  RC_ALLOCATE(current, network->nodes);
-  RC_ALLOCATE(output, network->inputs);
-  memcpy(current, state, network->nodes * sizeof *state);
-  double squared_error = 0;
-  for (int step = 0; step < steps; step++) {
-    const double *sample = truth + (size_t)step * network->inputs;
-    rc_network_output(network, current, output);
-    for (int d = 0; d < network->inputs; d++) squared_error += pow(output[d] - sample[d], 2);
-    rc_network_step(network, sample, current);
-    RC_TRY(observe(network, &(rc_observer){.poll = poll}, step, current));
-  }
-  const double spread = squared_spread(truth, RC_MAX(steps, 0), network->inputs);
-  *error = spread > 0 ? sqrt(squared_error / spread) : NAN;
   return RC_OK;
 }

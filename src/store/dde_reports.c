@@ -134,11 +134,14 @@ static rc_status put_training(hid_t file, const rc_dde_recipe *recipe,
 }
 
 rc_status rc_dde_write_model(rc_output *output, const rc_dde_network *network,
-                             const rc_dde_recipe *recipe, const rc_dde_history *history) {
+                             const char *input_names, const rc_dde_recipe *recipe,
+                             const rc_dde_history *history) {
   RC_H5 hid_t file = 0;
   RC_TRY(rc_dde_create_file(output, "dde_model", &file));
   RC_TRY(rc_dde_put_network(file, network));
   RC_TRY(rc_dde_put_picture(file, network));
   RC_TRY(put_training(file, recipe, history));
+  if (input_names)
+    RC_TRY(rc_h5_write_text(file, "input_names", "The columns that were trained on", input_names));
   return rc_dde_finish_file(output, &file);
 }

@@ -1,14 +1,10 @@
 #include "rc/digest.h"
 
 #include <math.h>
-#include <stdlib.h>
 
 #include "rc/analysis_file.h"
 #include "rc/replica.h"
-
-static int rising(const void *a, const void *b) {
-  return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
-}
+#include "rc/sort.h"
 
 /* Over the attempts that have the score and, if `verdicts` is given, were accepted. */
 static rc_status find_medians(int attempts, rc_score *scores, const rc_verdict *verdicts,
@@ -21,7 +17,7 @@ static rc_status find_medians(int attempts, rc_score *scores, const rc_verdict *
       const double value = *rc_score_field(&scores[attempt], field);
       if (!isnan(value) && (!verdicts || verdicts[attempt].accepted)) values[count++] = value;
     }
-    qsort(values, count, sizeof *values, rising);
+    rc_sort(values, count);
     *rc_score_field(medians, field) =
         count ? (values[(count - 1) / 2] + values[count / 2]) / 2 : NAN;
   }

@@ -9,10 +9,6 @@
 #include "rc/h5.h"
 #include "store/journal_format.h"
 
-static void close_file(FILE **file) {
-  if (*file) fclose(*file);
-}
-
 static void close_folder(DIR **folder) {
   if (*folder) closedir(*folder);
 }
@@ -29,9 +25,7 @@ static rc_status open_at(const rc_ledger *ledger, const rc_entry *entry, FILE **
 static rc_status add_entry(rc_ledger *ledger, rc_entry entry) {
   if (ledger->count == ledger->capacity) {
     ledger->capacity = 2 * ledger->capacity + 64;
-    rc_entry *grown = reallocarray(ledger->entries, ledger->capacity, sizeof entry);
-    RC_REQUIRE(grown, RC_FAILED, "out of memory");
-    ledger->entries = grown;
+    RC_RESIZE(ledger->entries, ledger->capacity);
   }
   ledger->entries[ledger->count++] = entry;
   return RC_OK;
@@ -39,7 +33,7 @@ static rc_status add_entry(rc_ledger *ledger, rc_entry entry) {
 
 /* From where `entry` points to `end`, or to the first record that is cut short or damaged. */
 static rc_status scan_records(rc_ledger *ledger, rc_entry entry, int64_t end) {
-  RC_SCOPED(close_file) FILE *file = NULL;
+  RC_SCOPED(rc_file_release) FILE *file = NULL;
   RC_TRY(open_at(ledger, &entry, &file));
   struct stat about;
   RC_REQUIRE(fstat(fileno(file), &about) == 0, RC_FAILED, "cannot read a journal: %s",
@@ -152,7 +146,7 @@ rc_status rc_ledger_read(const rc_ledger *ledger, const rc_entry *entry, void *p
                          size_t room) {
   RC_REQUIRE(entry && entry->header.bytes <= room, RC_FAILED,
              "a finished attempt is missing from %s; run the same command again", ledger->folder);
-  RC_SCOPED(close_file) FILE *file = NULL;
+  RC_SCOPED(rc_file_release) FILE *file = NULL;
   RC_TRY(open_at(ledger, entry, &file));
   const rc_record_header *header = &entry->header;
   RC_REQUIRE(fread(payload, 1, header->bytes, file) == header->bytes &&

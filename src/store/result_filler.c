@@ -11,9 +11,7 @@ static size_t bytes_of(rc_slab slab) {
 rc_status rc_filler_write(rc_filler *filler, const char *group, rc_slab slab, const void *values) {
   if (filler->count == filler->capacity) {
     filler->capacity = 2 * filler->capacity + 64;
-    struct rc_written *grown = reallocarray(filler->written, filler->capacity, sizeof *grown);
-    RC_REQUIRE(grown, RC_FAILED, "out of memory");
-    filler->written = grown;
+    RC_RESIZE(filler->written, filler->capacity);
   }
   char *name;
   RC_REQUIRE(asprintf(&name, "%s/%s", group, slab.name) >= 0, RC_FAILED, "out of memory");

@@ -16,16 +16,24 @@ static void list_reasons(const rc_settings *settings, int attempts, int replicas
               remedies[reason] ? remedies[reason] : "");
 }
 
+static bool has_twin_tasks(const rc_settings *settings) {
+  for (const rc_task_settings *a = settings->tasks; a < settings->tasks + settings->task_count; a++)
+    for (const rc_task_settings *b = settings->tasks; b < a; b++)
+      if (a->label == b->label && a->signal.shift == b->signal.shift) return true;
+  return false;
+}
+
 /* The exponents separate a reservoir that ignores its input from a readout that is unstable. */
 static const char *advice(const rc_settings *settings, const rc_source_info *info,
                           const rc_score *score, bool misses) {
-  const int cue_steps =
-      settings->task_count > 1 ? settings->protocol.warm_start : settings->protocol.washout;
   if (score->conditional_exponent >= 0)
     return "The reservoir does not synchronise with its input: try a lower "
            "reservoir.spectral_radius or a higher reservoir.input_scale.";
+  if (has_twin_tasks(settings))
+    return "Two tasks have the same label and shift, so nothing tells them apart: give each its "
+           "own.";
   if (settings->task_count > 1 && misses &&
-      score->conditional_exponent * info->dt * cue_steps > log(0.05))
+      score->conditional_exponent * info->dt * settings->protocol.warm_start > log(0.2))
     return "The reservoir still remembers its random state after the warm start: try a lower "
            "reservoir.spectral_radius, a higher reservoir.leak or a longer validation.warm_start.";
   if (misses && (info->training_steps - settings->protocol.washout) * settings->task_count <
@@ -51,7 +59,7 @@ static const char *advice(const rc_settings *settings, const rc_source_info *inf
 }
 
 static void diagnose_task(const rc_settings *settings, int task, const rc_source_info *info,
-                          const rc_score *score, FILE *stream) {
+                          const rc_score *score, bool misses, FILE *stream) {
   fprintf(
       stream,
       "Task %s, median attempt: D = %.2f against D0 = %.2f (may differ by %.2g); valid time %.3g",
@@ -64,7 +72,7 @@ static void diagnose_task(const rc_settings *settings, int task, const rc_source
             score->closed_loop_exponent);
   if (!isnan(score->conditional_exponent) && !isnan(info->lyapunov))
     fprintf(stream, " against the true %.3g", info->lyapunov);
-  const bool misses = !(fabs(score->deviation - score->d0) < info->deviation_tolerance);
+  misses = misses || !(fabs(score->deviation - score->d0) < info->deviation_tolerance);
   if (misses || settings->task_count == 1)
     fprintf(stream, "\n  %s", advice(settings, info, score, misses));
   fprintf(stream, "\n");
@@ -75,8 +83,10 @@ void rc_diagnose(const rc_experiment *experiment, int attempts, int replicas,
   const rc_settings *settings = &experiment->settings;
   list_reasons(settings, attempts, replicas, reasons, stream);
   if (reasons[RC_REASON_DEVIATION] + reasons[RC_REASON_VALID_TIME] == 0) return;
+  /* An output at rest misses the attractor whatever its deviation. */
+  const bool most_miss = settings->task_count == 1 && 2 * reasons[RC_REASON_DEVIATION] > attempts;
   for (int task = 0; task < settings->task_count; task++)
-    diagnose_task(settings, task, &experiment->info[task], &typical[task], stream);
+    diagnose_task(settings, task, &experiment->info[task], &typical[task], most_miss, stream);
   fprintf(stream, "'rc_ensemble search' looks for better settings; ensemble.accept = all keeps "
                   "every attempt.\n");
 }

@@ -21,9 +21,7 @@ rc_status rc_plan_prepare(const rc_plan *plan, int point, rc_experiment *experim
 static rc_status add_census(rc_family *family, rc_census_spec census) {
   for (int i = 0; i < family->census_count; i++)
     if (family->censuses[i].fingerprint == census.fingerprint) return RC_OK;
-  rc_census_spec *grown = reallocarray(family->censuses, family->census_count + 1, sizeof census);
-  RC_REQUIRE(grown, RC_FAILED, "out of memory");
-  family->censuses = grown;
+  RC_RESIZE(family->censuses, family->census_count + 1);
   family->censuses[family->census_count++] = census;
   return RC_OK;
 }

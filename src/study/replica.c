@@ -2,6 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "rc/forecast.h"
 #include "rc/loop.h"
 #include "rc/memory.h"
 #include "rc/ridge.h"
@@ -60,8 +61,9 @@ static rc_status cue(rc_run *run, int task) {
   if (run->settings->task_count > 1) rc_run_draw_state(run, 1 + task);
   RC_TRY(rc_drive(&run->network, truth, lead, run->state, NULL));
   memcpy(run->attempt->states + task * nodes, run->state, nodes * sizeof(double));
-  return rc_one_step_error(&run->network, truth + (size_t)lead * info->dimension,
-                           RC_MIN(run->settings->protocol.one_step, info->truth_steps - lead),
+  const int held_out = RC_MIN(run->settings->protocol.one_step, info->truth_steps - lead);
+  if (held_out <= 0) return RC_OK;
+  return rc_one_step_error(&run->network, truth + (size_t)lead * info->dimension, held_out,
                            run->state, run->replica->poll,
                            &run->attempt->scores[task].one_step_error);
 }

@@ -48,7 +48,7 @@ static rc_status validate(rc_run *run, int recall, int task, const double *outpu
   score->d0 = quality.d0;
   if (recall != task) return RC_OK; /* a switch follows no true orbit, and decides nothing */
   score->valid_time = quality.valid_time;
-  if (!(fabs(quality.deviation - quality.d0) < info->deviation_tolerance))
+  if (quality.at_rest || !(fabs(quality.deviation - quality.d0) < info->deviation_tolerance))
     rc_run_fault(run, RC_REASON_DEVIATION);
   /* A short warm start is too little to forecast from, so several tasks are spared this test. */
   if (settings->task_count == 1 && !(quality.valid_time >= info->min_valid_time))

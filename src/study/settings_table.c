@@ -68,7 +68,7 @@ const rc_setting rc_setting_table[] = {
      FROM(0, 1000), .search = "1e-6:1e-2 log"},
 
     {SETTING("validation", "steps", protocol.validation_steps), RC_TYPE_INTEGER, "6000",
-     "Closed-loop steps after the washout; for files, up to the window's end", FROM(1, MOST_STEPS)},
+     "Closed-loop steps after the washout; 150 for files", FROM(1, MOST_STEPS)},
     {SETTING("validation", "warm_start", protocol.warm_start), RC_TYPE_INTEGER, "15",
      "True points that recall one of several tasks", FROM(0, MOST_STEPS)},
     {SETTING("validation", "one_step", protocol.one_step), RC_TYPE_INTEGER, "0",

@@ -74,7 +74,7 @@ static rc_status train(const rc_arguments *arguments) {
   RC_TRY(read_examples(arguments, 0, &examples));
   RC_TRY(rc_dde_train(&recipe, &examples, rc_argument(arguments, "quiet") ? NULL : print_progress,
                       &network, &history));
-  RC_TRY(rc_dde_write_model(&output, &network, &recipe, &history));
+  RC_TRY(rc_dde_write_model(&output, &network, examples.names, &recipe, &history));
   return print_score(&network, "validation", history.validation);
 }
 
@@ -107,6 +107,7 @@ static rc_status test(const rc_arguments *arguments) {
   rc_dde_score score;
   RC_TRY(rc_dde_load(arguments, &loaded));
   RC_TRY(read_examples(arguments, 1, &examples));
+  RC_TRY(rc_examples_check_names(&examples, arguments->operands[0]));
   RC_TRY(rc_dde_test(&loaded.network, &loaded.network.timing, &examples, &score));
   return print_score(&loaded.network, "accuracy", score);
 }

@@ -5,7 +5,7 @@
 
 static json_t *record_json(const rc_figure *fields, const void *record);
 
-static json_t *real_json(double value) {
+json_t *rc_real_json(double value) {
   return isfinite(value) ? json_real(value) : json_null();
 }
 
@@ -15,7 +15,8 @@ static json_t *array_json(const double *values, int rows, int columns) {
   for (int row = 0; row < rows; row++, values += columns) {
     int used = 0;
     while (used < columns && !isnan(values[used])) used++;
-    json_array_append_new(array, columns == 1 ? real_json(*values) : array_json(values, used, 1));
+    json_array_append_new(array,
+                          columns == 1 ? rc_real_json(*values) : array_json(values, used, 1));
   }
   return array;
 }
@@ -25,9 +26,9 @@ static json_t *field_json(const rc_figure *field, const void *record) {
   const double *number = member;
   switch (field->kind) {
   case RC_FIGURE_REAL:
-    return real_json(*number);
+    return rc_real_json(*number);
   case RC_FIGURE_WHOLE:
-    return fabs(*number) < 0x1p63 ? json_integer((json_int_t)*number) : real_json(*number);
+    return fabs(*number) < 0x1p63 ? json_integer((json_int_t)*number) : rc_real_json(*number);
   case RC_FIGURE_INT:
     return json_integer(*(const int *)member);
   case RC_FIGURE_TEXT:

@@ -17,5 +17,7 @@ json_t *rc_comparison_json(const rc_comparison *comparison);
 void rc_scaling_print(FILE *stream, const rc_size_scaling *scaling, const char *indent);
 json_t *rc_scaling_json(const rc_size_scaling *scaling);
 
+json_t *rc_real_json(double value);
+
 /* Prints it to standard output and releases it. */
 rc_status rc_json_print(json_t *json);

@@ -1,6 +1,9 @@
 /* rc_ensemble fit: the analysis of a stored ensemble, or of sizes from anywhere. */
 #include "cli/ensemble/fit.h"
 
+#include <fnmatch.h>
+#include <string.h>
+
 #include "cli/ensemble/analysis_print.h"
 #include "cli/ensemble/commands.h"
 #include "rc/table.h"
@@ -38,11 +41,21 @@ static rc_status fit_result(const rc_arguments *arguments) {
   return report(arguments, task.name, &analysis);
 }
 
+static bool names_size(const char *name) {
+  return !strcasecmp(name, "s") ||
+         (strcasestr(name, "size") && !strcasestr(name, "count") && !strcasestr(name, "number"));
+}
+
 /* Two columns are sizes and their counts; one column, or one line, is a list of sizes. */
-static rc_status sizes_in(const rc_table *table, rc_size_list *list) {
+static rc_status sizes_in(const rc_table *table, bool chosen, rc_size_list *list) {
   RC_REQUIRE(table->columns <= 2 || table->rows == 1, RC_BAD_INPUT,
              "it has %d columns; with --columns, choose one of sizes, or two of sizes and counts",
              table->columns);
+  char *const *names = table->columns == 2 && !chosen ? table->names : NULL;
+  RC_REQUIRE(!names || names_size(names[0]) || !names_size(names[1]), RC_BAD_INPUT,
+             "its sizes seem to be in the second column; give --columns 2,1 if '%s' counts them, "
+             "or else --columns 2",
+             names[0]);
   *list = table->columns == 2
               ? (rc_size_list){table->rows, 2, table->values, table->values + 1}
               : (rc_size_list){table->rows * table->columns, 1, table->values, NULL};
@@ -58,7 +71,9 @@ static rc_status fit_table(const rc_arguments *arguments) {
   RC_REQUIRE(!rc_argument(arguments, "task") && !rc_argument(arguments, "point"), RC_BAD_INPUT,
              "--task and --point are for a result, and %s is a table", path);
   rc_size_list list;
-  RC_TRY_IN(sizes_in(&table, &list), path);
+  RC_REQUIRE(fnmatch("*:*tasks/*histogram", path, 0) != 0, RC_BAD_INPUT,
+             "%s holds counts, not sizes; give the result itself, with --task", path);
+  RC_TRY_IN(sizes_in(&table, rc_argument(arguments, "columns"), &list), path);
   rc_analysis analysis;
   RC_TRY_IN(rc_analyse_sizes(&list, request.range, request.resamples, request.seed, &analysis),
             path);

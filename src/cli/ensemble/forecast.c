@@ -103,6 +103,9 @@ static rc_status forecast(const rc_arguments *arguments) {
   RC_TRY(rc_band_create(forecasts, job.replicas, size, percent / 100, &band));
   RC_TRY(print_table(&job, &band));
   fflush(stdout); /* so that a terminal shows the errors last */
+  if (job.ensemble && job.replicas == 1)
+    fputs("The result stores one network, so the band has no width; output.networks keeps more.\n",
+          stderr);
   return report_errors(&job, forecasts, size, &band);
 }
 

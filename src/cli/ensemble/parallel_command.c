@@ -22,6 +22,9 @@ static rc_status read_study(rc_parallel_command *command) {
     if (!strcmp(arguments->given[i].name, "set")) overrides[count++] = arguments->given[i].value;
   const char *kernel;
   RC_TRY(rc_kernel_name(&kernel));
+  RC_REQUIRE(!rc_h5_is_hdf5(arguments->operands[0]), RC_BAD_INPUT,
+             "%s is an HDF5 file, not a study; 'rc_ensemble show' reads a result",
+             arguments->operands[0]);
   RC_TRY(rc_study_read(arguments->operands[0], count, overrides, &command->study));
   rc_study_point(command->study, 0, &command->settings);
   return rc_measurements_read(command->study, &command->measurements);

@@ -4,10 +4,6 @@
 #include "cli/ensemble/summary.h"
 #include "rc/analysis_file.h"
 
-static json_t *number(double value) {
-  return isfinite(value) ? json_real(value) : json_null();
-}
-
 static rc_status add_dataset(json_t *object, const char *key, hid_t group, const char *name,
                              bool whole) {
   if (!rc_h5_exists(group, name)) return RC_OK;
@@ -18,21 +14,22 @@ static rc_status add_dataset(json_t *object, const char *key, hid_t group, const
   for (size_t i = 0; i < shape.extent[0]; i++)
     json_array_append_new(array, whole && fabs(values[i]) < 0x1p62
                                      ? json_integer((json_int_t)values[i])
-                                     : number(values[i]));
+                                     : rc_real_json(values[i]));
   json_object_set_new(object, key, array);
   return RC_OK;
 }
 
 static rc_status add_recall(json_t *object, struct rc_recall_summary *recall) {
   json_t *median = json_object();
-  json_object_set_new(object, "lyapunov", number(recall->lyapunov));
-  json_object_set_new(object, "mean_d0", number(recall->digest.mean_d0));
-  json_object_set_new(object, "clusters_per_replica", number(recall->digest.clusters_per_replica));
+  json_object_set_new(object, "lyapunov", rc_real_json(recall->lyapunov));
+  json_object_set_new(object, "mean_d0", rc_real_json(recall->digest.mean_d0));
+  json_object_set_new(object, "clusters_per_replica",
+                      rc_real_json(recall->digest.clusters_per_replica));
   json_object_set_new(object, "median", median);
   json_object_set_new(object, "fit", rc_analysis_json(&recall->digest.analysis));
   for (int field = 0; field < RC_SCORE_FIELDS; field++) {
     const char *name = rc_score_fields[field].name;
-    json_object_set_new(median, name, number(*rc_score_field(&recall->digest.median, field)));
+    json_object_set_new(median, name, rc_real_json(*rc_score_field(&recall->digest.median, field)));
     RC_TRY(add_dataset(object, name, recall->group, name, false));
   }
   RC_TRY(add_dataset(object, "histogram", recall->group, "histogram", true));
@@ -49,13 +46,13 @@ static rc_status add_point(json_t *object, const rc_result *result, int point) {
   json_t *reasons = json_array(), *tasks = json_object();
   for (int attempt = 0; attempt < summary.attempts; attempt++)
     json_array_append_new(reasons, json_string(rc_reasons[summary.reasons[attempt]].name));
-  json_object_update_new(object,
-                         json_pack("{s:b, s:s*, s:s*, s:i, s:i, s:i, s:o, s:o, s:o}", "complete",
-                                   !summary.error && !summary.diagnosis, "error", summary.error,
-                                   "diagnosis", summary.diagnosis, "replicas", summary.replicas,
-                                   "attempts", summary.attempts, "networks", summary.networks,
-                                   "dde_error", number(summary.networks ? summary.dde_error : NAN),
-                                   "reason", reasons, "tasks", tasks));
+  json_object_update_new(
+      object, json_pack("{s:b, s:s*, s:s*, s:i, s:i, s:i, s:o, s:o, s:o}", "complete",
+                        !summary.error && !summary.diagnosis, "error", summary.error, "diagnosis",
+                        summary.diagnosis, "replicas", summary.replicas, "attempts",
+                        summary.attempts, "networks", summary.networks, "dde_error",
+                        rc_real_json(summary.networks ? summary.dde_error : NAN), "reason", reasons,
+                        "tasks", tasks));
   RC_REQUIRE(json_object_get(object, "tasks"), RC_BAD_INPUT, "%s holds damaged text", result->path);
   RC_TRY(add_dataset(object, "accepted", summary.group, "attempts/accepted", true));
   for (int recall = 0; recall < summary.recall_count; recall++) {

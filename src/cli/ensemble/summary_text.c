@@ -5,14 +5,17 @@
 #include "rc/analysis_file.h"
 
 static void print_ensemble(const rc_point_summary *summary) {
-  printf("%d of %d replicas of %d nodes, from %d attempts (%.0f%% accepted)%s\n", summary->replicas,
+  printf("%d of %d replicas of %d nodes, from %d attempts (%.3g%% accepted)%s\n", summary->replicas,
          summary->settings.ensemble.replicas, summary->settings.reservoir.nodes, summary->attempts,
          100.0 * summary->replicas / summary->attempts, summary->diagnosis ? ": INCOMPLETE" : "");
+  const bool keeps_all = summary->settings.ensemble.accept == RC_ACCEPT_ALL;
   int reasons[RC_REASONS] = {0};
   for (int attempt = 0; attempt < summary->attempts; attempt++)
     reasons[summary->reasons[attempt]]++;
   for (int reason = RC_REASON_NONE + 1; !summary->diagnosis && reason < RC_REASONS; reason++)
-    if (reasons[reason] > 0) printf("  %d %s\n", reasons[reason], rc_reasons[reason].meaning);
+    if (reasons[reason] > 0)
+      printf("  %d %s%s\n", reasons[reason], rc_reasons[reason].meaning,
+             keeps_all && reason < RC_REASON_ZERO_RADIUS ? ", but accept = all keeps them" : "");
   if (summary->networks > 0)
     printf("  %d stored as delay equations, with dde_error at most %.1e\n", summary->networks,
            summary->dde_error);
@@ -33,8 +36,8 @@ static void print_scores(const struct rc_recall_summary *recall) {
   if (!isnan(median->conditional_exponent))
     printf("  conditional         %.3g (median)\n", median->conditional_exponent);
   if (!isnan(median->valid_time))
-    printf("  valid time          %.3g %s (median)\n", median->valid_time,
-           isnan(recall->lyapunov) ? "steps" : "Lyapunov times");
+    printf("  valid time          %.*f %s (median)\n", isnan(recall->lyapunov) ? 0 : 2,
+           median->valid_time, isnan(recall->lyapunov) ? "steps" : "Lyapunov times");
   if (!isnan(median->one_step_error))
     printf("  one-step error      %.3g (median RMSE/sd)\n", median->one_step_error);
   printf("  deviation           D = %.3f (median), D0 = %.3f\n", median->deviation,
