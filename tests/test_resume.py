@@ -228,7 +228,7 @@ def test_a_disk_that_fills_up(uninterrupted, small_disk, room, fails_at):
         signal_all(job, signal.SIGCONT)
         _, errors = job.communicate(timeout=120)
     assert job.returncode == 1
-    assert "No space left" in errors or "disk full" in errors
+    assert "No space left" in errors or "disk full" in errors, errors
     assert fails_at in errors
     assert not output.exists()
     (small_disk / "ballast").unlink()

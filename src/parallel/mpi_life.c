@@ -9,7 +9,8 @@
 /* Open MPI leaks as it starts, from its own thread too, and as it unloads its plugins. So the leak
  * sanitizer looks before MPI ends, and not in what MPI allocated at its start. */
 const char *__lsan_default_suppressions(void) {
-  return "leak:libpmix\nleak:libevent\nleak:libmpi\nleak:libopen-pal\nleak:libhwloc\n";
+  return "leak:libpmix\nleak:libevent\nleak:libmpi\nleak:libopen-pal\nleak:libhwloc\n"
+         "leak:mca_sharedfp\n";
 }
 #define LEAK_CHECKER(action) __lsan_##action()
 #else
