@@ -6,6 +6,7 @@
 
 #include "rc/group.h"
 
+// NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): there is only ever one
 typedef struct {
   int features, outputs;
   int rows; /* exactly this many will be added */

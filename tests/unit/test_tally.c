@@ -23,7 +23,7 @@ static void outcome_is_that_of_attempt_order(void **state) {
                             replicas * (1 + (int)rc_random_below(&random, 20))};
     const double chance = pow(rc_random_uniform(&random), 2), known = trial % 2 ? 0.3 : 0;
     const int workers = 1 + (int)rc_random_below(&random, WORKERS);
-    bool proficient[MOST];
+    bool proficient[MOST] = {false};
     int running[WORKERS], count = 0;
     rc_tally tally = rc_tally_begin(quota);
     for (int attempt = 0; attempt < quota.most_attempts; attempt++) {

@@ -70,6 +70,8 @@ def sweeps() -> None:
     settings = {"ensemble.replicas": 30, "output.networks": 1}
     one = study(settings | {"task.threshold": 0.95}, "thresholds").seconds
     report("Sweep: 5 thresholds", study(settings, "thresholds").seconds, "one of its points", one)
+    without = study(settings | {"task.threshold": 0.95, "diagnostics.control": False}, "thresholds")
+    report("That point, with its untrained control", one, "without", without.seconds)
 
 
 def search() -> None:

@@ -145,7 +145,8 @@ def rclib_replica(replica: Replica, limit: float) -> Cost:
     clock = Clock(math.inf)
     model = rclib.ESN()
     model.add_reservoir(rclib.reservoirs.RandomSparse(replica.nodes, 1.0, replica.density, LEAK))
-    model.set_readout(rclib.readouts.Ridge(RIDGE, include_bias=False, solver="cholesky"))
+    solver = "cholesky" if steps > replica.nodes else "dual_cholesky"
+    model.set_readout(rclib.readouts.Ridge(RIDGE, include_bias=False, solver=solver))
     reservoir, probes = model.get_reservoir(0), 50
     reservoir.advance(u[:1])
     built = clock.cost().seconds

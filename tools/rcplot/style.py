@@ -14,6 +14,7 @@ from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
+from matplotlib.text import Text
 
 from . import words
 from .files import Array
@@ -40,7 +41,6 @@ def apply() -> None:
     matplotlib.rcdefaults()
     matplotlib.rcParams.update(
         {
-            "text.parse_math": False,  # a user's "$" is text; symbols are written in Unicode
             "font.size": 8,
             "axes.titlesize": 8,
             "xtick.labelsize": 7,
@@ -76,13 +76,16 @@ class Drawing:
     figure: Figure
     caption: str
 
+    def __post_init__(self) -> None:
+        # A user's "$" is text; symbols are written in Unicode.
+        for text in self.figure.findobj(Text):
+            text.set_parse_math(False)
+
     def render(self, name: str) -> Picture:
-        # Laid out once, instead of once for each format.
         FigureCanvasAgg(self.figure)
-        self.figure.get_layout_engine().execute(self.figure)
-        self.figure.set_layout_engine(None)
         png, pdf = io.BytesIO(), io.BytesIO()
         self.figure.savefig(png, format="png")
+        self.figure.set_constrained_layout(False)  # the PDF keeps the PNG's layout
         self.figure.savefig(pdf, format="pdf", metadata={"CreationDate": None})
         width = self.figure.get_figwidth()
         return Picture(name, self.caption, width, png.getvalue(), pdf.getvalue())
@@ -103,10 +106,9 @@ def legend(axes: Axes, columns: int = 1, title: str | None = None) -> None:
     box = axes.legend(
         handles,
         ["label"] * len(handles),
-        ncols=columns,
+        ncol=columns,
         title=title,
         title_fontsize=7,
-        alignment="left",
         loc="lower left",
         bbox_to_anchor=(0, 1.02),
         borderaxespad=0,
