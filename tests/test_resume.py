@@ -217,7 +217,7 @@ def test_too_little_disk_is_found_first(small_disk):
     assert not list(small_disk.iterdir())
 
 
-@pytest.mark.parametrize(("room", "fails_at"), [(0, "run1-"), (1_500_000, "")])
+@pytest.mark.parametrize(("room", "fails_at"), [(0, "run1-"), (1_100_000, "networks/")])
 def test_a_disk_that_fills_up(uninterrupted, small_disk, room, fails_at):
     """With no room the journals fail; with some, the result does."""
     output = small_disk / "out.h5"
@@ -228,8 +228,9 @@ def test_a_disk_that_fills_up(uninterrupted, small_disk, room, fails_at):
         signal_all(job, signal.SIGCONT)
         _, errors = job.communicate(timeout=120)
     assert job.returncode == 1
-    assert "No space left" in errors or "disk full" in errors, errors
-    assert fails_at in errors
+    failures = [line for line in errors.splitlines() if "cannot write" in line]
+    assert all("No space left" in line or "disk full" in line for line in failures), errors
+    assert any(fails_at in line for line in failures), errors
     assert not output.exists()
     (small_disk / "ballast").unlink()
     again = computed(study(output=output, ranks=3, **LONG))

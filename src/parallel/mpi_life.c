@@ -12,6 +12,11 @@ const char *__lsan_default_suppressions(void) {
   return "leak:libpmix\nleak:libevent\nleak:libmpi\nleak:libopen-pal\nleak:libhwloc\n"
          "leak:mca_sharedfp\n";
 }
+
+const char *__lsan_default_options(void) {
+  return "print_suppressions=0";
+}
+
 #define LEAK_CHECKER(action) __lsan_##action()
 #else
 #define LEAK_CHECKER(action) (void)0

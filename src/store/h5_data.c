@@ -120,9 +120,11 @@ rc_status rc_h5_read_slab(hid_t parent, rc_slab slab, void *values) {
 rc_status rc_h5_write_slab(hid_t parent, rc_slab slab, const void *values) {
   RC_H5 hid_t dataset = 0, selection = 0, memory = space_of(slab.count);
   RC_TRY(select_slab(parent, slab, &dataset, &selection));
+  /* MPI-IO fails on a short write without setting errno. */
   RC_REQUIRE(rc_shape_size(slab.count) == 0 ||
                  H5Dwrite(dataset, slab.type, memory, selection, H5P_DEFAULT, values) >= 0,
-             RC_FAILED, "cannot write '%s': %s", slab.name, strerror(errno));
+             RC_FAILED, "cannot write '%s'; is the disk full, or the quota used up?",
+             slab.name + strspn(slab.name, "/"));
   return RC_OK;
 }
 

@@ -121,6 +121,7 @@ static void a_forecast_must_outlast_the_repeated_last_row(void **state) {
   (void)state;
   record *given = henon(1);
   for (int t = 0; t < ROWS; t++) given->values[t] = t;
+  given->spec.columns = "1"; /* or the ramp would be taken for a time */
   given->protocol.training_steps = 600;
   RC_SCOPED(rc_source_release) rc_source *source = create(given);
   assert_near(rc_source_about(source)->min_valid_time, 69, 0);
