@@ -91,6 +91,20 @@ static void add_rectangle(const update *u, int first, int top, int end) {
               u->system->matrix.stride);
 }
 
+/* dgemm would copy the whole panel, which for a few targets costs more than their products. */
+static void add_targets(const update *u) {
+  enum { FEW_TARGETS = 6 };
+  const int order = u->system->order;
+  if (u->all.rows - order > FEW_TARGETS) {
+    add_rectangle(u, 0, order, u->all.rows);
+    return;
+  }
+  for (int row = order; row < u->all.rows; row++)
+    cblas_dgemv(CblasColMajor, CblasNoTrans, held_before(u, order), u->depth, 1, u->own.values,
+                u->own.stride, row_of(&u->all, row), u->all.stride, 1, gram_at(u, row, 0),
+                u->system->matrix.stride);
+}
+
 /* Halves the triangle [first, end) until one member holds all of its columns. */
 static void add_triangle(const update *u, int first, int end) {
   const int held = held_before(u, first), count = held_before(u, end) - held;
@@ -150,6 +164,6 @@ rc_status rc_ridge_panel_accumulate(const rc_ridge_panel *panel, int depth,
       add_strip_by_blas(&u, first, below);
     RC_TRY(rc_poll_call(system->poll));
   }
-  if (has_targets) add_rectangle(&u, 0, system->order, panel->rows);
+  if (has_targets) add_targets(&u);
   return RC_OK;
 }
