@@ -150,8 +150,8 @@ def trends(sweep: Sweep, name: str) -> Drawing:
     figure.align_ylabels()
     return Drawing(
         figure,
-        f"Trends with {sweep.varied[0]}. Scores are medians, and γ has its 95% interval. An open "
-        "marker is an incomplete point, and a cross one that could not run.",
+        f"Trends with {sweep.varied[0]}. Scores are medians over all attempts, and γ has its "
+        "95% interval. An open marker is an incomplete point, and a cross one that could not run.",
     )
 
 
@@ -222,6 +222,6 @@ def maps(sweep: Sweep, name: str) -> Drawing:
         draw_map(panel, sweep, grid, quantity)
     return Drawing(
         figure,
-        f"Maps over {', '.join(sweep.varied)}. Scores are medians. A white dot marks an incomplete "
-        "point, a cross one that could not run, and a grey cell has no value.",
+        f"Maps over {', '.join(sweep.varied)}. Scores are medians over all attempts. A white dot "
+        "marks an incomplete point, a cross one that could not run, and a grey cell has no value.",
     )

@@ -21,6 +21,10 @@ CONCLUSIONS = {
     "near_power_law": "near a power law",
     "not_power_law": "no power law",
 }
+SUMMARY_CAPTION = (
+    "Valid time (in Lyapunov times, unless it says steps) and D are medians over all attempts, "
+    "rejected ones too."
+)
 SUMMARY = ["Accepted", "Valid time", "D", "γ (ml) [95%]", "Range", "KS", "ls distance", "Verdict"]
 
 
@@ -124,7 +128,7 @@ def summary(task: Task) -> list[str]:
 
 def side_by_side(runs: list[tuple[str, Task]]) -> Table:
     return Table(
-        "Valid time (in Lyapunov times, unless it says steps) and D are medians.",
+        SUMMARY_CAPTION,
         ["Run", *SUMMARY],
         [[label, *summary(task)] for label, task in runs],
     )
@@ -137,8 +141,7 @@ def points(sweep: Sweep, name: str) -> Table:
         values = [setting(sweep.values[key][index]) for key in sweep.keys]
         rows.append([str(index), *values, *(summary(point.tasks[name]) if point.tasks else failed)])
     return Table(
-        "Valid time (in Lyapunov times, unless it says steps) and D are medians: over the "
-        "replicas, or over all attempts where a point is incomplete.",
+        SUMMARY_CAPTION,
         ["Point", *map(sweep.short_key, sweep.keys), *SUMMARY],
         rows,
     )
