@@ -2,6 +2,7 @@
 
 import gzip
 import re
+import time
 from pathlib import Path
 
 import h5py
@@ -45,6 +46,7 @@ def test_idx_training_repeats_with_its_seed_and_keeps_to_its_delays():
     options = ["--nodes=12", "--layers=3", "--delays=7", "--epochs=30", "--batch=16", "--rate=0.01"]
     done = dde("train", idx("x", images), idx("y", labels), *options, "-o", "plain.h5")
     assert done.stderr.count("epoch") == 30
+    time.sleep(1)  # so that a time of creation in the file would show
     zipped = [idx("x.gz", images), idx("y.gz", labels), *options, "-q"]
     assert dde("train", *zipped, "-o", "zipped.h5").stderr == ""
     dde("train", *zipped, "--seed=2", "-o", "other.h5")

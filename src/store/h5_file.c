@@ -74,9 +74,17 @@ rc_status rc_h5_open_object(hid_t parent, const char *path, hid_t *object) {
 }
 
 rc_status rc_h5_create_group(hid_t parent, const char *path, hid_t *group) {
+  /* HDF5 can make the groups above, but stamps them with the time. */
+  const char *slash = strrchr(path, '/');
+  const size_t length = slash ? slash - path : 0;
+  RC_AUTO char *above = NULL;
+  RC_ALLOCATE(above, length + 1);
+  memcpy(above, path, length);
+  RC_H5 hid_t made_above = 0;
+  if (*above && !rc_h5_exists(parent, above))
+    RC_TRY(rc_h5_create_group(parent, above, &made_above));
   RC_H5 hid_t creation = ordered_and_timeless(H5P_GROUP_CREATE);
   RC_H5 hid_t link = H5Pcreate(H5P_LINK_CREATE);
-  H5Pset_create_intermediate_group(link, 1);
   H5Pset_char_encoding(link, H5T_CSET_UTF8);
   *group = H5Gcreate2(parent, path, link, creation, H5P_DEFAULT);
   RC_REQUIRE(*group >= 0, RC_FAILED, "cannot create the group '%s'", path);
