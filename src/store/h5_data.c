@@ -123,8 +123,7 @@ rc_status rc_h5_write_slab(hid_t parent, rc_slab slab, const void *values) {
   /* MPI-IO fails on a short write without setting errno. */
   RC_REQUIRE(rc_shape_size(slab.count) == 0 ||
                  H5Dwrite(dataset, slab.type, memory, selection, H5P_DEFAULT, values) >= 0,
-             RC_FAILED, "cannot write '%s'; is the disk full, or the quota used up?",
-             slab.name + strspn(slab.name, "/"));
+             RC_FAILED, "cannot write '%s'; is the disk full, or the quota used up?", slab.name);
   return RC_OK;
 }
 

@@ -1,5 +1,6 @@
 /* Writes that are read back: on a full disk, MPI-IO has been seen to lose data without a word. */
 #include <stdlib.h>
+#include <string.h>
 #include <zlib.h>
 
 #include "store/result_write.h"
@@ -14,6 +15,7 @@ rc_status rc_filler_write(rc_filler *filler, const char *group, rc_slab slab, co
     RC_RESIZE(filler->written, filler->capacity);
   }
   char *name;
+  group += strspn(group, "/"); /* or messages would name '//networks' */
   RC_REQUIRE(asprintf(&name, "%s/%s", group, slab.name) >= 0, RC_FAILED, "out of memory");
   slab.name = name;
   filler->written[filler->count++] =
