@@ -20,6 +20,7 @@ SMALL = {
     "fit.resamples": 50,
     "task.fit_range": "1:10",
 }
+PROVENANCE = ("@version", "@kernel", "@blas_core", "@ranks")  # how a file was written, not what
 
 
 def arguments(preset="lorenz", output="out.h5", **changes):
@@ -48,7 +49,7 @@ def computed(done):
 
 
 def contents(path, group="/"):
-    """Every dataset and attribute below a group, as bytes."""
+    """Every dataset and attribute in a group, as bytes. The group's own are named @NAME."""
     found = {}
 
     def visit(name, item):
@@ -58,8 +59,9 @@ def contents(path, group="/"):
             found[f"{name}@{key}"] = np.asarray(value).tobytes()
 
     with h5py.File(path) as file:
+        visit("", file[group])
         file[group].visititems(visit)
-    return found
+    return {name: value for name, value in found.items() if name not in PROVENANCE}
 
 
 def assert_same(first, second, ignore=()):

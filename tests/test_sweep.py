@@ -9,7 +9,8 @@ import pytest
 from programs import ensemble
 from studies import assert_same, attributes, computed, contents, read, study, with_sections
 
-ROOT_ONLY = ("config", "resume", "fingerprints")
+# What only a root has, and the swept values, which only a point has.
+UNSHARED = ("config", "resume", "fingerprints", "@format_version", "@reservoir.", "@task.")
 
 
 def sweep(lines, **options):
@@ -20,7 +21,7 @@ def test_each_point_equals_its_separate_run():
     sweep(["reservoir.leak = 0.7, 0.85", "task.threshold = 0.9, 0.98"], ranks=3)
     for point, (leak, threshold) in enumerate([(0.7, 0.9), (0.7, 0.98), (0.85, 0.9), (0.85, 0.98)]):
         study(output=f"{point}.h5", reservoir__leak=leak, task__threshold=threshold)
-        assert_same(contents("out.h5", f"points/{point}"), f"{point}.h5", ignore=ROOT_ONLY)
+        assert_same(contents("out.h5", f"points/{point}"), f"{point}.h5", ignore=UNSHARED)
         assert attributes("out.h5", f"points/{point}")["reservoir.leak"] == leak
 
 
@@ -29,7 +30,7 @@ def test_statistics_share_one_training():
     assert computed(sweep(axes, ensemble__accept="all")) == 6
     last = {"task__window_start": 900, "task__rule": "components", "ensemble__accept": "all"}
     study(output="last.h5", **last)
-    assert_same(contents("out.h5", "points/7"), "last.h5", ignore=ROOT_ONLY)
+    assert_same(contents("out.h5", "points/7"), "last.h5", ignore=UNSHARED)
 
 
 def test_a_sweep_grows_but_does_not_shrink():
