@@ -8,10 +8,9 @@
 #include "rc/loop.h"
 #include "rc/memory.h"
 #include "rc/sort.h"
-#include "rc/source.h"
 
-static void feed(rc_network *network, const rc_units *units, const double *raw, double *state) {
-  double input[RC_MAX_DIMENSION];
+static void feed(rc_network *network, const rc_units *units, const double *raw, double *input,
+                 double *state) {
   for (int i = 0; i < network->inputs; i++)
     input[i] = (raw[i] - units->offset[i]) / units->scale[i] + units->shift;
   rc_network_step(network, input, state);
@@ -26,11 +25,13 @@ void rc_units_restore(const rc_units *units, int dimension, size_t rows, double 
 rc_status rc_forecast_run(rc_network *network, const rc_units *units, const rc_forecast_plan *plan,
                           double *state, double *forecast) {
   const size_t dimension = network->inputs;
+  RC_AUTO double *input = NULL;
+  RC_ALLOCATE(input, dimension);
   for (int t = 0; t < plan->history_rows; t++)
-    feed(network, units, plan->history + t * dimension, state);
+    feed(network, units, plan->history + t * dimension, input, state);
   for (int t = 0; t < plan->observed_rows; t++) {
     rc_network_output(network, state, forecast + t * dimension);
-    feed(network, units, plan->observed + t * dimension, state);
+    feed(network, units, plan->observed + t * dimension, input, state);
   }
   RC_TRY(rc_closed_loop(network, plan->closed_steps, state,
                         forecast + plan->observed_rows * dimension, NULL));
