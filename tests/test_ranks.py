@@ -37,17 +37,6 @@ def test_tiny_reservoirs_repeat(symmetric):
     )
 
 
-@pytest.mark.parametrize("kernel", ["avx2", "avx512"])
-def test_same_bits_from_every_kernel(kernel):
-    flags = Path("/proc/cpuinfo").read_text().split()
-    if {"avx2": "avx2", "avx512": "avx512_vnni"}[kernel] not in flags:
-        pytest.skip(f"this processor has no {kernel}")
-    awkward = {"reservoir__nodes": 131, "ensemble__replicas": 2}
-    study(output="generic.h5", env={"RC_KERNEL": "generic"}, **awkward)
-    study(env={"RC_KERNEL": kernel}, **awkward)
-    assert_same("generic.h5", "out.h5")
-
-
 def test_two_jobs_in_one_folder_and_more_ranks_than_replicas():
     with (
         started(arguments(output="a.h5", ensemble__replicas=1), ranks=3) as first,

@@ -8,6 +8,10 @@
  * RC_BAD_INPUT if it asks for an unknown one, or one that this processor lacks. */
 rc_status rc_kernel_name(const char **name);
 
+/* The kernels of this build, whether or not the processor can run them: "generic" at index 0, then
+ * ever faster ones, then NULL. */
+const char *rc_kernel_listed(int index);
+
 /* Uses this kernel from now on, whatever RC_KERNEL says; NULL asks for the best. A matrix keeps the
  * kernel under which it was created. */
 rc_status rc_kernel_choose(const char *name);

@@ -3,6 +3,7 @@
 
 #include "kernels/kernels.h"
 #include "rc/memory.h"
+#include "rc/text.h"
 
 static const rc_kernels *const fastest_first[] = {
 #ifdef RC_X86
@@ -20,10 +21,21 @@ static const rc_kernels *find(const char *name) {
   return NULL;
 }
 
+const char *rc_kernel_listed(int index) {
+  const int count = RC_COUNT(fastest_first);
+  return index >= 0 && index < count ? fastest_first[count - 1 - index]->name : NULL;
+}
+
+static rc_status refuse_name(const char *name) {
+  char names[128] = "";
+  for (int i = 0; rc_kernel_listed(i); i++)
+    rc_append(names, sizeof names, ", ", "%s", rc_kernel_listed(i));
+  return RC_FAIL(RC_BAD_INPUT, "there is no kernel '%s'; the choices are %s", name, names);
+}
+
 rc_status rc_kernel_choose(const char *name) {
   const rc_kernels *kernels = find(name);
-  RC_REQUIRE(kernels, RC_BAD_INPUT,
-             "there is no kernel '%s'; choose generic or, on x86-64, avx2 or avx512", name);
+  if (!kernels) return refuse_name(name);
   RC_REQUIRE(kernels->supported(), RC_BAD_INPUT, "this processor cannot run the %s kernel", name);
   chosen = kernels;
   return RC_OK;

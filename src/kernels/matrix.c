@@ -42,13 +42,12 @@ static int first_mirrored_stripe(int stripes, int member, int members) {
   return (int)lround(stripes * sqrt((double)member / members));
 }
 
-static rc_part part_of(const rc_matrix_spec *spec, const rc_layout *layout, int member,
-                       int members) {
+static rc_part part_of(const rc_matrix_spec *spec, bool uses_symmetry, int member, int members) {
   const int stripes = rc_stripe_count(spec);
   rc_part part = {.spec = *spec,
                   .kernels = rc_kernels_chosen(),
                   .stripes = rc_group_share(&(rc_group){.size = members}, member, stripes),
-                  .mirrored = spec->symmetric && layout->uses_symmetry};
+                  .mirrored = spec->symmetric && uses_symmetry};
   if (part.mirrored) {
     const int first = first_mirrored_stripe(stripes, member, members);
     part.stripes = (rc_span){first, first_mirrored_stripe(stripes, member + 1, members) - first};
@@ -61,7 +60,7 @@ static bool needs_cycles(const rc_matrix_spec *spec) {
 }
 
 static rc_status find_cycles(rc_matrix *matrix) {
-  rc_part whole = part_of(&matrix->part.spec, &rc_layout_sparse, 0, 1);
+  rc_part whole = part_of(&matrix->part.spec, false, 0, 1);
   whole.given = matrix->part.given;
   RC_TRY(rc_links_create(&whole, &(rc_part_summary){0}, &matrix->cycles));
   return rc_links_keep_cycles(&matrix->cycles);
@@ -83,13 +82,20 @@ static rc_status pack_part(rc_matrix *matrix) {
   return needs_cycles(&matrix->part.spec) ? find_cycles(matrix) : RC_OK;
 }
 
+/* Members with different kernels may choose different layouts, but must divide the matrix alike. */
+static bool all_use_symmetry(const rc_layout *layout, const rc_group *group) {
+  double others = !layout->uses_symmetry;
+  group->sum(group, &others, 1);
+  return others == 0;
+}
+
 rc_status rc_matrix_create_in(const rc_layout *layout, const rc_matrix_spec *spec,
                               const void *given, const rc_group *group, rc_matrix **result) {
   RC_SCOPED(rc_matrix_release) rc_matrix *matrix = NULL;
   RC_ALLOCATE(matrix, 1);
   matrix->group = group;
   matrix->layout = layout;
-  matrix->part = part_of(spec, matrix->layout, group->member, group->size);
+  matrix->part = part_of(spec, all_use_symmetry(layout, group), group->member, group->size);
   matrix->part.given = given;
   const rc_status status = pack_part(matrix);
   double totals[] = {(double)matrix->summary.links, status != RC_OK};
@@ -153,10 +159,10 @@ void rc_matrix_release(rc_matrix **matrix) {
 
 size_t rc_matrix_bytes(const rc_matrix_spec *spec, int group_size) {
   const rc_layout *layout = rc_layout_fastest(spec);
-  const rc_part whole = part_of(spec, &rc_layout_sparse, 0, 1);
+  const rc_part whole = part_of(spec, false, 0, 1);
   size_t largest = 0;
   for (int member = 0; member < group_size; member++) {
-    const rc_part part = part_of(spec, layout, member, group_size);
+    const rc_part part = part_of(spec, layout->uses_symmetry, member, group_size);
     largest = RC_MAX(largest, layout->bytes(&part));
   }
   return largest + rc_part_walk_bytes(&whole) + (needs_cycles(spec) ? rc_links_bytes(&whole) : 0) +

@@ -11,8 +11,8 @@
 
 /* Chooses each kernel that this processor has, the generic one first and the best one last. */
 #define FOR_EACH_KERNEL(index)                                                                     \
-  for (int(index) = 0; (index) < 3; (index)++)                                                     \
-    if (rc_kernel_choose((const char *[]){"generic", "avx2", "avx512"}[index]) == RC_OK)
+  for (int(index) = 0; rc_kernel_listed(index); (index)++)                                         \
+    if (rc_kernel_choose(rc_kernel_listed(index)) == RC_OK)
 
 static inline double *random_vector(size_t count, uint32_t part) {
   double *values = rc_allocate(count, sizeof *values);

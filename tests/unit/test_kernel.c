@@ -81,9 +81,23 @@ static void the_environment_chooses_the_kernel(void **state) {
   assert_string_equal(name, "generic");
 }
 
+/* The tests pass over a kernel that this processor lacks; here that shows as a skip. */
+static void the_processor_has_every_kernel(void **state) {
+  (void)state;
+  bool lacks_one = false;
+  for (int i = 0; rc_kernel_listed(i); i++) {
+    if (rc_kernel_choose(rc_kernel_listed(i)) == RC_OK) continue;
+    assert_true(i > 0);
+    print_message("%s\n", rc_error_message());
+    lacks_one = true;
+  }
+  if (lacks_one) skip();
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(the_environment_chooses_the_kernel),
+      cmocka_unit_test(the_processor_has_every_kernel),
       cmocka_unit_test(every_kernel_follows_the_formulas_to_the_same_bits),
       cmocka_unit_test(tanh_is_good_to_the_last_places),
       cmocka_unit_test(tanh_saturates_and_passes_nan_on)};

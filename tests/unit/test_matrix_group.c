@@ -48,7 +48,8 @@ static rc_status compute(const rc_matrix_spec *spec, const rc_group *group, outc
   return rc_matrix_radius(matrix, NULL, &result->radius);
 }
 
-static void run_group(const rc_matrix_spec *spec, int size, board *shared) {
+/* The members take turns at the two kernels. */
+static void run_group(const rc_matrix_spec *spec, int size, const int kernels[2], board *shared) {
   pthread_barrierattr_t between_processes;
   pthread_barrierattr_init(&between_processes);
   pthread_barrierattr_setpshared(&between_processes, PTHREAD_PROCESS_SHARED);
@@ -56,6 +57,7 @@ static void run_group(const rc_matrix_spec *spec, int size, board *shared) {
   for (int member = 0; member < size; member++) {
     if (fork() != 0) continue;
     alarm(120); /* a member that is left waiting fails the test */
+    rc_kernel_choose(rc_kernel_listed(kernels[member % 2]));
     const rc_group group = {.size = size,
                             .member = member,
                             .sum = sum_on_board,
@@ -69,13 +71,13 @@ static void run_group(const rc_matrix_spec *spec, int size, board *shared) {
   }
 }
 
-static void check_group(const rc_matrix_spec *spec, int size) {
+static void check_group(const rc_matrix_spec *spec, int size, const int kernels[2]) {
   board *shared =
       mmap(NULL, sizeof *shared, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
   assert_true(shared != MAP_FAILED);
   outcome alone = {0};
   assert_ok(compute(spec, rc_group_alone(), &alone));
-  run_group(spec, size, shared);
+  run_group(spec, size, kernels, shared);
   const outcome *first = shared->outcomes;
   const double tolerance = spec->weights == RC_WEIGHTS_INT8 ? 0 : 1e-11;
   for (int member = 1; member < size; member++)
@@ -96,8 +98,21 @@ static void a_group_agrees_with_one_rank(void **state) {
   for (int kind = 0; kind < MATRIX_KINDS; kind++)
     for (int i = 0; i < RC_COUNT(cases) - (kind != 1); i++) {
       const rc_matrix_spec spec = spec_of(kind, cases[i].nodes, cases[i].density, i);
-      check_group(&spec, cases[i].members);
+      FOR_EACH_KERNEL(kernel) check_group(&spec, cases[i].members, (int[]){kernel, kernel});
     }
+}
+
+/* The densities lie between the crossovers, so every layout meets every other. */
+static void members_may_have_different_kernels(void **state) {
+  (void)state;
+  const double densities[] = {0.001, 0.01, 0.05, 0.1, 0.2, 0.4, 0.8};
+  FOR_EACH_KERNEL(one) FOR_EACH_KERNEL(other) {
+    for (int kind = 0; one < other && kind < MATRIX_KINDS; kind++)
+      for (int i = 0; i < RC_COUNT(densities); i++) {
+        const rc_matrix_spec spec = spec_of(kind, 100, densities[i], i);
+        check_group(&spec, 2 + i % 2, (int[]){one, other});
+      }
+  }
 }
 
 static void members_hold_only_their_share(void **state) {
@@ -110,6 +125,7 @@ static void members_hold_only_their_share(void **state) {
 
 int main(void) {
   const struct CMUnitTest tests[] = {cmocka_unit_test(a_group_agrees_with_one_rank),
+                                     cmocka_unit_test(members_may_have_different_kernels),
                                      cmocka_unit_test(members_hold_only_their_share)};
   return cmocka_run_group_tests(tests, NULL, NULL);
 }
