@@ -28,8 +28,7 @@ endif()
 include_directories(include src)
 
 include(cmake/dependencies.cmake)
-find_path(RANDOM123_INCLUDE_DIR Random123/philox.h REQUIRED)
-include_directories(SYSTEM ${RANDOM123_INCLUDE_DIR})
+include(cmake/algebra_headers.cmake)
 
 function(rc_sources variable)
   list(TRANSFORM ARGN APPEND /*.c OUTPUT_VARIABLE patterns)

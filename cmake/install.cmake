@@ -41,13 +41,13 @@ write_basic_package_version_file(${generated}/rc_ensemble-config-version.cmake
 install(FILES cmake/rc_ensemble-config.cmake cmake/dependencies.cmake
               ${generated}/rc_ensemble-config-version.cmake DESTINATION ${package_folder})
 
-# MPI, HDF5 and ScaLAPACK have no pkg-config name that holds everywhere, so they go in by path.
+# MPI, HDF5 and the algebra have no pkg-config name that holds everywhere, so they go in by path.
 function(rc_install_pkg_config_file)
   set(folder ${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig)
   file(RELATIVE_PATH headers ${folder} ${CMAKE_INSTALL_FULL_INCLUDEDIR}/rc_ensemble)
   set(includes ${HDF5_C_INCLUDE_DIRS} ${MPI_C_INCLUDE_DIRS})
   list(TRANSFORM includes PREPEND -I)
-  set(libraries ${HDF5_C_LIBRARIES} ${SCALAPACK_LIBRARY} ${MPI_C_LIBRARIES} ${LAPACKE_LIBRARY})
+  set(libraries ${HDF5_C_LIBRARIES} ${SCALAPACK_LIBRARY} ${MPI_C_LIBRARIES} ${RC_ALGEBRA_LIBRARIES})
   foreach(words includes libraries RC_SCIENCE_MODULES)
     list(JOIN ${words} " " ${words})
   endforeach()

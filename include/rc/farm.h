@@ -20,7 +20,11 @@ typedef struct {
 typedef struct {
   const volatile sig_atomic_t *signalled; /* on any rank; may be NULL */
   double deadline;                        /* by rank 0's rc_clock_now; 0 for none */
+  const char *file;                       /* once it exists; may be NULL */
 } rc_stop;
+
+/* Rank 0 may ask as often as it likes; the file is looked for a few times a second. */
+bool rc_stop_has_come(const rc_stop *stop);
 
 typedef struct {
   void *context;

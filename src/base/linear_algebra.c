@@ -23,7 +23,7 @@ static double *corner(rc_dense matrix) {
   return matrix.values + (size_t)matrix.column * matrix.stride + matrix.row;
 }
 
-static CBLAS_TRANSPOSE transpose_if(bool transposed) {
+static enum CBLAS_TRANSPOSE transpose_if(bool transposed) {
   return transposed ? CblasTrans : CblasNoTrans;
 }
 

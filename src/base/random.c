@@ -1,9 +1,10 @@
 #include "rc/random.h"
 
-#include <Random123/philox.h>
 #include <math.h>
 #include <sleef.h>
 #include <string.h>
+
+#include "base/philox.h"
 
 rc_random rc_random_stream(uint64_t seed, uint32_t attempt, rc_purpose purpose, uint32_t part) {
   return (rc_random){.key = {(uint32_t)seed, (uint32_t)(seed >> 32)},
@@ -13,10 +14,9 @@ rc_random rc_random_stream(uint64_t seed, uint32_t attempt, rc_purpose purpose, 
 uint32_t rc_random_bits(rc_random *random) {
   if (random->left == 0) {
     const uint32_t *c = random->counter;
-    const philox4x32_ctr_t block =
-        philox4x32_R(philox4x32_rounds, (philox4x32_ctr_t){{c[0], c[1], c[2], c[3]}},
-                     (philox4x32_key_t){{random->key[0], random->key[1]}});
-    memcpy(random->block, block.v, sizeof random->block);
+    const rc_philox_block block =
+        rc_philox((rc_philox_block){{c[0], c[1], c[2], c[3]}}, random->key);
+    memcpy(random->block, block.words, sizeof random->block);
     random->counter[0]++;
     random->left = 4;
   }

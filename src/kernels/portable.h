@@ -3,10 +3,10 @@
  * so the bits are the same. */
 #pragma once
 
-#include <Random123/philox.h>
 #include <math.h>
 #include <string.h>
 
+#include "base/philox.h"
 #include "kernels/kernels.h"
 #include "rc/memory.h"
 
@@ -123,12 +123,11 @@ RC_TARGET static inline void portable_draw_words(const rc_random *stream,
                                                  uint32_t *restrict words) {
   enum { BLOCKS = RC_DRAW_AREA / 4 };
   const uint32_t *counter = stream->counter;
-  const philox4x32_key_t key = {{stream->key[0], stream->key[1]}};
+  const uint32_t key[2] = {stream->key[0], stream->key[1]};
   for (int b = 0; b < BLOCKS; b++) {
-    const philox4x32_ctr_t block =
-        philox4x32_R(philox4x32_rounds,
-                     (philox4x32_ctr_t){{counter[0] + b, counter[1], counter[2], counter[3]}}, key);
-    for (int w = 0; w < 4; w++) words[w * BLOCKS + b] = block.v[w];
+    const rc_philox_block block =
+        rc_philox((rc_philox_block){{counter[0] + b, counter[1], counter[2], counter[3]}}, key);
+    for (int w = 0; w < 4; w++) words[w * BLOCKS + b] = block.words[w];
   }
 }
 

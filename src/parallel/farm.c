@@ -4,6 +4,8 @@
 
 #include <string.h>
 
+#include <unistd.h>
+
 #include "rc/clock.h"
 #include "rc/memory.h"
 
@@ -45,6 +47,16 @@ typedef struct {
 
 static bool is_signalled(const farm *self) {
   return self->job->stop.signalled && *self->job->stop.signalled;
+}
+
+bool rc_stop_has_come(const rc_stop *stop) {
+  static double next_look;
+  const double now = rc_clock_now();
+  if (stop->file && now >= next_look) {
+    if (access(stop->file, F_OK) == 0) return true;
+    next_look = now + 0.25;
+  }
+  return (stop->signalled && *stop->signalled) || (stop->deadline > 0 && now > stop->deadline);
 }
 
 static void pop(queue *tickets) {
@@ -122,9 +134,7 @@ static rc_status serve(farm *self) {
   while (self->tickets_out > self->queues[0].count &&
          has_arrived(self, &self->reply, sizeof self->reply, REPLY_TAG))
     RC_TRY(take_reply(self, &self->reply));
-  if (!self->stopping &&
-      (is_signalled(self) || (job->stop.deadline > 0 && rc_clock_now() > job->stop.deadline)))
-    self->stopping = self->changed = true;
+  if (!self->stopping && rc_stop_has_come(&job->stop)) self->stopping = self->changed = true;
   if (self->changed) {
     self->changed = false;
     cancel_unwanted(self);

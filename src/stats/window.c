@@ -1,6 +1,5 @@
 #include "stats/window.h"
 
-#include <cblas.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -106,6 +105,14 @@ static void find_moments(rc_window *window) {
                      window->nodes * (sizeof(rc_node_moments) / sizeof(double)));
 }
 
+/* Standard BLAS has no such call. */
+static void transpose(int rows, int columns, const float *from, size_t from_stride,
+                      float *restrict to, size_t to_stride) {
+  for (int column = 0; column < columns; column++)
+    for (int row = 0; row < rows; row++)
+      to[column * to_stride + row] = from[row * from_stride + column];
+}
+
 void rc_window_add(rc_window *window, const double *state) {
   if (window->added == window->steps) return;
   const rc_node_set *held = &window->held;
@@ -120,9 +127,9 @@ void rc_window_add(rc_window *window, const double *state) {
       change[place + i] = (float)(state[node + i] - window->origin[node + i]);
   }
   const bool full = window->added == window->steps;
-  if (held->count > 0 && (full || slot + 1 == RECENT_STEPS))
-    cblas_somatcopy(CblasRowMajor, CblasTrans, slot + 1, held->count, 1, window->recent,
-                    padded(held->count), held->series + step - slot, window->stride);
+  if (full || slot + 1 == RECENT_STEPS)
+    transpose(slot + 1, held->count, window->recent, padded(held->count),
+              held->series + step - slot, window->stride);
   if (full) find_moments(window);
 }
 

@@ -1,7 +1,7 @@
-#include <cblas.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "rc/blas.h"
 #include "rc/forecast.h"
 #include "rc/loop.h"
 #include "rc/memory.h"
@@ -47,7 +47,7 @@ static rc_status build(rc_run *run) {
   if (run->network.gain == 0 && spec.spectral_radius > 0) rc_run_fault(run, RC_REASON_ZERO_RADIUS);
   verdict->gain = run->network.gain;
   verdict->links = rc_matrix_links(run->network.matrix);
-  snprintf(verdict->blas_core, sizeof verdict->blas_core, "%s", openblas_get_corename());
+  snprintf(verdict->blas_core, sizeof verdict->blas_core, "%s", rc_blas_core());
   return RC_OK;
 }
 

@@ -1,12 +1,18 @@
 #include "check.h"
 #include "rc/random.h"
 
-/* The first known answer that Random123 publishes for Philox4x32-10: zero key, zero counter. */
+/* The known answers that Random123 publishes for Philox4x32-10. */
 static void stream_is_philox(void **state) {
   (void)state;
-  rc_random random = rc_random_stream(0, 0, 0, 0);
-  const uint32_t expected[] = {0x6627e8d5, 0xe169c58d, 0xbc57ac4c, 0x9b00dbd8};
-  for (int i = 0; i < 4; i++) assert_int_equal(rc_random_bits(&random), expected[i]);
+  rc_random streams[] = {rc_random_stream(0, 0, 0, 0),
+                         {.key = {~0U, ~0U}, .counter = {~0U, ~0U, ~0U, ~0U}},
+                         {.key = {0xa4093822, 0x299f31d0},
+                          .counter = {0x243f6a88, 0x85a308d3, 0x13198a2e, 0x03707344}}};
+  const uint32_t expected[][4] = {{0x6627e8d5, 0xe169c58d, 0xbc57ac4c, 0x9b00dbd8},
+                                  {0x408f276d, 0x41c83b0e, 0xa20bc7c6, 0x6d5451fd},
+                                  {0xd16cfe09, 0x94fdcceb, 0x5001e420, 0x24126ea1}};
+  for (int s = 0; s < 3; s++)
+    for (int i = 0; i < 4; i++) assert_int_equal(rc_random_bits(&streams[s]), expected[s][i]);
 }
 
 static void every_part_of_the_key_changes_the_stream(void **state) {

@@ -1,5 +1,6 @@
 #include "cli/ensemble/parallel_command.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 #include "rc/clock.h"
@@ -46,7 +47,8 @@ rc_status rc_run_on_all_ranks(const rc_arguments *arguments,
   rc_status status = rc_world_agree(&command.world, read_study(&command));
   if (status == RC_OK) {
     const double wall_time = command.settings.parallel.wall_time;
-    command.stop = (rc_stop){&asked_to_stop, wall_time > 0 ? start + wall_time : 0};
+    command.stop =
+        (rc_stop){&asked_to_stop, wall_time > 0 ? start + wall_time : 0, getenv("RC_STOP_FILE")};
     status = body(&command);
   }
   if (status != RC_OK && !command.world.failed_together) {
