@@ -19,8 +19,9 @@ typedef struct {
   bool failed_together;
 } rc_world;
 
-/* The rank that a launcher gave this process, known before MPI starts; -1 without a launcher. */
-int rc_launched_rank(void);
+/* Whether this process is a rank other than the first. Before MPI starts, that holds only for one
+ * that a launcher started itself: a script's commands merely inherit its rank. */
+bool rc_is_later_rank(void);
 
 /* MPI_Init and MPI_Finalize, for a program that leaves them to the library. */
 void rc_mpi_start(void);

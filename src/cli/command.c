@@ -13,10 +13,6 @@
 #include "rc/memory.h"
 #include "rc/world.h"
 
-bool rc_is_first_rank(void) {
-  return rc_launched_rank() <= 0;
-}
-
 static int option_count(const rc_command *command) {
   int count = 0;
   while (count < RC_MAX_OPTIONS && command->options[count].name) count++;
@@ -101,19 +97,19 @@ static rc_status dispatch(const char *program, const rc_command *const *commands
   }
   const bool help = typed(argc, argv, "--help") || typed(argc, argv, "-h");
   if (help || typed(argc, argv, "--version")) {
-    if (rc_is_first_rank() && help) print_help(program, commands, named);
-    if (rc_is_first_rank() && !help) printf("%s %s\n", program, RC_VERSION);
+    if (!rc_is_later_rank() && help) print_help(program, commands, named);
+    if (!rc_is_later_rank() && !help) printf("%s %s\n", program, RC_VERSION);
     return RC_OK;
   }
   rc_arguments arguments = {.command = named ? named : nameless};
   RC_REQUIRE(arguments.command, RC_BAD_INPUT, "expected a command, not '%s'; see --help",
              argc > 1 ? argv[1] : "");
   rc_status status = parse_arguments(argc - !!named, argv + !!named, &arguments);
-  const bool takes_part = rc_is_first_rank() || (status == RC_OK && arguments.command->parallel);
+  const bool takes_part = !rc_is_later_rank() || (status == RC_OK && arguments.command->parallel);
   if (takes_part && status == RC_OK) status = arguments.command->run(&arguments);
   free(arguments.given);
   /* Were another rank to fail first, mpirun could end the first before its message is out. */
-  return rc_is_first_rank() ? status : RC_OK;
+  return rc_is_later_rank() ? RC_OK : status;
 }
 
 int rc_program_main(const char *program, const rc_command *const *commands, int argc, char **argv) {
@@ -126,7 +122,7 @@ int rc_program_main(const char *program, const rc_command *const *commands, int 
   rc_status status = dispatch(program, commands, argc, argv);
   if ((fflush(stdout) != 0 || ferror(stdout)) && status == RC_OK)
     status = RC_FAIL(RC_FAILED, "cannot write the output: %s", strerror(errno));
-  if (status != RC_OK && rc_is_first_rank())
+  if (status != RC_OK && !rc_is_later_rank())
     fprintf(stderr, "%s: %s\n", program, rc_error_message());
   return (int)status;
 }

@@ -49,8 +49,5 @@ rc_status rc_argument_choice(const rc_arguments *arguments, const char *name,
 /* Begins the file that --output names: never an input, and an existing one only with --force. */
 rc_status rc_argument_output(const rc_arguments *arguments, rc_output *output);
 
-/* Whether this process is the one that prints. */
-bool rc_is_first_rank(void);
-
 /* A program's main. `commands` ends with NULL. */
 int rc_program_main(const char *program, const rc_command *const *commands, int argc, char **argv);

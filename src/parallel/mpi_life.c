@@ -1,6 +1,10 @@
 /* Starting and ending MPI. */
+#include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
 
+#include "rc/memory.h"
 #include "rc/world.h"
 
 #ifdef __SANITIZE_ADDRESS__
@@ -22,15 +26,34 @@ const char *__lsan_default_options(void) {
 #define LEAK_CHECKER(action) (void)0
 #endif
 
-int rc_launched_rank(void) {
+static int world_rank = -1; /* once MPI has started */
+
+/* -1 without a launcher. */
+static int launched_rank(void) {
   const char *rank = getenv("PMIX_RANK"); /* set by mpirun, and by srun --mpi=pmix */
   if (!rank) rank = getenv("PMI_RANK");
   return rank ? (int)strtol(rank, NULL, 10) : -1;
 }
 
+static bool parent_is_launcher(void) {
+  static const char *const BEGINNINGS[] = {"mpirun", "mpiexec", "orte",
+                                           "prte",   "hydra",   "slurmstepd"};
+  char path[32], name[32];
+  snprintf(path, sizeof path, "/proc/%d/comm", (int)getppid());
+  RC_SCOPED(rc_file_release) FILE *file = fopen(path, "r");
+  if (!file || !fgets(name, sizeof name, file)) return false;
+  for (int i = 0; i < RC_COUNT(BEGINNINGS); i++)
+    if (!strncmp(name, BEGINNINGS[i], strlen(BEGINNINGS[i]))) return true;
+  return false;
+}
+
+bool rc_is_later_rank(void) {
+  return world_rank >= 0 ? world_rank > 0 : launched_rank() > 0 && parent_is_launcher();
+}
+
 void rc_mpi_start(void) {
   /* A process on its own needs no daemon and no search for network cards, which take 0.3 s. */
-  if (rc_launched_rank() < 0 && !getenv("SLURM_STEP_ID")) {
+  if (launched_rank() < 0 && !getenv("SLURM_STEP_ID")) {
     setenv("OMPI_MCA_ess_singleton_isolated", "1", false);
     setenv("OMPI_MCA_pml", "ob1", false);
     setenv("OMPI_MCA_btl", "self", false);
@@ -41,6 +64,7 @@ void rc_mpi_start(void) {
   LEAK_CHECKER(disable);
   MPI_Init(NULL, NULL);
   LEAK_CHECKER(enable);
+  MPI_Comm_rank(MPI_COMM_WORLD, &world_rank);
 }
 
 void rc_mpi_end(void) {

@@ -61,8 +61,17 @@ def draw(arguments: argparse.Namespace) -> Path:
     return target / "report.html"
 
 
+def is_later_rank() -> bool:
+    """Started as one by the launcher itself: a script's commands merely inherit its rank."""
+    if os.environ.get("PMIX_RANK", os.environ.get("PMI_RANK", "0")) == "0":
+        return False
+    parent = Path(f"/proc/{os.getppid()}/comm")
+    launchers = ("mpirun", "mpiexec", "orte", "prte", "hydra", "slurmstepd")
+    return parent.exists() and parent.read_text().startswith(launchers)
+
+
 def main() -> int:
-    if os.environ.get("PMIX_RANK", "0") != "0":  # set by mpirun and by srun
+    if is_later_rank():
         return 0
     try:
         sys.stdout.buffer.write(os.fsencode(draw(parse_arguments())) + b"\n")
