@@ -54,6 +54,13 @@ static inline int rc_closed_loop_steps(const rc_settings *settings) {
   return settings->protocol.washout + settings->protocol.validation_steps;
 }
 
+/* A measured series whose very first forecast is wrong was not learned, however little else is
+ * asked of it. Only validation.min_valid_time = 0 overrules that. */
+static inline bool rc_valid_time_is_void(const rc_settings *settings, int task, double valid_time) {
+  return settings->tasks[task].signal.file && settings->protocol.min_valid_time != 0 &&
+         valid_time == 0;
+}
+
 /* The true points that a recall is fed first. A single task carries on from its training. */
 static inline int rc_warm_start_steps(const rc_settings *settings) {
   return settings->task_count > 1 ? settings->protocol.warm_start : 0;

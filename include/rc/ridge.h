@@ -23,6 +23,8 @@ rc_status rc_ridge_create(const rc_ridge_spec *spec, const rc_group *group, cons
                           rc_ridge **ridge);
 void rc_ridge_release(rc_ridge **ridge);
 size_t rc_ridge_bytes(const rc_ridge_spec *spec, int group_size);
+/* As rc_group_size_for, for the regression's matrix. */
+int rc_ridge_group_size(const rc_ridge_spec *spec, int group_size);
 
 /* Every member passes the same whole row. */
 rc_status rc_ridge_add(rc_ridge *ridge, const double *features, const double *target);

@@ -103,6 +103,9 @@ typedef struct {
   bool at_rest;     /* the output spreads by under 1% of what the training signal does */
 } rc_quality;
 
+/* Refuses a recall whose `lead` true samples leave none to judge it by. */
+rc_status rc_source_check_lead(const rc_source_info *info, int lead);
+
 /* `outputs` holds washout + validation_steps closed-loop outputs, of which the first predicts
  * sample training_steps + `lead` of the signal. Outputs that are not finite count as wrong. */
 rc_status rc_source_judge(const rc_source *source, const rc_signal *signal, int lead,

@@ -150,7 +150,7 @@ static rc_status find_tolerance(rc_source *source, const rc_occupancy *occupancy
 }
 
 /* A forecast must last as long as one that repeats the last row, both typically and from the end
- * of the training rows, where all replicas start. */
+ * of the training rows, where all replicas start; and for at least one step. */
 static rc_status find_min_valid_time(rc_source *source) {
   const int dimension = source->info.dimension, training = source->info.training_steps;
   RC_SCOPED(rc_signal_release) rc_signal signal = {0};
@@ -169,7 +169,7 @@ static rc_status find_min_valid_time(rc_source *source) {
     for (int trial = 0; trial < TRIAL_FORECASTS; trial++) reaching += lasting[trial] >= steps;
     if (2 * reaching > TRIAL_FORECASTS) break;
   }
-  source->info.min_valid_time = rc_source_valid_time(source, steps);
+  source->info.min_valid_time = rc_source_valid_time(source, RC_MAX(steps, 1));
   return RC_OK;
 }
 

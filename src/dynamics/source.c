@@ -74,8 +74,7 @@ rc_status rc_source_draw(const rc_source *source, uint32_t attempt, rc_signal *s
   const int dimension = source->info.dimension, training = source->info.training_steps;
   const size_t samples = (size_t)training + source->info.truth_steps;
   *signal = (rc_signal){0};
-  /* The spare samples let a recall that a short series cannot feed reach rc_source_judge. */
-  RC_ALLOCATE(signal->values, (samples + source->protocol.warm_start) * dimension);
+  RC_ALLOCATE(signal->values, samples * dimension);
   RC_ALLOCATE(signal->scale, dimension);
   RC_ALLOCATE(signal->offset, dimension);
   RC_TRY(source->kind->sample(source, attempt, signal->values));
@@ -136,15 +135,20 @@ static rc_grid in_reservoir_units(const rc_source *source, const rc_signal *sign
   return grid;
 }
 
+rc_status rc_source_check_lead(const rc_source_info *info, int lead) {
+  RC_REQUIRE(lead < info->truth_steps, RC_BAD_INPUT,
+             "a recall needs more than its %d warm-start rows held out, and has %d; lower "
+             "training.steps",
+             lead, info->truth_steps);
+  return RC_OK;
+}
+
 rc_status rc_source_judge(const rc_source *source, const rc_signal *signal, int lead,
                           const double *outputs, rc_quality *quality) {
   const rc_source_info *info = &source->info;
   const int dimension = info->dimension;
   const int steps = source->protocol.washout + source->protocol.validation_steps;
-  RC_REQUIRE(lead < info->truth_steps, RC_BAD_INPUT,
-             "a recall needs more than its %d warm-start rows held out, and has %d; lower "
-             "training.steps",
-             lead, info->truth_steps);
+  RC_TRY(rc_source_check_lead(info, lead));
   const double *truth = signal->values + ((size_t)info->training_steps + lead) * dimension;
   quality->valid_time = rc_source_valid_time(
       source, rc_steps_within(rc_source_error_limit(source, signal->values), dimension, truth,

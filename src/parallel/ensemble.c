@@ -129,18 +129,41 @@ static void tell_now_and_then(void *context) {
   if (rc_clock_now() > self->last_told + 0.25) tell(self, false);
 }
 
+/* Release 1.0.0 passed attempts whose valid time is void. A new record replaces such a verdict. */
+static rc_status review(ensemble *self, const rc_experiment *experiment, const rc_entry *entry,
+                        bool *accepted) {
+  const rc_settings *settings = &experiment->settings;
+  if (!*accepted || self->plan->measurements->count == 0 ||
+      settings->ensemble.accept == RC_ACCEPT_ALL)
+    return RC_OK;
+  RC_SCOPED(rc_attempt_release) rc_attempt attempt = {0};
+  RC_TRY(rc_attempt_create(experiment, &attempt));
+  RC_TRY(rc_ledger_read(self->ledger, entry, attempt.verdict, attempt.accepted_bytes));
+  for (int task = 0; task < settings->task_count; task++)
+    if (rc_valid_time_is_void(settings, task, attempt.scores[task].valid_time)) *accepted = false;
+  if (*accepted) return RC_OK;
+  attempt.verdict->accepted = false;
+  attempt.verdict->reason = RC_REASON_VALID_TIME;
+  RC_TRY(rc_journal_append(&self->journal, entry->header.fingerprint, entry->header.number, false,
+                           attempt.verdict, attempt.rejected_bytes));
+  return rc_journal_sync(&self->journal);
+}
+
 /* An accepted attempt that lacks a census stays untried, and is counted again from its readout. */
-static rc_status recall_family(const rc_ledger *ledger, const rc_family *family, rc_tally *tally) {
+static rc_status recall_family(ensemble *self, const rc_family *family, rc_tally *tally) {
+  const rc_ledger *ledger = self->ledger;
+  rc_experiment experiment;
+  RC_TRY(rc_plan_describe(self->plan, family->first_point, &experiment));
   *tally = rc_tally_begin(family->quota);
   size_t count;
   const rc_entry *entries = rc_ledger_all(ledger, family->fingerprint, &count);
   for (size_t i = 0; i < count && entries[i].header.number < tally->horizon; i++) {
     const rc_record_header *header = &entries[i].header;
-    bool whole = true;
-    for (int census = 0; header->tag && census < family->census_count; census++)
+    bool whole = true, accepted = header->tag;
+    RC_TRY(review(self, &experiment, &entries[i], &accepted));
+    for (int census = 0; accepted && census < family->census_count; census++)
       whole = whole && rc_ledger_find(ledger, family->censuses[census].fingerprint, header->number);
-    if (whole)
-      RC_TRY(rc_tally_mark(tally, header->number, header->tag ? RC_ACCEPTED : RC_REJECTED));
+    if (whole) RC_TRY(rc_tally_mark(tally, header->number, accepted ? RC_ACCEPTED : RC_REJECTED));
   }
   return RC_OK;
 }
@@ -161,7 +184,7 @@ rc_status rc_ensemble_compute(rc_world *world, const rc_plan *plan, const rc_led
   if (world->rank == 0) {
     RC_ALLOCATE(self.tallies, plan->family_count);
     for (int family = 0; family < plan->family_count; family++)
-      RC_TRY(recall_family(ledger, &plan->families[family], &self.tallies[family]));
+      RC_TRY(recall_family(&self, &plan->families[family], &self.tallies[family]));
     tell(&self, false);
   }
   const rc_status status = rc_farm_run(world, &(rc_job){.context = &self,

@@ -8,6 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "rc/block_limit.h"
 #include "rc/gram.h"
 #include "rc/memory.h"
 #include "reservoir/ridge_panel.h"
@@ -40,6 +41,11 @@ size_t rc_ridge_bytes(const rc_ridge_spec *spec, int group_size) {
          rc_ridge_system_bytes(RC_MIN(spec->rows, spec->features), spec->outputs, group_size);
 }
 
+int rc_ridge_group_size(const rc_ridge_spec *spec, int group_size) {
+  const int side = RC_MIN(spec->rows, spec->features) + spec->outputs;
+  return rc_group_size_for(rc_ridge_stride(side), side, group_size);
+}
+
 rc_status rc_ridge_create(const rc_ridge_spec *spec, const rc_group *group, const rc_poll *poll,
                           rc_ridge **ridge) {
   RC_REQUIRE(spec->features > 0 && spec->outputs > 0 && spec->rows > 0, RC_BAD_INPUT,
@@ -47,6 +53,7 @@ rc_status rc_ridge_create(const rc_ridge_spec *spec, const rc_group *group, cons
              spec->outputs, spec->rows);
   RC_REQUIRE(spec->ridge >= 0 && isfinite(spec->ridge), RC_BAD_INPUT,
              "the ridge must be finite and not negative, but is %g", spec->ridge);
+  RC_TRY(rc_require_group_size(group->size, rc_ridge_group_size(spec, group->size)));
   RC_SCOPED(rc_ridge_release) rc_ridge *made = NULL;
   RC_ALLOCATE(made, 1);
   made->spec = *spec;

@@ -1,5 +1,6 @@
 #include <math.h>
 
+#include "rc/block_limit.h"
 #include "rc/linear_algebra.h"
 #include "rc/memory.h"
 #include "stats/window.h"
@@ -31,6 +32,7 @@ rc_status rc_window_eigenvalues(rc_window *window, double *eigenvalues) {
   const rc_group *group = window->group;
   const rc_linear_algebra *algebra = rc_group_algebra(group);
   const int nodes = window->nodes, steps = window->steps, order = RC_MIN(nodes, steps);
+  RC_TRY(rc_require_group_size(group->size, rc_group_size_for(steps, nodes, group->size)));
   RC_AUTO double *z = NULL;
   RC_AUTO double *products = NULL;
   RC_ALLOCATE(z, (size_t)steps * window->held.count);

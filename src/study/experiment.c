@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "rc/block_limit.h"
 #include "rc/fingerprint.h"
 
 static bool same_text(const char *a, const char *b) {
@@ -45,6 +46,16 @@ static rc_status in_task(rc_status status, const rc_task_settings *task) {
   return RC_OK;
 }
 
+static rc_status check_group_size(const rc_experiment *experiment) {
+  const rc_settings *settings = &experiment->settings;
+  const rc_ridge_spec ridge = rc_ridge_spec_of(experiment);
+  const int size = settings->parallel.ranks_per_replica;
+  int needed = rc_ridge_group_size(&ridge, size);
+  for (int task = 0; needed && settings->diagnostics.spectra && task < settings->task_count; task++)
+    needed = rc_group_size_for(settings->tasks[task].window, settings->reservoir.nodes, needed);
+  return rc_require_group_size(size, needed);
+}
+
 rc_status rc_experiment_describe(const rc_settings *settings, const rc_measurements *measurements,
                                  rc_experiment *experiment) {
   experiment->settings = *settings;
@@ -55,6 +66,7 @@ rc_status rc_experiment_describe(const rc_settings *settings, const rc_measureme
     RC_TRY(in_task(rc_source_describe(&each->signal, &settings->protocol,
                                       table_of(measurements, &each->signal), info),
                    each));
+    RC_TRY(in_task(rc_source_check_lead(info, rc_warm_start_steps(settings)), each));
     steps += info->training_steps;
     RC_REQUIRE(steps <= 1000000000, RC_BAD_INPUT,
                "training.steps may add up to at most 1000000000 over the tasks");
@@ -64,7 +76,7 @@ rc_status rc_experiment_describe(const rc_settings *settings, const rc_measureme
         "[task.%s] has %d components and [task.%s] has %d, but one reservoir has one set of inputs",
         settings->tasks[0].name, experiment->dimension, each->name, info->dimension);
   }
-  return RC_OK;
+  return check_group_size(experiment);
 }
 
 /* Sweeps and searches mostly vary the reservoir, which the sources know nothing of. */

@@ -51,7 +51,8 @@ static rc_status validate(rc_run *run, int recall, int task, const double *outpu
   if (quality.at_rest || !(fabs(quality.deviation - quality.d0) < info->deviation_tolerance))
     rc_run_fault(run, RC_REASON_DEVIATION);
   /* A short warm start is too little to forecast from, so several tasks are spared this test. */
-  if (settings->task_count == 1 && !(quality.valid_time >= info->min_valid_time))
+  const bool too_short = settings->task_count == 1 && !(quality.valid_time >= info->min_valid_time);
+  if (too_short || rc_valid_time_is_void(settings, task, quality.valid_time))
     rc_run_fault(run, RC_REASON_VALID_TIME);
   return RC_OK;
 }
