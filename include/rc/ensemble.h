@@ -23,8 +23,8 @@ typedef struct {
 rc_status rc_ensemble_compute(rc_world *world, const rc_plan *plan, const rc_ledger *ledger,
                               rc_stop stop, rc_watcher watcher);
 
-/* Writes the result from the ledger to output->temporary, verifies it and commits it. */
-rc_status rc_ensemble_publish(rc_world *world, const rc_plan *plan, const rc_ledger *ledger,
+/* Scans the ledger again, writes the result from it and commits it. */
+rc_status rc_ensemble_publish(rc_world *world, const rc_plan *plan, rc_ledger *ledger, rc_stop stop,
                               rc_output *output);
 
 /* Refuses, together, a study that cannot fit a node's memory, and says what would fit. */

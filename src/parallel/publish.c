@@ -105,8 +105,11 @@ static rc_status fill(publication *self, rc_filler *filler) {
   return rc_h5_close(&filler->file);
 }
 
-rc_status rc_ensemble_publish(rc_world *world, const rc_plan *plan, const rc_ledger *ledger,
+rc_status rc_ensemble_publish(rc_world *world, const rc_plan *plan, rc_ledger *ledger, rc_stop stop,
                               rc_output *output) {
+  (void)stop;
+  const rc_ledger old = *ledger;
+  RC_TRY(rc_world_scan_ledger(world, old.folder, *old.result ? old.result : NULL, ledger));
   publication self = {.world = world, .plan = plan, .ledger = ledger, .path = output->temporary};
   RC_SCOPED(rc_filler_release) rc_filler filler = {0};
   RC_TRY(lay_out(&self));

@@ -16,7 +16,7 @@ def two_at_once(settings: Settings) -> float:
 
 
 def seconds_to_write(run: Timing) -> float:
-    found = re.search(r"verified .* in ([\d.]+) s", run.stderr)
+    found = re.search(r"wrote .* in ([\d.]+) s", run.stderr)
     assert found
     return float(found[1])
 

@@ -116,11 +116,11 @@ static rc_status compute_and_publish(study_run *run) {
   RC_TRY(rc_ensemble_compute(world, &run->plan, &run->ledger, run->command->stop,
                              talks ? rc_progress_watcher(&line) : (rc_watcher){0}));
   const double computed = rc_clock_now();
-  RC_TRY(scan_finished_work(run));
-  RC_TRY(rc_ensemble_publish(world, &run->plan, &run->ledger, &run->start.output));
+  RC_TRY(
+      rc_ensemble_publish(world, &run->plan, &run->ledger, run->command->stop, &run->start.output));
   if (first) rc_workspace_clear(&run->workspace);
   if (talks)
-    fprintf(stderr, "Fitted, wrote and verified %s in %s\n", run->path,
+    fprintf(stderr, "Fitted and wrote %s in %s\n", run->path,
             rc_duration(rc_clock_now() - computed).text);
   return RC_OK;
 }
