@@ -17,6 +17,8 @@
 ##SBATCH --account=ACCOUNT
 ##SBATCH --partition=PARTITION
 #module load MODULES
+# How your site starts MPI programs, such as mpirun, srun or "srun --mpi=pmix".
+read -ra launcher <<<"${RC_LAUNCHER:-mpirun}"
 
 refuse() {
   echo "array.sbatch: $1" >&2
@@ -42,4 +44,4 @@ count=${#studies[@]}
   refuse "there is no study $SLURM_ARRAY_TASK_ID; they are counted from 1 to $count"
 
 export OPENBLAS_NUM_THREADS=1
-exec rc_requeue mpirun rc_ensemble "${@:count+2}" -- "${studies[SLURM_ARRAY_TASK_ID - 1]}"
+exec rc_requeue "${launcher[@]}" rc_ensemble "${@:count+2}" -- "${studies[SLURM_ARRAY_TASK_ID - 1]}"

@@ -17,6 +17,8 @@
 ##SBATCH --account=ACCOUNT
 ##SBATCH --partition=PARTITION
 #module load MODULES
+# How your site starts MPI programs, such as mpirun, srun or "srun --mpi=pmix".
+read -ra launcher <<<"${RC_LAUNCHER:-mpirun}"
 
 export OPENBLAS_NUM_THREADS=1
-exec rc_requeue mpirun rc_ensemble --set "parallel.ranks_per_replica=$SLURM_NTASKS_PER_NODE" "$@"
+exec rc_requeue "${launcher[@]}" rc_ensemble --set "parallel.ranks_per_replica=$SLURM_NTASKS_PER_NODE" "$@"

@@ -16,6 +16,8 @@
 ##SBATCH --account=ACCOUNT
 ##SBATCH --partition=PARTITION
 #module load MODULES
+# How your site starts MPI programs, such as mpirun, srun or "srun --mpi=pmix".
+read -ra launcher <<<"${RC_LAUNCHER:-mpirun}"
 
 export OPENBLAS_NUM_THREADS=1
-exec rc_requeue mpirun rc_ensemble "$@"
+exec rc_requeue "${launcher[@]}" rc_ensemble "$@"

@@ -10,6 +10,7 @@ ROOT = Path(__file__).resolve().parent.parent
 BIN = Path(os.environ.get("RC_BUILD", ROOT / "build")).resolve() / "bin"
 ENVIRONMENT = {
     **os.environ,
+    "PATH": f"{os.environ['PATH']}:/usr/sbin",
     "OMPI_ALLOW_RUN_AS_ROOT": "1",
     "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1",
     "OMPI_MCA_rmaps_base_oversubscribe": "1",
@@ -46,6 +47,16 @@ def run(program, *arguments, ranks=None, status=0, env=None, timeout=180):
 
 def ensemble(*arguments, **options):
     return run("rc_ensemble", *arguments, **options)
+
+
+def in_namespaces():
+    """The words that give a command its own network, mounts, host name and processes."""
+    user = ["--map-current-user", "--keep-caps"] if os.geteuid() else []
+    words = ["unshare", *user, "--net", "--uts", "--pid", "--mount-proc", "--kill-child"]
+    trial = subprocess.run([*words, "true"], capture_output=True, text=True)
+    if trial.returncode:
+        pytest.skip(f"no privilege to make namespaces: {trial.stderr.strip()}")
+    return words
 
 
 def public_data(name):

@@ -4,7 +4,6 @@ import io
 import os
 import re
 import shlex
-import shutil
 import subprocess
 import tarfile
 from pathlib import Path
@@ -69,8 +68,6 @@ def test_a_manual_page_holds_all_of_the_help(prefix, program):
 
 
 def test_the_debian_package_runs_and_names_what_it_needs():
-    if not shutil.which("dpkg-shlibdeps"):
-        pytest.skip("this system cannot make a .deb")
     output_of("cpack", "--config", BUILD / "CPackConfig.cmake", "-B", Path.cwd())
     (package,) = Path().glob("rc-ensemble_*.deb")
     depends = output_of("dpkg-deb", "--field", package, "Depends")
@@ -97,6 +94,21 @@ def test_no_library_is_loaded_from_the_current_folder(prefix, program):
     Path("libjansson.so.4").write_text("not a library")
     for folder in (BIN, prefix / "bin"):
         assert output_of(folder / program, "--version").startswith(program)
+
+
+def test_the_libraries_of_a_loaded_module_win_over_the_systems():
+    found = dict(
+        re.findall(r"^(\w+)_LIBRARY:\w+=(.*)", (BUILD / "CMakeCache.txt").read_text(), re.M)
+    )
+    module = Path("module").resolve()
+    (module / "lib").mkdir(parents=True)
+    (module / "lib" / "libscalapack.so").symlink_to(found["SCALAPACK"])
+    (module / "lib" / "libblis.so").symlink_to(found["BLAS"])
+    Path("CMakeLists.txt").write_text(
+        f'project(probe C)\ninclude("{ROOT}/cmake/dependencies.cmake")'
+    )
+    log = output_of("cmake", "-Wno-dev", "-S", ".", "-B", "build", CMAKE_PREFIX_PATH=str(module))
+    assert f"{module}/lib/libscalapack.so" in log and f"{module}/lib/libblis.so" in log
 
 
 def test_every_library_calls_openblas_even_where_the_system_prefers_the_reference_blas():

@@ -6,13 +6,15 @@ import json
 import os
 import pty
 import random
+import re
+import shutil
 import subprocess
 from pathlib import Path
 
 import h5py
 import numpy as np
 import pytest
-from programs import ENVIRONMENT, ROOT, command, ensemble
+from programs import ENVIRONMENT, ROOT, command, ensemble, public_data
 from studies import arguments, assert_same, attributes, read, study
 
 
@@ -43,8 +45,9 @@ def test_bad_input_gets_one_message(words, cause):
 
 @pytest.mark.parametrize("path", sorted((ROOT / "inputs").rglob("*.ini")), ids=lambda p: p.name)
 def test_every_preset_resolves(path):
-    if "file =" in path.read_text():
-        pytest.skip("needs its data")
+    for name in re.findall(r"^file = (\S+)", path.read_text(), re.M):
+        Path(name).symlink_to(public_data(name))
+        path = Path(shutil.copy(path, "."))
     Path("resolved.ini").write_text(ensemble(path, "--dry-run").stdout)
     assert ensemble("resolved.ini", "--dry-run").stdout == Path("resolved.ini").read_text()
 

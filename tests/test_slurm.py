@@ -10,15 +10,16 @@ import time
 from pathlib import Path
 
 import pytest
-from programs import BIN, ENVIRONMENT, ROOT
+from programs import BIN, ENVIRONMENT, ROOT, in_namespaces
 from studies import arguments, assert_same, attributes, study
 
 JOBS = ROOT / "jobs"
+SRUN = "srun --mpi=pmix"
 HOSTILE = "-a b;touch pwned $(touch pwned) 'q' \"*\""
 # Keeps the user's own cluster, and the job that these tests may run in, out of the private one.
-OUTSIDE = ("SLURM_", "SBATCH_", "SQUEUE_", "SINFO_", "SCANCEL_")
+OUTSIDE = ("SLURM_", "SBATCH_", "SQUEUE_", "SINFO_", "SCANCEL_", "SRUN_", "RC_LAUNCHER")
 JOB_ENVIRONMENT = {key: value for key, value in ENVIRONMENT.items() if not key.startswith(OUTSIDE)}
-JOB_ENVIRONMENT["PATH"] = f"{BIN}:{os.environ['PATH']}:/usr/sbin"
+JOB_ENVIRONMENT["PATH"] = f"{BIN}:{ENVIRONMENT['PATH']}"
 JOB_ENVIRONMENT["OMPI_MCA_oob_tcp_if_include"] = "lo"
 JOB_ENVIRONMENT["PRTE_MCA_hwloc_default_binding_policy"] = "none"  # the node's 64 cores are made up
 
@@ -77,15 +78,16 @@ class Cluster:
         assert self.field(job, "JobState") == state, logs
 
     def interrupt(self, job, journals):
-        """Warns the job as its time limit would, and holds a rank so that it cannot end first.
+        """Warns the job as its time limit would, and holds its ranks so that it cannot end first.
         Returns how many ranks it had; it resumes on three."""
         self.wait_for(job, "RUNNING", lambda: any(map(os.path.getsize, journals.glob("*.journal"))))
         ranks = [p for p in descendants(self.pid) if process_status(p, "Name") == "rc_ensemble"]
-        rank = ranks[0]
-        os.kill(rank, signal.SIGSTOP)
+        for rank in ranks:
+            os.kill(rank, signal.SIGSTOP)
         self.run("scancel", "--batch", "--signal=USR1", job)
-        assert eventually(lambda: int(process_status(rank, "ShdPnd"), 16) >> signal.SIGUSR1 - 1 & 1)
-        os.kill(rank, signal.SIGCONT)
+        assert eventually(lambda: any(Path().glob(".rc_stop-*")))
+        for rank in ranks:
+            os.kill(rank, signal.SIGCONT)
         self.wait_for(job, "PENDING")
         # It would wait two minutes; but within the second of its requeue, the node refuses it.
         self.run("scontrol", "update", f"JobId={job}", "StartTime=now+2", "NumTasks=3", "NumCPUs=3")
@@ -95,16 +97,13 @@ class Cluster:
 @pytest.fixture(scope="module")
 def cluster(tmp_path_factory):
     for program in ("slurmctld", "slurmd", "sbatch", "ip"):
-        if not shutil.which(program, path=JOB_ENVIRONMENT["PATH"]):
-            pytest.skip(f"SLURM cannot start: {program} is not installed")
+        assert shutil.which(program, path=JOB_ENVIRONMENT["PATH"]), f"{program} is not installed"
     folder = tmp_path_factory.mktemp("slurm")
     environment = JOB_ENVIRONMENT | {"SLURM_CONF": f"{folder}/slurm.conf", "TMPDIR": str(folder)}
-    user = ["--map-current-user", "--keep-caps"] if os.geteuid() else []
-    isolate = ["unshare", *user, "--net", "--uts", "--pid", "--mount-proc", "--kill-child"]
     with (
         open(folder / "log", "w") as log,
         subprocess.Popen(
-            [*isolate, ROOT / "tests" / "private_slurm.sh"],
+            [*in_namespaces(), ROOT / "tests" / "private_slurm.sh"],
             cwd=folder,
             env=environment,
             stdin=subprocess.PIPE,
@@ -117,7 +116,7 @@ def cluster(tmp_path_factory):
         if daemons.poll() is not None or not eventually(
             lambda: cluster.run("sinfo", "-ho", "%t", check=False) == "idle", seconds=30
         ):
-            pytest.skip(f"SLURM cannot start: {(folder / 'log').read_text()[-300:]}")
+            pytest.fail(f"SLURM cannot start: {(folder / 'log').read_text()[-300:]}")
         yield cluster
 
 
@@ -125,17 +124,32 @@ def options(**changes):
     return arguments(**changes)[3:]
 
 
-def test_a_study_is_interrupted_requeued_and_resumed(cluster):
+@pytest.mark.parametrize(
+    ("launcher", "words", "ranks"), [("./mpirun", [], 64), (SRUN, ["--ntasks=3"], 3)]
+)
+def test_a_study_is_interrupted_requeued_and_resumed(cluster, launcher, words, ranks):
     size = {"ensemble__replicas": 100, "output__networks": 4}
+    # Like Intel's, this mpirun is a script, which SIGUSR1 would kill.
+    Path("mpirun").write_text('#!/bin/sh\nmpirun "$@"\nexit $?\n')
+    Path("mpirun").chmod(0o755)
     shutil.copy(ROOT / "inputs" / "lorenz.ini", f"{HOSTILE}.ini")
-    job = cluster.submit("sbatch", JOBS / "study.sbatch", f"./{HOSTILE}.ini", *options(**size))
-    assert cluster.interrupt(job, Path(f"{HOSTILE}.h5.journal")) == 64
+    job = cluster.submit(
+        "env",
+        f"RC_LAUNCHER={launcher}",
+        "sbatch",
+        *words,
+        JOBS / "study.sbatch",
+        f"./{HOSTILE}.ini",
+        *options(**size),
+    )
+    assert cluster.interrupt(job, Path(f"{HOSTILE}.h5.journal")) == ranks
     cluster.wait_for(job, "COMPLETED")
 
     assert cluster.field(job, "Restarts") == "1"
     log = Path(f"rc_study-{job}.out").read_text()
     assert re.search(r"back in the queue.*Resuming with [1-9]", log, re.S), log
     assert attributes(f"{HOSTILE}.h5", "/")["ranks"] == 3
+    assert not list(Path().glob(".rc_stop-*"))
     assert not Path("pwned").exists()
     study(**size)
     assert_same(f"{HOSTILE}.h5", "out.h5")
@@ -145,7 +159,7 @@ def test_an_array_runs_each_study_and_requeues_only_the_interrupted_one(cluster)
     size = {"ensemble__replicas": 40, "ensemble__accept": "all", "output__networks": 4}
     shutil.copy(ROOT / "inputs" / "halvorsen.ini", f"{HOSTILE}.ini")
     shutil.copy(ROOT / "inputs" / "lorenz.ini", ".")
-    # One at a time, so that the rank that is held belongs to the last.
+    # One at a time, so that the ranks that are held belong to the last.
     words = [JOBS / "array.sbatch", f"{HOSTILE}.ini", "lorenz.ini", "--", *options(**size)]
     job = cluster.submit("env", "SBATCH_EXCLUSIVE=exclusive", *words)
     cluster.interrupt(f"{job}_2", Path("lorenz.h5.journal"))
@@ -159,12 +173,31 @@ def test_an_array_runs_each_study_and_requeues_only_the_interrupted_one(cluster)
         assert_same(result, f"{preset}_alone.h5")
 
 
-def test_a_node_shares_a_large_reservoir(cluster):
+@pytest.mark.parametrize("launcher", ["", SRUN])
+def test_a_node_shares_a_large_reservoir(cluster, launcher):
     words = ["--nodes=1", "--ntasks-per-node=3", JOBS / "large.sbatch"]
-    job = cluster.submit("sbatch", *words, *arguments(output=f"./{HOSTILE}.h5"))
+    job = cluster.submit(
+        "env", f"RC_LAUNCHER={launcher}", "sbatch", *words, *arguments(output=f"./{HOSTILE}.h5")
+    )
     cluster.wait_for(job, "COMPLETED")
     study(ranks=3, parallel__ranks_per_replica=3)
     assert_same(f"{HOSTILE}.h5", "out.h5")
+
+
+def test_a_study_that_outgrows_its_jobs_memory_is_refused(cluster):
+    large = arguments(reservoir__nodes=12000, training__steps=14000)
+    job = cluster.submit("sbatch", "--ntasks=2", JOBS / "study.sbatch", *large)
+    cluster.wait_for(job, "FAILED")
+    assert cluster.field(job, "ExitCode") == "2:0"
+    assert "1.05 GB free" in Path(f"rc_study-{job}.out").read_text()  # 2 x 500 MiB
+
+
+def test_any_other_command_is_sent_the_signal():
+    script = "trap 'exit 75' USR1; touch ready; for _ in {1..600}; do sleep 0.1; done"
+    with subprocess.Popen(["rc_requeue", "bash", "-c", script], env=JOB_ENVIRONMENT) as job:
+        assert eventually(Path("ready").exists)
+        job.send_signal(signal.SIGUSR1)
+        assert job.wait() == 75
 
 
 @pytest.mark.parametrize(

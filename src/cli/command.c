@@ -1,7 +1,6 @@
 /* From the command line to one command, and from its status to the exit. */
 #include "cli/command.h"
 
-#include <cblas.h>
 #include <errno.h>
 #include <getopt.h>
 #include <malloc.h>
@@ -10,6 +9,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "rc/blas.h"
 #include "rc/memory.h"
 #include "rc/world.h"
 
@@ -113,8 +113,7 @@ static rc_status dispatch(const char *program, const rc_command *const *commands
 }
 
 int rc_program_main(const char *program, const rc_command *const *commands, int argc, char **argv) {
-  /* One rank is one core; more threads would also change the last bits of results. */
-  openblas_set_num_threads(1);
+  rc_blas_use_one_thread();
   /* Each replica reuses the memory of the last; fresh pages would cost 5% of its time. */
   mallopt(M_MMAP_THRESHOLD, 1 << 27);
   mallopt(M_TRIM_THRESHOLD, 1 << 28);
