@@ -27,7 +27,7 @@ foreach(interface cblas_dgemm LAPACKE_dsyev)
     list(APPEND RC_ALGEBRA_LIBRARIES ${${upper}_LIBRARY})
   endif()
 endforeach()
-set(RC_SCIENCE_LIBRARIES ${RC_ALGEBRA_LIBRARIES} PkgConfig::RC_SCIENCE_PC m)
+set(RC_SCIENCE_LIBRARIES ${RC_ALGEBRA_LIBRARIES} PkgConfig::RC_SCIENCE_PC ${CMAKE_DL_LIBS} m)
 
 # Debian keeps an HDF5 and a ScaLAPACK for each MPI, under that MPI's name.
 find_package(MPI REQUIRED COMPONENTS C)

@@ -1,11 +1,14 @@
 #include "rc/blas.h"
 
+#include <dlfcn.h>
+#include <stdbool.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 
 /* Null unless the library that was loaded has them: a site may swap its BLAS after the build. */
 #define IF_LOADED __attribute__((weak))
+IF_LOADED void dgemm_(void);
 IF_LOADED void openblas_set_num_threads(int threads);
 IF_LOADED char *openblas_get_corename(void);
 IF_LOADED void flexiblas_set_num_threads(int threads);
@@ -25,19 +28,25 @@ void rc_blas_use_one_thread(void) {
   if (bli_thread_set_num_threads) bli_thread_set_num_threads(1);
 }
 
-/* OpenBLAS comes last, since a system's LAPACK or ScaLAPACK may load it behind the chosen BLAS. */
+/* A system's LAPACK or ScaLAPACK may load a second BLAS, which is then never called. */
+static bool is_in_use(const void *function) {
+  Dl_info own, used;
+  return function &&
+         (!dladdr(function, &own) || !dladdr(dgemm_, &used) || own.dli_fbase == used.dli_fbase);
+}
+
 const char *rc_blas_core(void) {
   static char name[64];
-  if (flexiblas_current_backend) {
+  if (is_in_use(flexiblas_current_backend)) {
     char backend[48] = "";
     flexiblas_current_backend(backend, sizeof backend - 1);
     snprintf(name, sizeof name, "Flexi %s", backend);
-  } else if (MKL_CBWR_Get_Auto_Branch) {
-    snprintf(name, sizeof name, "MKL %d", MKL_CBWR_Get_Auto_Branch());
-  } else if (bli_arch_string && bli_arch_query_id) {
+  } else if (is_in_use(MKL_CBWR_Get_Auto_Branch)) {
+    snprintf(name, sizeof name, "MKL branch %d", MKL_CBWR_Get_Auto_Branch());
+  } else if (is_in_use(bli_arch_string) && bli_arch_query_id) {
     snprintf(name, sizeof name, "BLIS %s", bli_arch_string(bli_arch_query_id()));
   } else {
-    return openblas_get_corename ? openblas_get_corename() : "other";
+    return is_in_use(openblas_get_corename) ? openblas_get_corename() : "other";
   }
   return name;
 }
