@@ -40,6 +40,10 @@ typedef struct {
 rc_status rc_analyse_ensemble(const rc_ensemble_histograms *histograms, rc_fit_range range,
                               int resamples, uint64_t seed, rc_analysis *analysis);
 
+/* Draws the verdict again from stored figures, which an earlier release may have judged by a laxer
+ * rule. `p` is the ensemble's p(s), indexed by size. */
+void rc_analysis_renew(const double *p, int sizes, rc_analysis *analysis);
+
 /* Independent values, in any order. Size i stands at sizes[i * stride], and occurs
  * counts[i * stride] times, or once if `counts` is NULL. */
 typedef struct {

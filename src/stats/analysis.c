@@ -100,14 +100,16 @@ static rc_status analyse(rc_population *population, bool is_ensemble, rc_fit_ran
   RC_TRY(rc_test_goodness(&data, &goodness));
   RC_TRY(add_intervals_and_rivals(&data, analysis));
   add_fits(&data, &goodness, analysis);
-  rc_give_verdict(goodness.law_is_too_broad, analysis);
+  rc_give_verdict(data.sample.size[data.sample.bins - 1], analysis);
 
   if (range.automatic && !selection.chosen)
     add_note(analysis, "The sizes are too few or too alike for an automatic range, so all of them "
                        "are fitted.");
   if (population->replicas == 1)
     add_note(analysis, "With one replica, its clusters are resampled as if independent.");
-  if (analysis->unusable_resamples > resamples / 20)
+  if (resamples >= 2 && isnan(analysis->fits[RC_FIT_ML].gamma.low))
+    add_note(analysis, "The resamples are too alike to give an interval.");
+  else if (analysis->unusable_resamples > resamples / 20)
     add_note(analysis, "Many resamples could not be fitted, so the intervals are too narrow.");
   if (goodness.law_is_too_broad)
     add_note(analysis, "The fitted law gives far more distinct sizes than the data has, so no "
@@ -130,6 +132,18 @@ rc_status rc_analyse_ensemble(const rc_ensemble_histograms *histograms, rc_fit_r
   analysis->has_control = true;
   return rc_compare_populations(&trained, &driven, true, &sample, resamples, seed,
                                 &analysis->control);
+}
+
+void rc_analysis_renew(const double *p, int sizes, rc_analysis *analysis) {
+  if (analysis->conclusion == RC_NO_FIT) return;
+  for (int method = 0; method < RC_FIT_METHODS; method++)
+    rc_drop_empty_interval(&analysis->fits[method].gamma);
+  rc_drop_empty_interval(&analysis->control.gamma);
+  rc_drop_empty_interval(&analysis->control.gamma_difference);
+  int largest = 0;
+  for (int size = 1; size < sizes && size <= analysis->fits[RC_FIT_ML].s_max; size++)
+    if (p[size] > 0) largest = size;
+  rc_give_verdict(largest, analysis);
 }
 
 rc_status rc_analyse_sizes(const rc_size_list *list, rc_fit_range range, int resamples,

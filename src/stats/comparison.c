@@ -60,6 +60,7 @@ static rc_distance distance_with_noise(double value, double *noise, int resample
   for (int i = 0; i < resamples; i++) rc_scatter_add(&scatter, noise[i]);
   if (scatter.count < 2) return (rc_distance){value, NAN, NAN, NAN, NAN};
   const double reach = widening * rc_quantile(noise, resamples, 0.95);
+  if (value != 0 && reach < RC_NO_WIDTH) return (rc_distance){value, NAN, NAN, NAN, NAN};
   return (rc_distance){.value = value,
                        .low = fmax(value - reach, 0),
                        .high = fmin(value + reach, 1),

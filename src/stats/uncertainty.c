@@ -38,10 +38,18 @@ int rc_fewer_replicas(int one, int other) {
   return one >= 2 && other >= 2 ? RC_MIN(one, other) : RC_MAX(one, other);
 }
 
+void rc_drop_empty_interval(rc_estimate *estimate) {
+  if (estimate->value != 0 && estimate->high - estimate->low < RC_NO_WIDTH)
+    *estimate = (rc_estimate){estimate->value, NAN, NAN, NAN};
+}
+
 rc_estimate rc_estimate_from(double value, const rc_scatter *scatter, int replicas) {
   const double deviation = isnan(value) ? NAN : deviation_of(scatter);
   const double reach = NORMAL_QUANTILE * rc_widening(replicas) * deviation;
-  return (rc_estimate){value, value - reach, value + reach, rc_bessel_factor(replicas) * deviation};
+  rc_estimate estimate = {value, value - reach, value + reach,
+                          rc_bessel_factor(replicas) * deviation};
+  rc_drop_empty_interval(&estimate);
+  return estimate;
 }
 
 void rc_exceedances_add(rc_exceedances *seen, double resampled, double observed) {

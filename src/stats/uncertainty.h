@@ -19,7 +19,12 @@ double rc_widening(int replicas);
 /* For a figure from two ensembles: the smaller number of replicas that are resampled as such. */
 int rc_fewer_replicas(int one, int other);
 
-/* The value with Student's interval around it. */
+/* Resamples that all agree, but for rounding, show only that the data are few, so they give no
+ * interval. A value of exactly 0 is spared: it is the difference of a thing from itself. */
+#define RC_NO_WIDTH 1e-9
+void rc_drop_empty_interval(rc_estimate *estimate);
+
+/* The value with Student's interval around it, unless that is empty. */
 rc_estimate rc_estimate_from(double value, const rc_scatter *scatter, int replicas);
 
 /* The share of resamples whose statistic is at least the observed one. */

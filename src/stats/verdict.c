@@ -8,6 +8,10 @@ static const double FIT_LEVEL = 0.1; /* Clauset, Shalizi and Newman's */
 static const double RIVAL_LEVEL = 0.05;
 /* A little more than the KS distance that RC_SMALL_SAMPLE values can tell from chance. */
 static const double SMALL_DISTANCE = 0.05;
+/* Over the exponential. A searched range flatters the power law, so that lower odds let geometric
+ * samples through. */
+static const double LEAST_ODDS = 1000;
+static const double LEAST_SPAN = 10;
 enum { FEWEST_VALUES = 50, FEWEST_RESAMPLES = 100 };
 
 #define SAY(analysis, ...)                                                                         \
@@ -41,6 +45,10 @@ void rc_explain_no_fit(const rc_sample *sample, bool is_ensemble, rc_analysis *a
   SAY(analysis, ", and an exponent needs two different sizes.");
 }
 
+static bool wins(const rc_rival *rival) {
+  return rival->log_likelihood_ratio < 0 && rival->p_value < RIVAL_LEVEL;
+}
+
 /* The likeliest of the rivals that beat the power law by more than chance, or -1. */
 static int winning_rival(const rc_analysis *analysis) {
   int winner = -1;
@@ -49,7 +57,7 @@ static int winning_rival(const rc_analysis *analysis) {
     const rc_rival *rival = &analysis->rivals[law];
     /* The cutoff contains the exponential, and must earn its second parameter against that too. */
     const double ratio = rival->log_likelihood_ratio - (law == RC_EXPONENTIAL ? 2 : 0);
-    if (rival->p_value < RIVAL_LEVEL && rival->log_likelihood_ratio < 0 && ratio < best) {
+    if (wins(rival) && ratio < best) {
       best = ratio;
       winner = law;
     }
@@ -62,6 +70,20 @@ static const char *obstacle_to_a_test(const rc_analysis *analysis) {
   if (fit->s_max - fit->s_min < 2) return "any counts of two sizes lie on a power law";
   if (fit->n < FEWEST_VALUES) return "the sample is too small to test its shape";
   if (analysis->resamples < FEWEST_RESAMPLES) return "a test needs at least 100 resamples";
+  if (isnan(fit->gamma.low)) return "the resamples do not differ";
+  return NULL;
+}
+
+/* A fit that passes its tests shows nothing if laws without a heavy tail would pass them too. */
+static const char *unmet_condition(double largest, const rc_analysis *analysis) {
+  const rc_fit *fit = &analysis->fits[RC_FIT_ML];
+  const rc_rival *exponential = &analysis->rivals[RC_EXPONENTIAL];
+  if (largest < LEAST_SPAN * fit->s_min) return "the sizes span less than a decade";
+  if (!(fit->gamma.value < 0)) return "p(s) does not fall";
+  /* The odds take the clusters to be independent, which those of one replica are not. */
+  const bool by_chance = analysis->replicas >= 2 && !(exponential->p_value < FIT_LEVEL);
+  if (by_chance || !(exponential->log_likelihood_ratio >= log(LEAST_ODDS)))
+    return "an exponential is not ruled out";
   return NULL;
 }
 
@@ -77,18 +99,21 @@ static void say_evidence(rc_analysis *analysis, double p, bool rejected, int riv
     SAY(analysis, " (p = %.2g)", p);
   if (rival < 0)
     SAY(analysis, ", and no rival fits significantly better.");
+  else if (rival != RC_EXPONENTIAL && wins(&analysis->rivals[RC_EXPONENTIAL]))
+    SAY(analysis, ", and both an exponential and %s fit better.", RIVALS[rival]);
   else
     SAY(analysis, ", and %s fits better.", RIVALS[rival]);
 }
 
-static rc_conclusion conclude(const rc_analysis *analysis, bool rejected, int rival) {
+static rc_conclusion weigh_tests(const rc_analysis *analysis, bool rejected) {
   const bool close = analysis->fits[RC_FIT_ML].ks_distance <= SMALL_DISTANCE;
-  if (!rejected && rival < 0) return close ? RC_POWER_LAW : RC_UNDECIDED;
   /* An exponential has no more freedom than the power law, so its winning is no small matter. */
-  return close && rival != RC_EXPONENTIAL ? RC_NEAR_POWER_LAW : RC_NOT_POWER_LAW;
+  if (wins(&analysis->rivals[RC_EXPONENTIAL])) return RC_NOT_POWER_LAW;
+  if (close) return rejected ? RC_NEAR_POWER_LAW : RC_POWER_LAW;
+  return rejected ? RC_NOT_POWER_LAW : RC_UNDECIDED;
 }
 
-void rc_give_verdict(bool law_is_too_broad, rc_analysis *analysis) {
+void rc_give_verdict(double largest, rc_analysis *analysis) {
   static const char *const OPENINGS[] = {
       [RC_UNDECIDED] = "Undecided about a power law",
       [RC_POWER_LAW] = "Consistent with a power law",
@@ -98,14 +123,16 @@ void rc_give_verdict(bool law_is_too_broad, rc_analysis *analysis) {
   const rc_fit *fit = &analysis->fits[RC_FIT_ML];
   const char *obstacle = obstacle_to_a_test(analysis);
   const double p = analysis->replicas >= 2 ? analysis->p_value_replicas : fit->p_value;
-  const bool rejected = p < FIT_LEVEL || law_is_too_broad;
+  const bool rejected = !(p >= FIT_LEVEL); /* a law too broad to simulate has no p-value */
   const int rival = winning_rival(analysis);
-  analysis->conclusion = obstacle ? RC_UNDECIDED : conclude(analysis, rejected, rival);
+  const rc_conclusion tested = weigh_tests(analysis, rejected || rival >= 0);
+  if (!obstacle && tested != RC_NOT_POWER_LAW) obstacle = unmet_condition(largest, analysis);
+  analysis->conclusion = obstacle ? RC_UNDECIDED : tested;
+  analysis->verdict[0] = '\0';
   SAY(analysis, "%s ", OPENINGS[analysis->conclusion]);
   if (analysis->conclusion != RC_NOT_POWER_LAW)
     SAY(analysis, "of exponent %.2f ", fit->gamma.value);
   say_range(analysis);
-  if (fit->s_max < 10 * fit->s_min) SAY(analysis, ", less than a decade");
   if (obstacle)
     SAY(analysis, ": %s.", obstacle);
   else

@@ -1,9 +1,10 @@
-/* The figures of an analysis in one sentence. */
+/* The conclusion of an analysis, and its sentence. tools/rcplot/verdict.py repeats the conditions
+ * of a positive one, for results that stored it without them. */
 #pragma once
 
 #include "rc/analysis.h"
 #include "stats/histogram.h"
 
-/* Each sets the conclusion and the verdict. */
+/* From the analysis's figures, and the largest size that occurs in its range. */
+void rc_give_verdict(double largest, rc_analysis *analysis);
 void rc_explain_no_fit(const rc_sample *sample, bool is_ensemble, rc_analysis *analysis);
-void rc_give_verdict(bool law_is_too_broad, rc_analysis *analysis);

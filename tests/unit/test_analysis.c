@@ -153,6 +153,37 @@ static void what_cannot_be_fitted_is_explained(void **state) {
   assert_true(isnan(fit->gamma.low) && isnan(fit->p_value) && isnan(analysis.control.ks.low));
 }
 
+/* In the second case, all clusters in range come from one replica. */
+static void replicas_that_agree_give_no_interval(void **state) {
+  (void)state;
+  const int32_t counts[2][3][4] = {{{0, 40, 10, 5}, {0, 80, 20, 10}, {0, 40, 10, 5}},
+                                   {{0, 60, 9, 3}, {0}, {0}}};
+  for (int c = 0; c < 2; c++) {
+    const rc_ensemble_histograms histograms = {3, 4, counts[c][0], counts[1 - c][0]};
+    rc_analysis analysis;
+    assert_ok(rc_analyse_ensemble(&histograms, range_of("1:3"), RESAMPLES, 1, &analysis));
+    for (int method = 0; method < RC_FIT_METHODS; method++) {
+      const rc_estimate gamma = analysis.fits[method].gamma;
+      assert_true(gamma.value < -1 && isnan(gamma.low) && isnan(gamma.standard_error));
+    }
+    assert_true(isnan(analysis.control.gamma_difference.low) && isnan(analysis.control.ks.low));
+    assert_int_equal(analysis.conclusion, RC_UNDECIDED);
+    assert_non_null(strstr(analysis.note, "too alike"));
+  }
+}
+
+/* Each cluster counts 50 times, which multiplies any chance lead over the exponential. */
+static void dependent_clusters_do_not_make_a_power_law(void **state) {
+  (void)state;
+  int positive = 0;
+  for (int round = 0; round < 90; round++) {
+    const size_recipe recipe = {20, 10, 20, 0, .cutoff = 15, .repeats = 50};
+    const rc_conclusion found = analyse(recipe, "1:10", round).conclusion;
+    positive += found == RC_POWER_LAW || found == RC_NEAR_POWER_LAW;
+  }
+  assert_in_range(positive, 0, 3);
+}
+
 static void a_control_is_paired_with_its_replica(void **state) {
   (void)state;
   const size_recipe recipe = {30, 40, 100, .gamma = -1.7};
@@ -224,6 +255,8 @@ int main(void) {
       cmocka_unit_test(planted_bounds_are_found),
       cmocka_unit_test(the_verdict_weighs_the_size_of_a_departure),
       cmocka_unit_test(what_cannot_be_fitted_is_explained),
+      cmocka_unit_test(replicas_that_agree_give_no_interval),
+      cmocka_unit_test(dependent_clusters_do_not_make_a_power_law),
       cmocka_unit_test(a_control_is_paired_with_its_replica),
       cmocka_unit_test(comparisons_allow_for_noise),
   };

@@ -10,6 +10,7 @@ from .files import Group, blaming, open_file
 from .page import Block, Heading, Listing, Picture, Text
 from .result import Point, Sweep, Task
 from .style import Drawing
+from .verdict import verdict_of
 from .words import setting, shorten, whole
 
 Runs = list[tuple[str, Task]]
@@ -39,7 +40,7 @@ class Report:
 
 def add_verdict(report: Report, task: Task) -> None:
     analysis = task.group("fit")
-    report.add(Text(analysis.text("verdict"), "verdict"), Text(analysis.text("note")))
+    report.add(Text(verdict_of(task).sentence, "verdict"), Text(analysis.text("note")))
     report.add(Text(task.text("note")), tables.scores(task))
     if task.is_fitted:
         report.add(tables.fits(task), tables.rivals(task))

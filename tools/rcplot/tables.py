@@ -3,6 +3,7 @@
 from .files import Group
 from .page import Table
 from .result import Sweep, Task
+from .verdict import verdict_of
 from .words import ABSENT, fit_range, interval, number, setting, whole
 
 METHODS = {
@@ -111,7 +112,7 @@ def control(task: Task) -> Table:
 
 
 def summary(task: Task) -> list[str]:
-    point, conclusion = task.point, task.group("fit").text("conclusion")
+    point, conclusion = task.point, verdict_of(task).conclusion
     accepted = f"{point.replicas} of {len(point.accepted)}"
     return [
         accepted if point.status == "complete" else f"{accepted}, incomplete",

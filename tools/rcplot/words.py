@@ -23,10 +23,15 @@ def setting(value: float | str) -> str:
     return value if isinstance(value, str) else format(value, ".15g")
 
 
+def has_interval(group: Group) -> bool:
+    """Release 1.0.0 stored intervals of no width where all resamples agreed."""
+    return group.number("ci_high") - group.number("ci_low") >= 1e-9
+
+
 def interval(group: Group, name: str = "value", form: str = ".3f") -> str:
     """An estimate, with its 95% interval if it has one."""
     value, low, high = (number(group.number(key), form) for key in (name, "ci_low", "ci_high"))
-    return value if ABSENT in (value, low, high) else f"{value} [{low}, {high}]"
+    return f"{value} [{low}, {high}]" if value != ABSENT and has_interval(group) else value
 
 
 def fit_range(fit: Group) -> str:
