@@ -205,6 +205,7 @@ def test_many_components_and_a_diverged_output_are_drawn(task):
 def test_nodes_that_do_not_move_are_blank(single):
     with h5py.File(shutil.copy(single, "still.h5"), "r+") as file:
         file["tasks/lorenz/example/states"][...] *= 1e-7
+        del file["tasks/lorenz/example/checksums"]
     still = result.Point(root_of("still.h5").h5).tasks["lorenz"]
     axes = correlations.matrix(still).figure.axes[0]
     assert axes.images[0].get_array().mask.all() and axes.texts[0].get_text() == "No node moves"

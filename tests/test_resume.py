@@ -43,10 +43,9 @@ def test_killed_at_random_moments(uninterrupted):
     for run, ranks in enumerate([3, 1, 5, 2, 4, 3, 2], start=1):
         with started(arguments(**LONG), ranks) as job:
             writing = run > 4
-            # The manifest passes through a partial file too, but only the result's is this large.
-            while writing and wait_for(job, JOURNALS, "partial-*"):
-                if any(os.path.getsize(p) > 1e5 for p in JOURNALS.glob("partial-*") if p.exists()):
-                    break
+            if writing:
+                wait_for(job, JOURNALS, "draft-*")
+                time.sleep(chance.uniform(0, 0.01))
             if not writing and wait_for(job, JOURNALS, f"run{run}-*.journal"):
                 time.sleep(chance.uniform(0, 0.02))
             signal_all(job, signal.SIGKILL)
@@ -207,7 +206,7 @@ def small_disk(tmp_path):
         ["unshare", "-rm", "sh", "-c", script], stdin=subprocess.PIPE, stdout=subprocess.PIPE
     ) as holder:
         if not holder.stdout.readline():
-            pytest.skip("cannot mount a small disk here")
+            pytest.skip("no privilege to mount a small disk")
         yield Path(f"/proc/{holder.pid}/cwd/disk")
 
 
@@ -217,9 +216,9 @@ def test_too_little_disk_is_found_first(small_disk):
     assert not list(small_disk.iterdir())
 
 
-@pytest.mark.parametrize(("room", "fails_at"), [(0, "run1-"), (1_100_000, "networks/")])
-def test_a_disk_that_fills_up(uninterrupted, small_disk, room, fails_at):
-    """With no room the journals fail; with some, the result does."""
+@pytest.mark.parametrize("room", [0, 1_100_000])
+def test_a_disk_that_fills_up(uninterrupted, small_disk, room):
+    """With no room the journals fail; with some, the result does, in any of its datasets."""
     output = small_disk / "out.h5"
     with started(arguments(output=output, **LONG), ranks=4) as job:
         assert wait_for(job, f"{output}.journal", "*.journal")
@@ -230,7 +229,7 @@ def test_a_disk_that_fills_up(uninterrupted, small_disk, room, fails_at):
     assert job.returncode == 1
     failures = [line for line in errors.splitlines() if "cannot write" in line]
     assert all("No space left" in line or "disk full" in line for line in failures), errors
-    assert any(fails_at in line for line in failures), errors
+    assert failures and any("run1-" in line for line in failures) == (room == 0), errors
     assert not output.exists()
     (small_disk / "ballast").unlink()
     again = computed(study(output=output, ranks=3, **LONG))

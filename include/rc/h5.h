@@ -1,4 +1,4 @@
-/* HDF5 calls that return a status with a message, and check shapes before they read. */
+/* HDF5 calls that return a status with a message, and check shapes and checksums as they read. */
 #pragma once
 
 #include <hdf5.h>
@@ -26,8 +26,10 @@ size_t rc_shape_size(rc_shape shape);
 bool rc_h5_is_hdf5(const char *path);
 rc_status rc_h5_open(const char *path, hid_t *file);
 rc_status rc_h5_create(const char *path, hid_t *file);
+rc_status rc_h5_reopen(const char *path, hid_t *file); /* to write more */
 rc_status rc_h5_close(hid_t *file);
 
+/* What is damaged exists, so that reading it fails. Likewise for rc_h5_has. */
 bool rc_h5_exists(hid_t parent, const char *path);
 /* Opens a group or a dataset. */
 rc_status rc_h5_open_object(hid_t parent, const char *path, hid_t *object);
@@ -44,7 +46,6 @@ typedef struct {
   const char *units, *description;
 } rc_dataset;
 
-/* Makes a contiguous dataset. With `values` NULL it only reserves the space. */
 rc_status rc_h5_write(hid_t parent, rc_dataset dataset, const void *values);
 rc_status rc_h5_write_text(hid_t parent, const char *name, const char *description,
                            const char *text);
@@ -68,7 +69,6 @@ typedef struct {
 } rc_slab;
 
 rc_status rc_h5_read_slab(hid_t parent, rc_slab slab, void *values);
-rc_status rc_h5_write_slab(hid_t parent, rc_slab slab, const void *values);
 
 /* Scalar attributes. */
 bool rc_h5_has(hid_t object, const char *name);

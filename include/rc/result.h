@@ -17,6 +17,9 @@ typedef struct {
 rc_status rc_result_open(const char *path, rc_result *result);
 void rc_result_release(rc_result *result);
 
+/* The disk that an unfinished result in this folder of journals has taken already. */
+double rc_result_draft_bytes(const char *folder);
+
 typedef struct {
   char text[512];
 } rc_result_path;

@@ -1,121 +1,201 @@
-/* From the journals to the result file, on all ranks. */
+/* From the journals to the result file. The fits and the filling are jobs for the farm: a ticket is
+ * (0, fit) or (point, piece). Each pass skips what the ledger shows to be done. */
 #include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
+#include "rc/clock.h"
 #include "rc/ensemble.h"
-#include "store/result_write.h"
+#include "store/draft.h"
 
 typedef struct {
   rc_world *world;
-  const rc_plan *plan;
-  const rc_ledger *ledger;
-  const char *path;
-  int turn; /* deals out pieces of work to the groups */
+  rc_ledger *ledger;
+  rc_stop stop;
+  rc_draft draft;
+  rc_journal journal;
+  /* On rank 0, the tickets of this pass. */
+  rc_ticket *tickets;
+  size_t ticket_count, handed_out;
+  /* Of the point that was filled last. */
+  rc_harvest harvest;
+  rc_places places;
+  rc_experiment prepared;
+  /* On the first member of a group: the draft, and the pieces that may not be on disk yet. */
+  int descriptor, unsaved_count;
+  rc_ticket unsaved[256];
+  double last_saved;
 } publication;
 
-static bool is_our_turn(publication *self) {
-  return self->turn++ % self->world->group_count == self->world->group_index;
+static void release_publication(publication *self) {
+  rc_draft_release(&self->draft);
+  rc_journal_release(&self->journal);
+  free(self->tickets);
+  rc_harvest_release(&self->harvest);
+  rc_places_release(&self->places);
+  rc_experiment_release(&self->prepared);
+  if (self->descriptor > 0) close(self->descriptor);
 }
 
-/* Rank 0 gets `recalls` digests for each point. */
-static rc_status digest_points(publication *self, int recalls, rc_digest *digests) {
-  const size_t point_bytes = recalls * sizeof *digests;
-  for (int point = 0; point < self->plan->point_count; point++) {
-    if (!is_our_turn(self)) continue;
-    RC_SCOPED(rc_harvest_release) rc_harvest harvest;
-    RC_TRY(rc_harvest_create(self->plan, self->ledger, point, &harvest));
-    RC_TRY(rc_digest_point(&harvest, self->world->group, digests + (size_t)point * recalls));
-  }
-  if (self->world->group->member > 0) memset(digests, 0, self->plan->point_count * point_bytes);
-  rc_world_reduce(self->world, digests, (int)(self->plan->point_count * point_bytes), MPI_BYTE,
-                  MPI_BOR);
+static rc_status scan_again(rc_world *world, rc_ledger *ledger) {
+  const rc_ledger old = *ledger;
+  return rc_world_scan_ledger(world, old.folder, *old.result ? old.result : NULL, ledger);
+}
+
+static rc_status save(publication *self) {
+  RC_REQUIRE(self->unsaved_count == 0 || fdatasync(self->descriptor) == 0, RC_FAILED,
+             "cannot write the result in %s: %s", self->ledger->folder, strerror(errno));
+  for (const rc_ticket *piece = self->unsaved; piece < self->unsaved + self->unsaved_count; piece++)
+    RC_TRY(rc_journal_append(&self->journal, rc_draft_piece_key(&self->draft, piece->batch),
+                             piece->number, 0, "", 0));
+  self->unsaved_count = 0;
+  if (self->journal.descriptor > 0) RC_TRY(rc_journal_sync(&self->journal));
+  self->last_saved = rc_clock_now();
   return RC_OK;
 }
 
-/* Each rank sums its share of the replicas' histograms, and a reduction gives rank 0 the whole. */
-static rc_status sum_histograms(const rc_world *world, const rc_harvest *harvest,
-                                int64_t **totals) {
-  const int recalls = rc_recall_count(&harvest->experiment.settings),
-            sizes = harvest->experiment.settings.reservoir.nodes + 1;
-  RC_ALLOCATE(*totals, 2 * recalls * sizes);
-  for (int recall = 0; recall < recalls; recall++) {
-    int64_t *trained = *totals + 2 * recall * sizes, *driven = trained + sizes;
-    RC_SCOPED(rc_census_release) rc_census census = {0};
-    for (int replica = world->rank; replica < harvest->replicas; replica += world->size) {
-      RC_TRY(rc_harvest_census(harvest, recall, replica, &census));
-      for (int s = 0; s < sizes; s++) trained[s] += census.trained[s];
-      for (int s = 0; census.driven && s < sizes; s++) driven[s] += census.driven[s];
-    }
-  }
-  rc_world_reduce(world, *totals, 2 * recalls * sizes, MPI_INT64_T, MPI_SUM);
+/* Waiting for the disk after each small piece would take longer than the piece. */
+static rc_status save_now_and_then(publication *self) {
+  return self->unsaved_count == RC_COUNT(self->unsaved) || rc_clock_now() > self->last_saved + 0.1
+             ? save(self)
+             : RC_OK;
+}
+
+static rc_status add_missing(publication *self, uint64_t key, int batch, int count) {
+  if (self->world->rank > 0) return RC_OK;
+  RC_RESIZE(self->tickets, self->ticket_count + count);
+  for (int number = 0; number < count; number++)
+    if (!rc_ledger_find(self->ledger, key, number))
+      self->tickets[self->ticket_count++] = (rc_ticket){batch, number};
   return RC_OK;
 }
 
-static rc_status lay_out(publication *self) {
-  const rc_plan *plan = self->plan;
-  const bool writes = self->world->rank == 0;
-  RC_SCOPED(rc_experiment_release) rc_experiment prepared = {0};
-  RC_AUTO rc_digest *digests = NULL;
-  RC_TRY(rc_plan_describe(plan, 0, &prepared));
-  const int recalls = rc_recall_count(&prepared.settings);
-  RC_ALLOCATE(digests, (size_t)plan->point_count * recalls);
-  RC_TRY(digest_points(self, recalls, digests));
-
-  hid_t file = 0; /* not closed after a failure, which HDF5 may not survive */
-  if (writes) RC_TRY(rc_h5_create(self->path, &file));
-  if (writes) RC_TRY(rc_lay_out_root(file, plan, self->ledger, self->world->size));
-  for (int point = 0; point < plan->point_count; point++) {
-    RC_SCOPED(rc_harvest_release) rc_harvest harvest;
-    RC_AUTO int64_t *totals = NULL;
-    RC_TRY(rc_harvest_create(plan, self->ledger, point, &harvest));
-    RC_TRY(sum_histograms(self->world, &harvest, &totals));
-    if (writes)
-      RC_TRY(
-          rc_lay_out_point(file, &harvest, &prepared, digests + (size_t)point * recalls, totals));
-  }
-  if (writes) RC_TRY(rc_lay_out_scaling(file, plan, self->ledger));
-  return writes ? rc_h5_close(&file) : RC_OK;
-}
-
-static rc_status fill_points(publication *self, rc_filler *filler) {
-  for (int point = 0; point < self->plan->point_count; point++) {
-    RC_SCOPED(rc_harvest_release) rc_harvest harvest;
-    RC_TRY(rc_harvest_create(self->plan, self->ledger, point, &harvest));
-    self->turn = point; /* or two groups would take turns at examples and networks, unequally */
-    if (harvest.attempts > 0 && is_our_turn(self))
-      RC_TRY(rc_fill_example(filler, &harvest, self->world->group));
-    for (int replica = 0; replica < harvest.networks; replica++)
-      if (is_our_turn(self)) RC_TRY(rc_fill_network(filler, &harvest, replica, self->world->group));
-  }
+static rc_status next_ticket(void *context, int ahead, rc_ticket *ticket, bool *found) {
+  publication *self = context;
+  *found = self->handed_out + ahead < self->ticket_count;
+  if (*found) *ticket = self->tickets[self->handed_out++];
   return RC_OK;
 }
 
-/* Only independent writes of raw data: collective ones hide a full disk. */
-static rc_status fill(publication *self, rc_filler *filler) {
-  rc_world *world = self->world;
-  RC_H5 hid_t access = H5Pcreate(H5P_FILE_ACCESS);
-  H5Pset_fapl_mpio(access, world->all, MPI_INFO_NULL);
-  filler->file = H5Fopen(self->path, H5F_ACC_RDWR, access);
-  RC_REQUIRE(filler->file >= 0, RC_FAILED, "cannot open %s through MPI-IO: %s", self->path,
-             strerror(errno));
-  RC_TRY(fill_points(self, filler));
-  RC_TRY(rc_fill_resume(filler, self->plan, self->ledger, world->rank, world->size));
-  RC_TRY(
-      rc_world_agree(world, RC_OK)); /* the early ranks sleep here; in the close they would spin */
-  return rc_h5_close(&filler->file);
+static rc_status ignore_report(void *context, const rc_report *report) {
+  (void)context, (void)report;
+  return RC_OK;
+}
+
+static rc_status run_pass(publication *self, rc_status work(void *, const rc_poll *, rc_report *)) {
+  const rc_status status = rc_farm_run(self->world, &(rc_job){.context = self,
+                                                              .stop = self->stop,
+                                                              .work = work,
+                                                              .next = next_ticket,
+                                                              .receive = ignore_report});
+  if (status != RC_STOPPED) RC_TRY(status);
+  self->ticket_count = self->handed_out = 0;
+  RC_TRY(rc_world_agree(self->world, save(self)));
+  return status;
+}
+
+static rc_status fit(void *context, const rc_poll *poll, rc_report *report) {
+  (void)poll;
+  publication *self = context;
+  RC_TRY(rc_draft_fit(&self->draft, report->ticket.number, self->world->group, &self->journal));
+  return save_now_and_then(self);
+}
+
+static rc_status fill_point(publication *self, rc_ticket piece, const rc_poll *poll) {
+  if (!self->harvest.plan || self->harvest.point != piece.batch) {
+    rc_harvest_release(&self->harvest);
+    RC_TRY(rc_harvest_create(self->draft.plan, self->ledger, piece.batch, &self->harvest));
+    RC_TRY(rc_draft_places(&self->draft, &self->harvest, &self->places));
+  }
+  const rc_filling filling = {self->descriptor, self->world->group, &self->harvest, &self->places};
+  return piece.number == 0 ? rc_fill_example(&filling, &self->prepared, poll)
+                           : rc_fill_network(&filling, piece.number - 1);
+}
+
+static rc_status fill(void *context, const rc_poll *poll, rc_report *report) {
+  publication *self = context;
+  const rc_draft *draft = &self->draft;
+  const bool writes = self->world->group->member == 0,
+             of_point = report->ticket.batch < draft->plan->point_count;
+  if (writes && self->descriptor <= 0) {
+    char path[PATH_MAX];
+    rc_draft_path(draft, path);
+    self->descriptor = open(path, O_WRONLY | O_CLOEXEC);
+    RC_REQUIRE(self->descriptor >= 0, RC_FAILED, "cannot write %s: %s", path, strerror(errno));
+  }
+  if (of_point) RC_TRY(fill_point(self, report->ticket, poll));
+  if (!writes) return RC_OK;
+  if (!of_point)
+    RC_TRY(rc_fill_resume(self->descriptor, draft->state.resume_offset, self->ledger,
+                          &draft->records, report->ticket.number));
+  self->unsaved[self->unsaved_count++] = report->ticket;
+  return save_now_and_then(self);
+}
+
+/* A parallel file system fixes a file's stripes as the file is made, and MPI-IO knows how to ask.
+ */
+static rc_status ask_for_stripes(const rc_plan *plan, const char *path) {
+  rc_needs needs;
+  RC_TRY(rc_plan_needs(plan, 1, &needs));
+  if (needs.result_bytes < 1e9) return RC_OK;
+  char stripes[16];
+  snprintf(stripes, sizeof stripes, "%.0f", RC_MIN(needs.result_bytes / 0.5e9, 32));
+  MPI_Info hints;
+  MPI_File file;
+  MPI_Info_create(&hints);
+  MPI_Info_set(hints, "striping_factor", stripes);
+  MPI_Info_set(hints, "striping_unit", "4194304");
+  if (MPI_File_open(MPI_COMM_SELF, path, MPI_MODE_CREATE | MPI_MODE_WRONLY, hints, &file) ==
+      MPI_SUCCESS)
+    MPI_File_close(&file);
+  MPI_Info_free(&hints);
+  return RC_OK;
+}
+
+static rc_status poll_stop(void *context) {
+  RC_REQUIRE(!rc_stop_has_come(context), RC_STOPPED,
+             "stopped early, with all finished work saved; the same command resumes");
+  return RC_OK;
+}
+
+static rc_status lay_out(publication *self, const char *scratch) {
+  rc_draft *draft = &self->draft;
+  rc_draft_find(draft);
+  if (draft->state.steps == 0) RC_TRY(ask_for_stripes(draft->plan, scratch));
+  return rc_draft_lay_out(draft, scratch, self->world->size, &(rc_poll){poll_stop, &self->stop},
+                          &self->journal);
+}
+
+static rc_status commit(const rc_draft *draft, rc_output *output) {
+  RC_TRY(rc_draft_finish(draft, output->temporary));
+  return rc_output_commit(output);
 }
 
 rc_status rc_ensemble_publish(rc_world *world, const rc_plan *plan, rc_ledger *ledger, rc_stop stop,
                               rc_output *output) {
-  (void)stop;
-  const rc_ledger old = *ledger;
-  RC_TRY(rc_world_scan_ledger(world, old.folder, *old.result ? old.result : NULL, ledger));
-  publication self = {.world = world, .plan = plan, .ledger = ledger, .path = output->temporary};
-  RC_SCOPED(rc_filler_release) rc_filler filler = {0};
-  RC_TRY(lay_out(&self));
-  RC_TRY(rc_world_agree(world, RC_OK));
-  RC_TRY(fill(&self, &filler));
-  RC_TRY(rc_world_agree(world, RC_OK));
-  RC_TRY(rc_world_agree(world, filler.count > 0 ? rc_filler_verify(&filler, self.path) : RC_OK));
-  return rc_world_agree(world, world->rank == 0 ? rc_output_commit(output) : RC_OK);
+  const bool first = world->rank == 0;
+  RC_TRY(scan_again(world, ledger));
+  RC_SCOPED(release_publication)
+  publication self = {.world = world,
+                      .ledger = ledger,
+                      .stop = stop,
+                      .journal =
+                          rc_journal_named(ledger->folder, ledger->last_run + 1, world->rank)};
+  rc_draft *draft = &self.draft;
+  RC_TRY(rc_world_agree(world, rc_draft_begin(plan, ledger, draft)));
+  RC_TRY(add_missing(&self, draft->key, 0, plan->point_count + rc_scaled_tasks(plan)));
+  RC_TRY(run_pass(&self, fit));
+
+  RC_TRY(scan_again(world, ledger));
+  RC_TRY(rc_world_agree(world, first ? lay_out(&self, output->temporary) : RC_OK));
+  rc_broadcast(world->all, &draft->state, sizeof draft->state);
+
+  RC_TRY(scan_again(world, ledger));
+  for (int point = 0; point <= plan->point_count; point++)
+    RC_TRY(
+        add_missing(&self, rc_draft_piece_key(draft, point), point, rc_draft_pieces(draft, point)));
+  RC_TRY(run_pass(&self, fill));
+  return rc_world_agree(world, first ? commit(draft, output) : RC_OK);
 }

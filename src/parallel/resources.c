@@ -7,6 +7,7 @@
 
 #include "rc/ensemble.h"
 #include "rc/memory.h"
+#include "rc/result.h"
 
 /* What `format` reads from the first line that it fits; infinite if none does. */
 static double number_in_file(const char *path, const char *format) {
@@ -151,7 +152,8 @@ rc_status rc_ensemble_check_disk(const rc_plan *plan, const rc_ledger *ledger) {
   RC_TRY(rc_plan_needs(plan, 1, &needs));
   double journalled = 0;
   for (size_t i = 0; i < ledger->count; i++) journalled += (double)ledger->entries[i].header.bytes;
-  const double needed = needs.result_bytes + fmax(0, needs.journal_bytes - journalled);
+  const double needed = fmax(0, needs.result_bytes - rc_result_draft_bytes(ledger->folder)) +
+                        fmax(0, needs.journal_bytes - journalled);
   struct statvfs disk;
   if (statvfs(ledger->folder, &disk) != 0) return RC_OK;
   const double available = (double)disk.f_bavail * (double)disk.f_frsize;

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "rc/h5.h"
+#include "store/h5_parts.h"
 
 size_t rc_shape_size(rc_shape shape) {
   size_t size = 1;
@@ -24,27 +24,47 @@ static hid_t text_type(size_t bytes) {
   return type;
 }
 
-rc_status rc_h5_write(hid_t parent, rc_dataset dataset, const void *values) {
-  RC_H5 hid_t space = space_of(dataset.shape);
-  RC_H5 hid_t creation = H5Pcreate(H5P_DATASET_CREATE);
+rc_status rc_h5_create_dataset(hid_t parent, rc_dataset dataset, hid_t creation, hid_t *made) {
+  RC_H5 hid_t space = space_of(dataset.shape), access = H5Pcreate(H5P_DATASET_ACCESS);
   H5Pset_obj_track_times(creation, false);
-  H5Pset_alloc_time(creation, H5D_ALLOC_TIME_EARLY);
-  H5Pset_fill_time(creation, H5D_FILL_TIME_NEVER);
-  RC_H5 hid_t made =
-      H5Dcreate2(parent, dataset.name, dataset.type, space, H5P_DEFAULT, creation, H5P_DEFAULT);
-  RC_REQUIRE(made >= 0, RC_FAILED, "cannot create the dataset '%s'", dataset.name);
-  if (values && rc_shape_size(dataset.shape) > 0)
-    RC_REQUIRE(H5Dwrite(made, dataset.type, H5S_ALL, H5S_ALL, H5P_DEFAULT, values) >= 0 &&
-                   H5Dflush(made) >= 0,
-               RC_FAILED, "cannot write '%s': %s", dataset.name, strerror(errno));
-  RC_TRY(rc_h5_set_text(made, "description", dataset.description));
-  return rc_h5_set_text(made, "units", dataset.units);
+  H5Pset_chunk_cache(access, 0, 0, 1); /* so that a full disk shows in H5Dwrite */
+  *made = H5Dcreate2(parent, dataset.name, dataset.type, space, H5P_DEFAULT, creation, access);
+  RC_REQUIRE(*made >= 0, RC_FAILED, "cannot write '%s': %s", dataset.name, strerror(errno));
+  RC_TRY(rc_h5_set_text(*made, "description", dataset.description));
+  return rc_h5_set_text(*made, "units", dataset.units);
+}
+
+enum { CHUNK_BYTES = 1 << 20, HEADER_BYTES = 60000 };
+
+static void set_checked_chunks(hid_t creation, rc_dataset dataset) {
+  rc_shape chunk = dataset.shape;
+  for (int axis = 0; axis < chunk.rank; axis++) {
+    const size_t chunks = (rc_shape_size(chunk) * H5Tget_size(dataset.type) - 1) / CHUNK_BYTES + 1;
+    chunk.extent[axis] = (chunk.extent[axis] - 1) / chunks + 1;
+    if (chunk.extent[axis] > 1) break;
+  }
+  H5Pset_chunk(creation, chunk.rank, chunk.extent);
+  H5Pset_fletcher32(creation);
+}
+
+rc_status rc_h5_write(hid_t parent, rc_dataset dataset, const void *values) {
+  RC_H5 hid_t creation = H5Pcreate(H5P_DATASET_CREATE), made = 0;
+  const bool empty = rc_shape_size(dataset.shape) == 0;
+  if (dataset.shape.rank == 0) /* it can have no chunks, but its header has a checksum */
+    H5Pset_layout(creation, H5D_COMPACT);
+  else if (!empty)
+    set_checked_chunks(creation, dataset);
+  RC_TRY(rc_h5_create_dataset(parent, dataset, creation, &made));
+  RC_REQUIRE(empty || H5Dwrite(made, dataset.type, H5S_ALL, H5S_ALL, H5P_DEFAULT, values) >= 0,
+             RC_FAILED, "cannot write '%s': %s", dataset.name, strerror(errno));
+  return RC_OK;
 }
 
 rc_status rc_h5_write_text(hid_t parent, const char *name, const char *description,
                            const char *text) {
   RC_H5 hid_t type = text_type(strlen(text) + 1);
-  return rc_h5_write(parent, (rc_dataset){name, type, RC_SCALAR, "text", description}, text);
+  const rc_shape shape = strlen(text) < HEADER_BYTES ? RC_SCALAR : RC_SHAPE(1);
+  return rc_h5_write(parent, (rc_dataset){name, type, shape, "text", description}, text);
 }
 
 static rc_status open_dataset(hid_t parent, const char *name, hid_t *dataset, rc_shape *shape) {
@@ -64,17 +84,36 @@ rc_status rc_h5_shape(hid_t parent, const char *name, rc_shape *shape) {
   return open_dataset(parent, name, &dataset, shape);
 }
 
-rc_status rc_h5_read(hid_t parent, const char *name, hid_t type, rc_shape shape, void *values) {
+rc_status rc_h5_read_slab(hid_t parent, rc_slab slab, void *values) {
   RC_H5 hid_t dataset = 0;
   rc_shape stored;
-  RC_TRY(open_dataset(parent, name, &dataset, &stored));
+  RC_TRY(open_dataset(parent, slab.name, &dataset, &stored));
+  bool inside = stored.rank == slab.count.rank;
+  for (int axis = 0; inside && axis < stored.rank; axis++)
+    inside = slab.start[axis] <= stored.extent[axis] &&
+             slab.count.extent[axis] <= stored.extent[axis] - slab.start[axis];
+  RC_REQUIRE(inside, RC_BAD_INPUT,
+             "the shape of the dataset '%s' does not fit the rest of the file", slab.name);
+  if (rc_shape_size(slab.count) == 0) return RC_OK;
+  RC_H5 hid_t selection = H5Dget_space(dataset), memory = space_of(slab.count);
+  if (stored.rank > 0)
+    H5Sselect_hyperslab(selection, H5S_SELECT_SET, slab.start, NULL, slab.count.extent, NULL);
+  char path[1000] = "/";
+  H5Iget_name(dataset, path, sizeof path);
+  RC_REQUIRE(rc_h5_parts_are_sound(dataset, path, slab.start[0], slab.count.extent[0]),
+             RC_BAD_INPUT, "the dataset '%s' is damaged: it does not match its checksum", path);
+  RC_REQUIRE(H5Dread(dataset, slab.type, memory, selection, H5P_DEFAULT, values) >= 0, RC_BAD_INPUT,
+             "the dataset '%s' is damaged or of the wrong type", path);
+  return RC_OK;
+}
+
+rc_status rc_h5_read(hid_t parent, const char *name, hid_t type, rc_shape shape, void *values) {
+  rc_shape stored;
+  RC_TRY(rc_h5_shape(parent, name, &stored));
   RC_REQUIRE(stored.rank == shape.rank &&
                  !memcmp(stored.extent, shape.extent, shape.rank * sizeof(hsize_t)),
              RC_BAD_INPUT, "the shape of the dataset '%s' does not fit the rest of the file", name);
-  RC_REQUIRE(rc_shape_size(shape) == 0 ||
-                 H5Dread(dataset, type, H5S_ALL, H5S_ALL, H5P_DEFAULT, values) >= 0,
-             RC_BAD_INPUT, "the dataset '%s' is damaged or of the wrong type", name);
-  return RC_OK;
+  return rc_h5_read_slab(parent, (rc_slab){name, type, {0}, shape}, values);
 }
 
 /* A damaged extent must not take the machine's memory. */
@@ -93,42 +132,8 @@ rc_status rc_h5_load(hid_t parent, const char *name, hid_t type, int rank, rc_sh
   return rc_h5_read(parent, name, type, *shape, loaded);
 }
 
-static rc_status select_slab(hid_t parent, rc_slab slab, hid_t *dataset, hid_t *selection) {
-  rc_shape stored;
-  RC_TRY(open_dataset(parent, slab.name, dataset, &stored));
-  bool inside = stored.rank == slab.count.rank;
-  for (int axis = 0; inside && axis < stored.rank; axis++)
-    inside = slab.start[axis] <= stored.extent[axis] &&
-             slab.count.extent[axis] <= stored.extent[axis] - slab.start[axis];
-  RC_REQUIRE(inside, RC_BAD_INPUT,
-             "the shape of the dataset '%s' does not fit the rest of the file", slab.name);
-  *selection = H5Dget_space(*dataset);
-  if (stored.rank > 0)
-    H5Sselect_hyperslab(*selection, H5S_SELECT_SET, slab.start, NULL, slab.count.extent, NULL);
-  return RC_OK;
-}
-
-rc_status rc_h5_read_slab(hid_t parent, rc_slab slab, void *values) {
-  RC_H5 hid_t dataset = 0, selection = 0, memory = space_of(slab.count);
-  RC_TRY(select_slab(parent, slab, &dataset, &selection));
-  RC_REQUIRE(rc_shape_size(slab.count) == 0 ||
-                 H5Dread(dataset, slab.type, memory, selection, H5P_DEFAULT, values) >= 0,
-             RC_BAD_INPUT, "the dataset '%s' is damaged or of the wrong type", slab.name);
-  return RC_OK;
-}
-
-rc_status rc_h5_write_slab(hid_t parent, rc_slab slab, const void *values) {
-  RC_H5 hid_t dataset = 0, selection = 0, memory = space_of(slab.count);
-  RC_TRY(select_slab(parent, slab, &dataset, &selection));
-  /* MPI-IO fails on a short write without setting errno. */
-  RC_REQUIRE(rc_shape_size(slab.count) == 0 ||
-                 H5Dwrite(dataset, slab.type, memory, selection, H5P_DEFAULT, values) >= 0,
-             RC_FAILED, "cannot write '%s'; is the disk full, or the quota used up?", slab.name);
-  return RC_OK;
-}
-
 bool rc_h5_has(hid_t object, const char *name) {
-  return H5Aexists(object, name) > 0;
+  return H5Aexists(object, name) != 0;
 }
 
 static rc_status set_attribute(hid_t object, const char *name, hid_t type, const void *value) {

@@ -19,10 +19,10 @@ void rc_h5_release(hid_t *id) {
 }
 
 /* Files are only ever replaced by renaming, so locks guard nothing; many cluster file systems
- * refuse them. The 1.8 format is the oldest with checksums on all metadata. */
+ * refuse them. The 1.10 format is the oldest with checksums on the index of chunks. */
 static hid_t access_properties(void) {
   const hid_t access = H5Pcreate(H5P_FILE_ACCESS);
-  H5Pset_libver_bounds(access, H5F_LIBVER_V18, H5F_LIBVER_LATEST);
+  H5Pset_libver_bounds(access, H5F_LIBVER_V110, H5F_LIBVER_LATEST);
   H5Pset_file_locking(access, false, true);
   return access;
 }
@@ -44,6 +44,9 @@ static hid_t ordered_and_timeless(hid_t kind) {
   const hid_t creation = H5Pcreate(kind);
   H5Pset_link_creation_order(creation, H5P_CRT_ORDER_TRACKED | H5P_CRT_ORDER_INDEXED);
   H5Pset_obj_track_times(creation, false);
+  /* Within the header: outside it, HDF5 keeps a long attribute without a checksum. */
+  H5Pset_attr_phase_change(creation, 1000, 900);
+  H5Pset_link_phase_change(creation, 32, 24);
   return creation;
 }
 
@@ -55,16 +58,29 @@ rc_status rc_h5_create(const char *path, hid_t *file) {
   return RC_OK;
 }
 
+rc_status rc_h5_reopen(const char *path, hid_t *file) {
+  RC_H5 hid_t properties = access_properties();
+  *file = H5Fopen(path, H5F_ACC_RDWR, properties);
+  RC_REQUIRE(*file >= 0, RC_FAILED, "cannot write %s: %s", path, strerror(errno));
+  return RC_OK;
+}
+
 rc_status rc_h5_close(hid_t *file) {
   /* Flushing first reports a failure even if an object that is still open delays the close. */
   const bool closed = H5Fflush(*file, H5F_SCOPE_LOCAL) >= 0 && H5Fclose(*file) >= 0;
   *file = 0;
-  RC_REQUIRE(closed, RC_FAILED, "cannot finish the HDF5 file: %s", strerror(errno));
+  RC_REQUIRE(closed, RC_FAILED, "cannot write the HDF5 file: %s", strerror(errno));
   return RC_OK;
 }
 
 bool rc_h5_exists(hid_t parent, const char *path) {
-  return H5Oexists_by_name(parent, path, H5P_DEFAULT) > 0;
+  /* HDF5 answers a missing group above as it does damage: with an error. */
+  char above[1024];
+  for (const char *slash = path; *slash && (slash = strchr(slash + 1, '/'));) {
+    snprintf(above, sizeof above, "%.*s", (int)(slash - path), path);
+    if (H5Lexists(parent, above, H5P_DEFAULT) == 0) return false;
+  }
+  return H5Lexists(parent, path, H5P_DEFAULT) != 0;
 }
 
 rc_status rc_h5_open_object(hid_t parent, const char *path, hid_t *object) {

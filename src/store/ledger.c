@@ -68,7 +68,14 @@ static rc_status scan_result(rc_ledger *ledger) {
   RC_REQUIRE(offset < INT64_MAX / 2 && bytes < INT64_MAX / 2, RC_BAD_INPUT,
              "%s was repacked; 'h5repack -f resume:NONE -l resume:CONTI' makes it extendable again",
              ledger->result);
-  return scan_records(ledger, (rc_entry){.offset = (int64_t)offset}, (int64_t)(offset + bytes));
+  const int64_t end = (int64_t)(offset + bytes);
+  RC_TRY(scan_records(ledger, (rc_entry){.offset = (int64_t)offset}, end));
+  const rc_entry *last = ledger->count ? &ledger->entries[ledger->count - 1] : NULL;
+  RC_REQUIRE(last && last->offset + (int64_t)last->header.bytes == end, RC_BAD_INPUT,
+             "%s: the dataset '/resume' is damaged, so the result cannot be extended; choose "
+             "another output with -o",
+             ledger->result);
+  return RC_OK;
 }
 
 static rc_status scan_folder(rc_ledger *ledger) {

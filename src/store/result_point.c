@@ -64,10 +64,13 @@ static rc_status write_scores(hid_t task, const rc_harvest *harvest, rc_score *s
   return RC_OK;
 }
 
-static rc_status write_histograms(hid_t group, int replicas, int sizes, const int32_t *histograms,
-                                  const int64_t *total) {
+static rc_status write_histograms(hid_t group, int replicas, int sizes, const int32_t *histograms) {
   RC_AUTO double *p = NULL;
+  RC_AUTO int64_t *total = NULL;
   RC_ALLOCATE(p, sizes);
+  RC_ALLOCATE(total, sizes);
+  for (size_t replica = 0; replica < (size_t)replicas; replica++)
+    for (int s = 0; s < sizes; s++) total[s] += histograms[replica * sizes + s];
   int64_t clusters = 0;
   for (int s = 0; s < sizes; s++) clusters += total[s];
   for (int s = 0; clusters > 0 && s < sizes; s++) p[s] = (double)total[s] / (double)clusters;
@@ -85,12 +88,11 @@ static rc_status write_histograms(hid_t group, int replicas, int sizes, const in
                      histograms);
 }
 
-static rc_status write_clusters(hid_t task, const rc_harvest *harvest, int recall,
-                                const int64_t *totals) {
+static rc_status write_clusters(hid_t task, const rc_harvest *harvest, int recall) {
   RC_SCOPED(rc_census_table_release) rc_census_table table = {0};
   RC_TRY(rc_harvest_census_table(harvest, recall, &table));
   const int sizes = table.histograms.sizes;
-  RC_TRY(write_histograms(task, harvest->replicas, sizes, table.trained, totals));
+  RC_TRY(write_histograms(task, harvest->replicas, sizes, table.trained));
   RC_TRY(rc_h5_write(task,
                      (rc_dataset){"silent", H5T_NATIVE_INT32, RC_SHAPE(harvest->replicas), "nodes",
                                   "The nodes of each replica that do not move"},
@@ -98,7 +100,7 @@ static rc_status write_clusters(hid_t task, const rc_harvest *harvest, int recal
   if (table.driven) {
     RC_H5 hid_t driven = 0;
     RC_TRY(rc_h5_create_group(task, "driven", &driven));
-    RC_TRY(write_histograms(driven, harvest->replicas, sizes, table.driven, totals + sizes));
+    RC_TRY(write_histograms(driven, harvest->replicas, sizes, table.driven));
   }
   if (!table.spec.spectra || harvest->replicas == 0) return RC_OK;
   RC_TRY(rc_h5_write(task,
@@ -196,7 +198,7 @@ static rc_status open_point(hid_t file, const rc_harvest *harvest, hid_t *point)
 }
 
 rc_status rc_lay_out_point(hid_t file, const rc_harvest *harvest, rc_experiment *prepared,
-                           const rc_digest *digests, const int64_t *totals) {
+                           const rc_digest *digests, rc_places *places) {
   RC_H5 hid_t point = 0, tasks = 0;
   RC_TRY(open_point(file, harvest, &point));
   const rc_status status = rc_plan_prepare(harvest->plan, harvest->point, prepared);
@@ -215,12 +217,11 @@ rc_status rc_lay_out_point(hid_t file, const rc_harvest *harvest, rc_experiment 
     RC_TRY(rc_h5_create_group(point, rc_result_recall_path(settings, recall).text, &task));
     RC_TRY(write_task_attributes(task, harvest, prepared, recall));
     RC_TRY(write_scores(task, harvest, table.scores + recall * harvest->attempts));
-    RC_TRY(write_clusters(task, harvest, recall,
-                          totals + recall * 2 * (settings->reservoir.nodes + 1)));
+    RC_TRY(write_clusters(task, harvest, recall));
     RC_TRY(rc_digest_write(task, &digests[recall]));
   }
   if (!harvest->complete)
     RC_TRY(write_diagnosis(point, harvest, prepared, table.verdicts, digests));
-  RC_TRY(rc_lay_out_example(point, harvest, table.verdicts));
-  return rc_lay_out_networks(point, harvest, table.verdicts);
+  RC_TRY(rc_lay_out_example(point, harvest, table.verdicts, places));
+  return rc_lay_out_networks(point, harvest, table.verdicts, places);
 }

@@ -1,32 +1,31 @@
 /* /resume: the records that the result was made from, in attempt order, as one journal. */
+#include <stdlib.h>
 #include <string.h>
 
 #include "store/result_write.h"
 
-typedef struct {
-  size_t count, bytes;
-  rc_entry *entries;
-} record_list;
-
-static void release_list(record_list *list) {
-  rc_free_at(&list->entries);
-}
+enum { BATCH_BYTES = 8 << 20 };
 
 static size_t bytes_of(const rc_entry *entry) {
   return sizeof entry->header + entry->header.bytes;
 }
 
 static rc_status add_record(const rc_ledger *ledger, uint64_t fingerprint, int number,
-                            record_list *list) {
+                            rc_record_list *list) {
   const rc_entry *entry = rc_ledger_find(ledger, fingerprint, number);
   RC_REQUIRE(entry, RC_FAILED, "a record of attempt %d is missing from %s", number, ledger->folder);
+  if (list->batches == 0 || list->bytes - list->starts[list->batches - 1].offset >= BATCH_BYTES)
+    list->batches++;
   list->entries[list->count++] = *entry;
   list->bytes += bytes_of(entry);
+  list->starts[list->batches] = (struct rc_batch){list->count, list->bytes};
   return RC_OK;
 }
 
-static rc_status list_records(const rc_plan *plan, const rc_ledger *ledger, record_list *list) {
+rc_status rc_record_list_create(const rc_plan *plan, const rc_ledger *ledger,
+                                rc_record_list *list) {
   RC_ALLOCATE(list->entries, ledger->count);
+  RC_ALLOCATE(list->starts, ledger->count + 1);
   for (const rc_family *family = plan->families; family < plan->families + plan->family_count;
        family++) {
     int attempts, accepted;
@@ -41,32 +40,31 @@ static rc_status list_records(const rc_plan *plan, const rc_ledger *ledger, reco
   return RC_OK;
 }
 
-rc_status rc_lay_out_resume(hid_t file, const rc_plan *plan, const rc_ledger *ledger) {
-  RC_SCOPED(release_list) record_list list = {0};
-  RC_TRY(list_records(plan, ledger, &list));
-  return rc_h5_write(file,
-                     (rc_dataset){"resume", H5T_NATIVE_UINT8, RC_SHAPE(list.bytes), "bytes",
-                                  "The finished attempts, from which the result can be extended"},
-                     NULL);
+void rc_record_list_release(rc_record_list *list) {
+  free(list->entries);
+  free(list->starts);
+  *list = (rc_record_list){0};
 }
 
-static rc_status copy_record(rc_filler *filler, const rc_ledger *ledger, const rc_entry *entry,
-                             size_t offset) {
-  RC_AUTO char *record = NULL;
-  RC_ALLOCATE(record, bytes_of(entry));
-  memcpy(record, &entry->header, sizeof entry->header);
-  RC_TRY(rc_ledger_read(ledger, entry, record + sizeof entry->header, entry->header.bytes));
-  return rc_filler_write(filler, "",
-                         (rc_slab){"resume", H5T_NATIVE_UINT8, {offset}, RC_SHAPE(bytes_of(entry))},
-                         record);
+/* The records bring their own checksums. */
+rc_status rc_lay_out_resume(hid_t file, const rc_record_list *list, uint64_t *offset) {
+  return rc_h5_reserve_plain(
+      file,
+      (rc_dataset){"resume", H5T_NATIVE_UINT8, RC_SHAPE(list->bytes), "bytes",
+                   "The finished attempts, from which the result can be extended"},
+      offset);
 }
 
-rc_status rc_fill_resume(rc_filler *filler, const rc_plan *plan, const rc_ledger *ledger, int rank,
-                         int ranks) {
-  RC_SCOPED(release_list) record_list list = {0};
-  RC_TRY(list_records(plan, ledger, &list));
-  for (size_t i = 0, offset = 0; i < list.count; offset += bytes_of(&list.entries[i++]))
-    if (i * ranks / list.count == (size_t)rank)
-      RC_TRY(copy_record(filler, ledger, &list.entries[i], offset));
-  return RC_OK;
+rc_status rc_fill_resume(int descriptor, uint64_t offset, const rc_ledger *ledger,
+                         const rc_record_list *list, int batch) {
+  const struct rc_batch start = list->starts[batch], end = list->starts[batch + 1];
+  RC_AUTO char *records = NULL;
+  RC_ALLOCATE(records, end.offset - start.offset);
+  char *at = records;
+  for (const rc_entry *entry = list->entries + start.entry; entry < list->entries + end.entry;
+       at += bytes_of(entry++)) {
+    memcpy(at, &entry->header, sizeof entry->header);
+    RC_TRY(rc_ledger_read(ledger, entry, at + sizeof entry->header, entry->header.bytes));
+  }
+  return rc_write_at(descriptor, "resume", offset + start.offset, records, at - records);
 }

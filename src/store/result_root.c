@@ -1,8 +1,7 @@
 /* What a result holds beside its points. */
-#include <cblas.h>
 #include <string.h>
 
-#include "rc/analysis_file.h"
+#include "rc/blas.h"
 #include "rc/kernel.h"
 #include "rc/manifest.h"
 #include "rc/measurements_file.h"
@@ -13,10 +12,9 @@ rc_status rc_lay_out_root(hid_t file, const rc_plan *plan, const rc_ledger *ledg
   RC_TRY(rc_kernel_name(&kernel));
   RC_TRY(rc_manifest_write(file, plan));
   RC_TRY(rc_h5_set_text(file, "kernel", kernel));
-  RC_TRY(rc_h5_set_text(file, "blas_core", openblas_get_corename()));
+  RC_TRY(rc_h5_set_text(file, "blas_core", rc_blas_core()));
   RC_TRY(rc_h5_set_integer(file, "ranks", ranks));
   RC_TRY(rc_measurements_write(file, plan->measurements));
-  RC_TRY(rc_lay_out_resume(file, plan, ledger));
   if (!rc_plan_is_sweep(plan)) return RC_OK;
 
   bool complete = true;
@@ -44,8 +42,8 @@ static void release_ensembles(ensembles *all) {
     rc_census_table_release(&all->tables[point]);
 }
 
-static rc_status write_scaling(hid_t file, const rc_plan *plan, const rc_ledger *ledger,
-                               const rc_settings *settings, int task) {
+rc_status rc_fit_scaling(const rc_plan *plan, const rc_ledger *ledger, int task,
+                         rc_size_scaling *scaling) {
   RC_SCOPED(release_ensembles) ensembles all = {0};
   rc_ensemble_histograms histograms[RC_SCALING_POINTS];
   for (int point = 0; point < plan->point_count; point++) {
@@ -54,20 +52,18 @@ static rc_status write_scaling(hid_t file, const rc_plan *plan, const rc_ledger 
     RC_TRY(rc_harvest_census_table(&harvest, task, &all.tables[point]));
     histograms[point] = all.tables[point].histograms;
   }
-  rc_size_scaling scaling;
-  RC_TRY(rc_analyse_scaling(histograms, plan->point_count, settings->tasks[task].fit_range,
-                            settings->fit.resamples, settings->protocol.seed, &scaling));
-  return rc_scaling_write(file, settings->tasks[task].name, &scaling);
+  rc_settings settings;
+  rc_study_point(plan->study, 0, &settings);
+  return rc_analyse_scaling(histograms, plan->point_count, settings.tasks[task].fit_range,
+                            settings.fit.resamples, settings.protocol.seed, scaling);
 }
 
-rc_status rc_lay_out_scaling(hid_t file, const rc_plan *plan, const rc_ledger *ledger) {
+int rc_scaled_tasks(const rc_plan *plan) {
   if (rc_study_axis_count(plan->study) != 1 ||
       strcmp(rc_study_axis_key(plan->study, 0), "reservoir.nodes") != 0 ||
       plan->point_count > RC_SCALING_POINTS)
-    return RC_OK;
+    return 0;
   rc_settings settings;
   rc_study_point(plan->study, 0, &settings);
-  for (int task = 0; task < settings.task_count; task++)
-    RC_TRY(write_scaling(file, plan, ledger, &settings, task));
-  return RC_OK;
+  return settings.task_count;
 }

@@ -1,42 +1,68 @@
-/* Writing a result takes two passes. One rank lays the file out, with all that is small; then all
- * ranks fill the large datasets, whose space is reserved, with independent writes. */
+/* Writing a result takes three passes. The groups fit the points; one rank lays the file out, with
+ * all that is small; then the groups fill the large datasets, whose space is reserved. */
 #pragma once
 
 #include "rc/digest.h"
 #include "rc/result.h"
+#include "rc/scaling.h"
+#include "store/h5_parts.h"
 
-/* The layout pass. `totals` holds, for each recall, the summed trained and driven histograms. */
+/* /resume: the records that the result is made from, in attempt order. */
+typedef struct {
+  size_t count, bytes;
+  rc_entry *entries;
+  /* They are written in batches, each from one of these up to the next. */
+  int batches;
+  struct rc_batch {
+    size_t entry, offset;
+  } * starts;
+} rc_record_list;
+
+rc_status rc_record_list_create(const rc_plan *plan, const rc_ledger *ledger, rc_record_list *list);
+void rc_record_list_release(rc_record_list *list);
+
+/* The tasks that get a finite-size scaling: all or none. */
+int rc_scaled_tasks(const rc_plan *plan);
+rc_status rc_fit_scaling(const rc_plan *plan, const rc_ledger *ledger, int task,
+                         rc_size_scaling *scaling);
+
+/* Where the large datasets of one point lie. */
+typedef struct {
+  rc_reserved networks;
+  struct {
+    rc_reserved task, example;
+  } recalls[RC_MAX_RECALLS];
+  int64_t *links_before; /* each network */
+} rc_places;
+
+static inline void rc_places_release(rc_places *places) {
+  rc_free_at(&places->links_before);
+}
+
+/* The layout pass. */
 rc_status rc_lay_out_root(hid_t file, const rc_plan *plan, const rc_ledger *ledger, int ranks);
+rc_status rc_lay_out_resume(hid_t file, const rc_record_list *list, uint64_t *offset);
 /* `prepared` is kept from point to point, for its sources. */
 rc_status rc_lay_out_point(hid_t file, const rc_harvest *harvest, rc_experiment *prepared,
-                           const rc_digest *digests, const int64_t *totals);
-rc_status rc_lay_out_scaling(hid_t file, const rc_plan *plan, const rc_ledger *ledger);
-rc_status rc_lay_out_networks(hid_t point, const rc_harvest *harvest, const rc_verdict *verdicts);
-rc_status rc_lay_out_example(hid_t point, const rc_harvest *harvest, const rc_verdict *verdicts);
-rc_status rc_lay_out_resume(hid_t file, const rc_plan *plan, const rc_ledger *ledger);
+                           const rc_digest *digests, rc_places *places);
+rc_status rc_lay_out_networks(hid_t point, const rc_harvest *harvest, const rc_verdict *verdicts,
+                              rc_places *places);
+rc_status rc_lay_out_example(hid_t point, const rc_harvest *harvest, const rc_verdict *verdicts,
+                             rc_places *places);
 
-/* Remembers a checksum of each write, to compare with what the closed file holds. */
+/* Copies what users added to one point of an earlier result; with `point` -1, to the rest of it. */
+rc_status rc_carry_over(const rc_result *old, int point, const rc_plan *plan, hid_t file);
+
+/* The filling pass. Collective over the group, whose first member writes to `descriptor`. */
 typedef struct {
-  hid_t file;
-  size_t count, capacity;
-  struct rc_written {
-    rc_slab slab; /* owns its name */
-    uint32_t checksum;
-  } * written;
-} rc_filler;
+  int descriptor;
+  const rc_group *group;
+  const rc_harvest *harvest;
+  const rc_places *places;
+} rc_filling;
 
-/* slab.name is within the group at the path `group`. */
-rc_status rc_filler_write(rc_filler *filler, const char *group, rc_slab slab, const void *values);
-rc_status rc_filler_verify(const rc_filler *filler, const char *path);
-/* Leaves the file alone. */
-void rc_filler_release(rc_filler *filler);
-
-/* The filling pass. The first two are collective over the group. */
-rc_status rc_fill_network(rc_filler *filler, const rc_harvest *harvest, int replica,
-                          const rc_group *group);
-rc_status rc_fill_example(rc_filler *filler, const rc_harvest *harvest, const rc_group *group);
-rc_status rc_fill_resume(rc_filler *filler, const rc_plan *plan, const rc_ledger *ledger, int rank,
-                         int ranks);
-
-/* The full path of a recall's group. */
-rc_result_path rc_harvest_recall_path(const rc_harvest *harvest, int recall);
+rc_status rc_fill_network(const rc_filling *filling, int replica);
+rc_status rc_fill_example(const rc_filling *filling, rc_experiment *prepared, const rc_poll *poll);
+/* Not collective. */
+rc_status rc_fill_resume(int descriptor, uint64_t offset, const rc_ledger *ledger,
+                         const rc_record_list *list, int batch);

@@ -86,14 +86,13 @@ static double stored_point_bytes(const rc_experiment *experiment) {
   return bytes;
 }
 
-/* Folding holds a matrix, a panel of its rows, and the modulations of those rows or of all. */
+/* Folding holds a member's share of the matrix or of its modulations, and a band of the whole. */
 static double folding_bytes(const rc_experiment *experiment, int group_size) {
   const rc_matrix_spec matrix =
       rc_network_spec_of(&experiment->settings, experiment->dimension, 0).matrix;
-  const size_t panel = rc_weight_bytes(&matrix) * rc_panel_rows(&matrix) * matrix.nodes;
-  const size_t modulations =
-      rc_taps_are_smaller(&matrix) ? rc_taps_bytes(&matrix) / group_size : panel;
-  return (double)(rc_matrix_bytes(&matrix, group_size) + panel + modulations);
+  const size_t band = rc_weight_bytes(&matrix) * rc_panel_rows(&matrix) * matrix.nodes,
+               modulations = RC_MIN(rc_cyclic_bytes(&matrix), rc_taps_bytes(&matrix)) / group_size;
+  return (double)(RC_MAX(rc_matrix_bytes(&matrix, group_size), modulations) + band);
 }
 
 rc_status rc_plan_needs(const rc_plan *plan, int group_size, rc_needs *needs) {

@@ -1,5 +1,6 @@
 """HDF5 groups as plain values. Nothing is read before it is asked for."""
 
+import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cached_property
@@ -16,6 +17,49 @@ Array = NDArray[Any]
 FORMAT_VERSION = 1
 
 
+@contextmanager
+def naming(path: str) -> Iterator[None]:
+    """HDF5's own words for a failed checksum do not say where it failed."""
+    try:
+        yield
+    except (OSError, RuntimeError, KeyError) as error:
+        raise ValueError(f"{path} does not match its checksum") from error
+
+
+class Dataset:
+    """HDF5 checks most datasets itself; this checks the parts of those that ranks filled."""
+
+    def __init__(self, dataset: h5py.Dataset) -> None:
+        self.h5, self.shape, self.size = dataset, dataset.shape, dataset.size
+        self.parts: Array = np.empty((0, 3), np.uint64)
+        self.sound: set[int] | None = None
+        if "checksum_column" in dataset.attrs and "checksums" in dataset.parent:
+            self.parts = dataset.parent["checksums"][:, dataset.attrs["checksum_column"]]
+            self.sound = set()
+
+    def __len__(self) -> int:
+        return len(self.h5)
+
+    def check(self, rows: range, sound: set[int]) -> None:
+        row = rows.start
+        while row < rows.stop:
+            (holders,) = np.nonzero((self.parts[:, 0] <= row) & (row < self.parts[:, 1]))
+            if len(holders) != 1:
+                raise KeyError(row)
+            first, row, crc = map(int, self.parts[holders[0]])
+            if first not in sound and zlib.crc32(self.h5[first:row]) != crc:
+                raise KeyError(first)
+            sound.add(first)
+
+    def __getitem__(self, part: Any) -> Any:
+        with naming(self.h5.name):
+            if self.sound is not None:
+                index = (*part, slice(None))[0] if isinstance(part, tuple) else part
+                rows = range(len(self))[index]
+                self.check(rows if isinstance(rows, range) else range(rows, rows + 1), self.sound)
+            return self.h5[part]
+
+
 class Group:
     def __init__(self, group: h5py.Group) -> None:
         self.h5 = group
@@ -24,9 +68,12 @@ class Group:
         return name in self.h5
 
     def member(self, name: str) -> Any:
-        if name not in self.h5:
-            raise ValueError(f"{self.h5.name.rstrip('/')}/{name} is missing")
-        return self.h5[name]
+        path = f"{self.h5.name.rstrip('/')}/{name}"
+        with naming(path):
+            if name not in self.h5:
+                raise ValueError(f"{path} is missing")
+            member = self.h5[name]
+            return Dataset(member) if isinstance(member, h5py.Dataset) else member
 
     def group(self, name: str) -> "Group":
         return Group(self.member(name))
@@ -38,7 +85,7 @@ class Group:
         return len(self.member(name))
 
     def document(self, name: str) -> str:
-        return bytes(self.member(name)[()]).decode(errors="replace")
+        return bytes(np.asarray(self.member(name)[()]).item()).decode(errors="replace")
 
     @cached_property
     def attributes(self) -> set[str]:
