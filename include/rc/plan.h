@@ -33,6 +33,9 @@ static inline bool rc_plan_is_sweep(const rc_plan *plan) {
   return rc_study_axis_count(plan->study) > 0;
 }
 
+/* The most networks that the result keeps of this point. */
+int rc_plan_networks(const rc_plan *plan, const rc_experiment *experiment);
+
 /* What a study takes if every attempt is accepted. */
 typedef struct {
   double rank_bytes; /* of memory */

@@ -9,6 +9,7 @@
 #include "rc/source.h"
 
 enum { RC_MAX_TASKS = 32, RC_MAX_TASK_NAME = 100 /* bytes */, RC_ALL_NETWORKS = INT32_MAX };
+enum { RC_AUTOMATIC = -1 }; /* a whole number that is given as auto */
 
 typedef struct {
   const char *name;

@@ -30,7 +30,7 @@ rc_status rc_harvest_create(const rc_plan *plan, const rc_ledger *ledger, int po
   const rc_settings *settings = &harvest->experiment.settings;
   RC_TRY(rc_harvest_extent(ledger, harvest->fingerprint, rc_quota_of(settings), &harvest->attempts,
                            &harvest->replicas));
-  harvest->networks = RC_MIN(harvest->replicas, settings->output.networks);
+  harvest->networks = RC_MIN(harvest->replicas, rc_plan_networks(plan, &harvest->experiment));
   harvest->complete = harvest->replicas == settings->ensemble.replicas;
   RC_ALLOCATE(harvest->attempt_of, harvest->replicas);
   for (int attempt = 0, replica = 0; attempt < harvest->attempts; attempt++)

@@ -42,11 +42,12 @@ static rc_status require_as_many(rc_quota old, rc_quota new) {
   return RC_OK;
 }
 
-static bool gives_same_result(rc_settings old, const rc_plan *plan, int point) {
+static bool gives_same_result(rc_settings old, const rc_plan *plan, int point, bool has_enough) {
   rc_settings new;
   rc_study_point(plan->study, point, &new);
   old.parallel.wall_time = new.parallel.wall_time;
   old.search = new.search;
+  if (new.output.networks == RC_AUTOMATIC && has_enough) old.output.networks = RC_AUTOMATIC;
   char unused[1];
   return !rc_settings_differ(&old, &new, RC_AFFECTS_CENSUS, unused, sizeof unused) &&
          !rc_settings_differ(&old, &new, RC_AFFECTS_RUN, unused, sizeof unused);
@@ -65,6 +66,24 @@ static bool could_not_run(const rc_result *old, int point) {
                            H5P_DEFAULT) > 0;
 }
 
+/* How many more networks the old point stores than output.networks = auto gives the new one. */
+static rc_status find_surplus(const rc_result *old, int point, const rc_plan *plan, int new,
+                              int *surplus) {
+  rc_experiment experiment;
+  RC_TRY(rc_plan_describe(plan, new, &experiment));
+  *surplus = 0;
+  if (experiment.settings.output.networks != RC_AUTOMATIC || !rc_h5_exists(old->file, "resume"))
+    return RC_OK;
+  RC_H5 hid_t group = 0;
+  rc_shape replicas;
+  int stored;
+  RC_TRY(rc_h5_open_object(old->file, rc_result_point_path(old->study, point).text, &group));
+  RC_TRY(rc_h5_shape(group, "replicas/attempt", &replicas));
+  RC_TRY(rc_result_network_count(group, &stored));
+  *surplus = stored - RC_MIN((int)replicas.extent[0], rc_plan_networks(plan, &experiment));
+  return RC_OK;
+}
+
 static rc_status compare_points(const rc_result *old, const rc_plan *plan, bool *same) {
   const int points = rc_study_point_count(old->study);
   RC_AUTO uint64_t *fingerprints = NULL;
@@ -72,13 +91,20 @@ static rc_status compare_points(const rc_result *old, const rc_plan *plan, bool 
   RC_TRY(rc_h5_read(old->file, "fingerprints", H5T_NATIVE_UINT64, RC_SHAPE(points), fingerprints));
   *same = have_same_axes(old->study, plan->study);
   int kept = 0;
+  bool drops_networks = false;
   for (int point = 0; point < points; point++) {
     rc_settings settings;
     rc_study_point(old->study, point, &settings);
     int family = 0;
     while (family < plan->family_count && plan->families[family].fingerprint != fingerprints[point])
       family++;
-    *same = *same && plan->family_of[point] == family && gives_same_result(settings, plan, point);
+    *same = *same && plan->family_of[point] == family;
+    int surplus = 0;
+    if (family < plan->family_count && !could_not_run(old, point))
+      RC_TRY(find_surplus(old, point, plan, *same ? point : plan->families[family].first_point,
+                          &surplus));
+    drops_networks |= surplus > 0;
+    *same = *same && gives_same_result(settings, plan, point, surplus >= 0);
     if (could_not_run(old, point)) continue;
     if (family == plan->family_count) return refuse_change(plan, point, &settings);
     RC_TRY(require_as_many(rc_quota_of(&settings), plan->families[family].quota));
@@ -86,6 +112,8 @@ static rc_status compare_points(const rc_result *old, const rc_plan *plan, bool 
   }
   RC_REQUIRE(kept <= plan->point_count, RC_BAD_INPUT, "[sweep] would go from %d points to %d", kept,
              plan->point_count);
+  RC_REQUIRE(*same || !drops_networks, RC_BAD_INPUT,
+             "output.networks = auto would drop stored networks; set it to all, or to a number");
   return RC_OK;
 }
 

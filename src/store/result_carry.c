@@ -16,17 +16,19 @@ typedef struct {
   hid_t file;
   enum { POINT, REST, BOTH } wanted; /* of a root that is a point too */
   place from, to;                    /* without the slash that the root would be */
+  bool gone;                         /* from the new result, so that `to` is under /former */
   rc_status status;
 } walk;
 
 /* The paths of our objects and, after an @, of our attributes, that a new result may lack. */
-#define TASK "@(tasks/*|switch)"
+#define NAME "+([!/@])"
+#define TASK "@(tasks/" NAME "|switch)"
 #define OF_POINT "?(/points/+([0-9]))"
 static const char *const POINT_GROUPS = "/@(attempts|replicas|tasks|switch|networks)";
 static const char *const OPTIONAL[] = {
     "/points?(/+([0-9])|\\@axis_+([0-9]))",
-    "/series?(/*?(/values))",
-    "/scaling?(/*)",
+    "/series?(/" NAME "?(/values))",
+    "/scaling?(/" NAME ")",
     OF_POINT "\\@@(error|diagnosis|acceptance|complete)",
     OF_POINT "/" TASK "/@(eigenvalues|power_spectrum)",
     OF_POINT "/" TASK "/driven?(/@(histogram|p|replica_histograms))",
@@ -52,6 +54,7 @@ static bool is_optional(const walk *at, char separator, const char *name) {
     if (separator == '@' && matches("/points/+([0-9])", at->from.text) &&
         !strcmp(name, rc_study_axis_key(at->old->study, axis)))
       return true;
+  if (separator == '@' && !at->gone) return false;
   return (matches(OF_POINT "/" TASK "/fit?(/*)", at->from.text) &&
           is_figure(rc_analysis_fields, name)) ||
          (matches("/scaling/*", at->from.text) && is_figure(rc_scaling_fields, name));
@@ -119,16 +122,27 @@ static rc_status copy_link(const walk *at, hid_t group, const char *name, const 
 
 static rc_status carry_object(walk at);
 
-/* Our datasets have both attributes, as texts of a fixed length; h5py's are of variable length. */
+static walk as_gone(walk at) {
+  at.gone = true;
+  snprintf(at.to.text, sizeof at.to.text, "/former%.1010s", at.from.text);
+  return at;
+}
+
+/* Unlike h5py's, our groups keep their members' order, and our texts have a fixed length. */
 static bool looks_like_ours(hid_t object) {
-  if (H5Iget_type(object) != H5I_DATASET) return H5Iget_type(object) == H5I_GROUP;
+  if (H5Iget_type(object) == H5I_GROUP) {
+    RC_H5 hid_t creation = H5Gget_create_plist(object);
+    unsigned ordered = 0;
+    H5Pget_link_creation_order(creation, &ordered);
+    return ordered;
+  }
   RC_H5 hid_t units = H5Aopen(object, "units", H5P_DEFAULT), type = H5Aget_type(units);
   return rc_h5_has(object, "description") && type >= 0 && H5Tis_variable_str(type) == 0;
 }
 
 static rc_status carry_member(const walk *at, hid_t group, const char *name,
                               const H5L_info_t *link) {
-  walk inner = {at->old, at->file, BOTH, .status = RC_OK};
+  walk inner = {at->old, at->file, BOTH, .gone = at->gone};
   snprintf(inner.from.text, sizeof inner.from.text, "%.700s/%.300s", at->from.text, name);
   snprintf(inner.to.text, sizeof inner.to.text, "%.700s/%.300s", at->to.text, name);
   const bool is_sweep = rc_study_axis_count(at->old->study) > 0,
@@ -141,9 +155,12 @@ static rc_status carry_member(const walk *at, hid_t group, const char *name,
   RC_H5 hid_t object = 0;
   RC_TRY_IN(rc_h5_open_object(at->old->file, inner.from.text, &object), at->old->path);
   RC_H5 hid_t successor = H5Oopen(at->file, inner.to.text, H5P_DEFAULT);
-  const bool ours =
-      successor >= 0 ? H5Iget_type(successor) == H5Iget_type(object) : is_optional(at, '/', name);
-  return ours && looks_like_ours(object) ? carry_object(inner) : copy_link(at, group, name, link);
+  const bool merges = H5Iget_type(successor) == H5Iget_type(object) &&
+                      (H5Iget_type(object) == H5I_GROUP || looks_like_ours(object));
+  if (merges) return carry_object(inner);
+  if (!is_optional(at, '/', name) || !looks_like_ours(object))
+    return copy_link(at, group, name, link);
+  return carry_object(as_gone(inner));
 }
 
 static herr_t carry_link(hid_t group, const char *name, const H5L_info_t *link, void *data) {
@@ -198,9 +215,7 @@ rc_status rc_carry_over(const rc_result *old, int point, const rc_plan *plan, hi
   RC_TRY_IN(find_successor(old, point, plan, &successor), old->path);
   at.from = place_of(old->study, point);
   at.wanted = *at.from.text ? BOTH : POINT;
-  if (successor >= 0)
-    at.to = place_of(plan->study, successor);
-  else
-    snprintf(at.to.text, sizeof at.to.text, "/former_points/%d", point);
+  if (successor < 0) return carry_object(as_gone(at));
+  at.to = place_of(plan->study, successor);
   return carry_object(at);
 }

@@ -67,15 +67,26 @@ void rc_plan_release(rc_plan *plan) {
 /* Measured: the libraries' share of a rank's memory, and HDF5's share of a point. */
 static const double LIBRARY_BYTES = 35e6, METADATA_BYTES = 50e3;
 
-static double stored_point_bytes(const rc_experiment *experiment) {
+static double network_bytes(const rc_experiment *experiment) {
+  const rc_matrix_spec matrix =
+      rc_network_spec_of(&experiment->settings, experiment->dimension, 0).matrix;
+  return (double)(RC_MIN(rc_cyclic_bytes(&matrix), rc_taps_bytes(&matrix)) +
+                  rc_attempt_bytes(experiment) +
+                  sizeof(double) * matrix.nodes * (experiment->dimension + 1));
+}
+
+int rc_plan_networks(const rc_plan *plan, const rc_experiment *experiment) {
+  const double budget = 2e9, fitting = budget / plan->point_count / network_bytes(experiment);
+  const int asked = experiment->settings.output.networks;
+  return RC_MIN(experiment->settings.ensemble.replicas,
+                asked == RC_AUTOMATIC ? RC_MAX(1, (int)fitting) : asked);
+}
+
+static double stored_point_bytes(const rc_plan *plan, const rc_experiment *experiment) {
   const rc_settings *settings = &experiment->settings;
-  const rc_matrix_spec matrix = rc_network_spec_of(settings, experiment->dimension, 0).matrix;
-  const double nodes = matrix.nodes, replicas = settings->ensemble.replicas,
+  const double nodes = settings->reservoir.nodes, replicas = settings->ensemble.replicas,
                dimension = experiment->dimension;
-  const double network = (double)RC_MIN(rc_cyclic_bytes(&matrix), rc_taps_bytes(&matrix)) +
-                         (double)rc_attempt_bytes(experiment) +
-                         sizeof(double) * nodes * (dimension + 1);
-  double bytes = METADATA_BYTES + RC_MIN(replicas, settings->output.networks) * network;
+  double bytes = METADATA_BYTES + rc_plan_networks(plan, experiment) * network_bytes(experiment);
   for (int recall = 0; recall < rc_recall_count(settings); recall++) {
     const rc_census_spec census = rc_census_spec_of(experiment, 0, recall);
     bytes += (replicas + 3) * (double)rc_census_bytes(&census);
@@ -106,7 +117,7 @@ rc_status rc_plan_needs(const rc_plan *plan, int group_size, rc_needs *needs) {
     const rc_family *family = &plan->families[plan->family_of[point]];
     rc_experiment experiment;
     RC_TRY(rc_plan_describe(plan, point, &experiment));
-    needs->result_bytes += stored_point_bytes(&experiment);
+    needs->result_bytes += stored_point_bytes(plan, &experiment);
     if (point != family->first_point) continue;
     const double replica =
         (double)rc_replica_bytes(&experiment, family->census_count, family->censuses, group_size);

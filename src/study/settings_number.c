@@ -29,6 +29,7 @@ char *rc_setting_accepts(const rc_setting *setting, char text[RC_KEY_TEXT]) {
   for (int i = 0; setting->type == RC_TYPE_CHOICE && setting->choices[i]; i++)
     rc_append(text, RC_KEY_TEXT, setting->choices[i + 1] ? ", " : " or ", "%s",
               setting->choices[i]);
+  if (setting->automatic) rc_append(text, RC_KEY_TEXT, ", ", "auto");
   if (setting->word) rc_append(text, RC_KEY_TEXT, ", or ", "%s", setting->word);
   return text;
 }

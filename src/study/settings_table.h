@@ -31,6 +31,7 @@ typedef struct {
   bool above_low;   /* `low` itself is out of range */
   const char *word; /* may be written instead of a number, and stands for `word_value` */
   double word_value;
+  bool automatic; /* likewise "auto", for RC_AUTOMATIC */
   const char *choices[4];
   const char *search; /* the default range of a search */
 } rc_setting;

@@ -19,6 +19,9 @@ static void print_ensemble(const rc_point_summary *summary) {
   if (summary->networks > 0)
     printf("  %d stored as delay equations, with dde_error at most %.1e\n", summary->networks,
            summary->dde_error);
+  if (summary->networks < summary->replicas)
+    printf("  To store the other %d, without training, run again with --set output.networks=all.\n",
+           summary->replicas - summary->networks);
   if (summary->ridge > summary->settings.training.ridge)
     printf("  training.ridge is below the rounding error of the regression, and was raised to at "
            "most %.1e.\n",
