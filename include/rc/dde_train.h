@@ -82,11 +82,20 @@ typedef struct {
 
 void rc_dde_history_release(rc_dde_history *history);
 
+/* Keeps the whole state of a training, as bytes, so that it can go on later to the same bits. */
+typedef struct {
+  void *context;
+  /* Leaves `state` alone if there is none to go on from. */
+  rc_status (*restore)(void *context, void *state, size_t bytes);
+  bool (*is_due)(void *context); /* asked after each update */
+  rc_status (*save)(void *context, const void *state, size_t bytes);
+} rc_dde_keeper;
+
 /* `progress`, unless NULL, is called after each epoch. The network takes inputs as they are in
  * `examples`: their standardisation ends up in its input weights. */
 rc_status rc_dde_train(const rc_dde_recipe *recipe, const rc_examples *examples,
-                       void (*progress)(const rc_dde_epoch *epoch), rc_dde_network *network,
-                       rc_dde_history *history);
+                       const rc_dde_keeper *keeper, void (*progress)(const rc_dde_epoch *epoch),
+                       rc_dde_network *network, rc_dde_history *history);
 
 rc_status rc_dde_test(const rc_dde_network *network, const rc_dde_timing *timing,
                       const rc_examples *examples, rc_dde_score *score);

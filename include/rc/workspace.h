@@ -13,7 +13,9 @@ typedef struct {
 bool rc_workspace_exists(const char *output);
 /* Makes the folder if need be, and refuses if another job holds it. One rank calls this. */
 rc_status rc_workspace_claim(const char *output, rc_workspace *workspace);
-/* An output for `path` whose temporary file lies in the folder, where a later job clears it. */
+/* A new name in the folder, for a file that a later job clears. */
+void rc_workspace_scratch(const rc_workspace *workspace, char path[PATH_MAX]);
+/* An output whose temporary file is such a one, and which may replace what is at `path` now. */
 void rc_workspace_output(const rc_workspace *workspace, const char *path, rc_output *output);
 /* Where the study that the journals belong to is kept. */
 void rc_workspace_manifest(const rc_workspace *workspace, char path[PATH_MAX]);

@@ -10,6 +10,7 @@
 
 #include "rc/group.h"
 #include "rc/journal.h"
+#include "rc/workspace.h"
 
 typedef struct {
   MPI_Comm all, team; /* `team` joins the members of this rank's group */
@@ -37,14 +38,18 @@ void rc_world_release(rc_world *world);
 /* Gives every rank the status and message of the first that failed, if any did. Collective. */
 rc_status rc_world_agree(rc_world *world, rc_status status);
 
+/* As rc_world_agree, for a step that reads files: if rank 0 took it and another could not, the
+ * message names that host, and says that `what` must be shared. */
+rc_status rc_world_agree_on_files(rc_world *world, rc_status status, const char *what);
+/* Refuses a workspace, claimed by rank 0, that is not the same folder for every rank. Collective.
+ */
+rc_status rc_world_share_workspace(rc_world *world, const rc_workspace *workspace);
+
 /* For loops that wait: sleeps a little longer at each call. `naps` starts at 0. */
 void rc_nap(int *naps);
 void rc_wait(MPI_Request *request);
 /* From the communicator's first rank. */
 void rc_broadcast(MPI_Comm comm, void *bytes, size_t count);
-/* Combines `values` into those of rank 0. */
-void rc_world_reduce(const rc_world *world, void *values, int count, MPI_Datatype type,
-                     MPI_Op operation);
 
 /* rc_ledger_scan on rank 0, whose arguments count, and a copy for every rank. Collective. */
 rc_status rc_world_scan_ledger(rc_world *world, const char *folder, const char *result,

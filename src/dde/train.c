@@ -15,7 +15,9 @@ enum { USUAL_EPOCHS = 20, FEWEST_UPDATES = 2000 };
 
 typedef struct {
   const rc_dde_recipe *recipe;
+  const rc_dde_keeper *keeper;
   rc_dde_network *network;
+  rc_dde_history *history;
   rc_feed feed;
   int training_count, batch; /* the validation examples follow in the feed's order */
   rc_dde_parameters parameters, gradient, mean, square;
@@ -23,6 +25,8 @@ typedef struct {
   double *noise;
   rc_random random;
   int64_t update, updates;
+  int epoch, place; /* from 0; the next example is at this place in the order */
+  char *state;      /* for the keeper */
 } trainer;
 
 rc_dde_recipe rc_dde_default_recipe(bool images) {
@@ -52,6 +56,7 @@ static void release_trainer(trainer *t) {
   rc_dde_parameters_release(&t->square);
   free(t->has_delay);
   free(t->noise);
+  free(t->state);
 }
 
 static rc_random stream(const trainer *t, int part) {
@@ -190,22 +195,61 @@ static rc_dde_timing timing_of_epoch(const trainer *t, int epoch, int epochs) {
   return timing;
 }
 
+typedef enum { MEASURE, PACK, UNPACK } transfer;
+
+/* All that changes during a training; `prepare` makes the rest again. */
+static size_t transfer_state(trainer *t, transfer way) {
+  const size_t vector = t->parameters.count * sizeof(double);
+  const struct {
+    void *address;
+    size_t bytes;
+  } parts[] = {{&t->update, sizeof t->update},
+               {&t->epoch, sizeof t->epoch},
+               {&t->place, sizeof t->place},
+               {&t->random, sizeof t->random},
+               {t->parameters.values, vector},
+               {t->mean.values, vector},
+               {t->square.values, vector},
+               {t->feed.order, t->training_count * sizeof *t->feed.order},
+               {t->history->epochs, t->history->epoch_count * sizeof *t->history->epochs}};
+  size_t at = 0;
+  for (int i = 0; i < RC_COUNT(parts); at += parts[i++].bytes) {
+    if (way == PACK) memcpy(t->state + at, parts[i].address, parts[i].bytes);
+    if (way == UNPACK) memcpy(parts[i].address, t->state + at, parts[i].bytes);
+  }
+  return at;
+}
+
+static rc_status restore_state(trainer *t) {
+  RC_ALLOCATE(t->state, transfer_state(t, MEASURE));
+  RC_TRY(t->keeper->restore(t->keeper->context, t->state, transfer_state(t, PACK)));
+  transfer_state(t, UNPACK);
+  return RC_OK;
+}
+
+static rc_status save_state_if_due(trainer *t) {
+  if (!t->keeper || !t->keeper->is_due(t->keeper->context)) return RC_OK;
+  return t->keeper->save(t->keeper->context, t->state, transfer_state(t, PACK));
+}
+
 static rc_status run_epoch(trainer *t, rc_dde_epoch *epoch) {
   const rc_dde_timing timing = timing_of_epoch(t, epoch->epoch, epoch->epochs);
   epoch->substeps = rc_dde_substeps(&timing);
   RC_SCOPED(rc_dde_batch_release) rc_dde_batch *batch = NULL;
   RC_TRY(rc_dde_batch_create(t->network, &timing, t->batch, &batch));
-  shuffle(&t->random, t->training_count, t->feed.order);
-  for (int first = 0; first < t->training_count; first += t->batch) {
-    const int count = RC_MIN(t->batch, t->training_count - first);
+  if (t->place == 0) shuffle(&t->random, t->training_count, t->feed.order);
+  while (t->place < t->training_count) {
+    const int count = RC_MIN(t->batch, t->training_count - t->place);
     for (int row = 0; row < count; row++)
-      rc_feed_load(&t->feed, first + row, row,
+      rc_feed_load(&t->feed, t->place + row, row,
                    t->noise + rc_random_below(&t->random, NOISE_WINDOWS));
     rc_dde_batch_pass(batch, &t->parameters, count, t->feed.inputs, t->feed.targets,
                       &epoch->training, &t->gradient);
     RC_REQUIRE(isfinite(epoch->training.loss), RC_FAILED,
                "the training diverged in epoch %d; lower the rate", epoch->epoch);
     descend(t);
+    t->place += count;
+    RC_TRY(save_state_if_due(t));
   }
   return rc_feed_test(&t->feed, t->network, &timing, &t->parameters, t->training_count, t->batch,
                       &epoch->validation);
@@ -230,9 +274,10 @@ static rc_status fold_parameters(trainer *t) {
 }
 
 rc_status rc_dde_train(const rc_dde_recipe *recipe, const rc_examples *examples,
-                       void (*progress)(const rc_dde_epoch *epoch), rc_dde_network *network,
-                       rc_dde_history *history) {
-  RC_SCOPED(release_trainer) trainer t = {.recipe = recipe, .network = network};
+                       const rc_dde_keeper *keeper, void (*progress)(const rc_dde_epoch *epoch),
+                       rc_dde_network *network, rc_dde_history *history) {
+  RC_SCOPED(release_trainer)
+  trainer t = {.recipe = recipe, .keeper = keeper, .network = network, .history = history};
   RC_TRY(prepare(&t, examples));
   const int batches = (t.training_count + t.batch - 1) / t.batch;
   const int epochs =
@@ -240,10 +285,12 @@ rc_status rc_dde_train(const rc_dde_recipe *recipe, const rc_examples *examples,
   t.updates = (int64_t)epochs * batches;
   RC_ALLOCATE(history->epochs, epochs);
   history->epoch_count = epochs;
-  for (int e = 0; e < epochs; e++) {
+  for (int e = 0; e < epochs; e++)
     history->epochs[e] = (rc_dde_epoch){.epoch = e + 1, .epochs = epochs};
-    RC_TRY(run_epoch(&t, &history->epochs[e]));
-    if (progress) progress(&history->epochs[e]);
+  if (keeper) RC_TRY(restore_state(&t));
+  for (; t.epoch < epochs; t.epoch++, t.place = 0) {
+    RC_TRY(run_epoch(&t, &history->epochs[t.epoch]));
+    if (progress) progress(&history->epochs[t.epoch]);
   }
   RC_TRY(rc_feed_test(&t.feed, network, &network->timing, &t.parameters, t.training_count, t.batch,
                       &history->validation));

@@ -1,6 +1,9 @@
 #include "rc/world.h"
 
+#include <errno.h>
 #include <stdio.h>
+#include <string.h>
+#include <unistd.h>
 
 #include "rc/clock.h"
 #include "rc/memory.h"
@@ -56,14 +59,6 @@ void rc_broadcast(MPI_Comm comm, void *bytes, size_t count) {
   broadcast_from(0, comm, bytes, count);
 }
 
-void rc_world_reduce(const rc_world *world, void *values, int count, MPI_Datatype type,
-                     MPI_Op operation) {
-  MPI_Request request;
-  MPI_Ireduce(world->rank == 0 ? MPI_IN_PLACE : values, world->rank == 0 ? values : NULL, count,
-              type, operation, 0, world->all, &request);
-  rc_wait(&request);
-}
-
 rc_status rc_world_agree(rc_world *world, rc_status status) {
   int first_failed = status == RC_OK ? world->size : world->rank;
   MPI_Request request;
@@ -78,6 +73,43 @@ rc_status rc_world_agree(rc_world *world, rc_status status) {
   broadcast_from(first_failed, world->all, &failure, sizeof failure);
   world->failed_together = true;
   return RC_FAIL(failure.status, "%s", failure.message);
+}
+
+rc_status rc_world_agree_on_files(rc_world *world, rc_status status, const char *what) {
+  if (status != RC_OK && world->rank > 0) {
+    char host[MPI_MAX_PROCESSOR_NAME];
+    int length;
+    MPI_Get_processor_name(host, &length);
+    rc_error_set("rank %d on %s: %s; %s must be shared by all hosts, under the same path",
+                 world->rank, host, rc_error_message(), what);
+  }
+  return rc_world_agree(world, status);
+}
+
+static rc_status leave_mark(const rc_workspace *workspace, char mark[PATH_MAX]) {
+  rc_workspace_scratch(workspace, mark);
+  RC_SCOPED(rc_file_release) FILE *file = fopen(mark, "w");
+  RC_REQUIRE(file, RC_BAD_INPUT, "cannot write in %s: %s", workspace->folder, strerror(errno));
+  return RC_OK;
+}
+
+/* A network file system can take a moment to show a new file. */
+static rc_status find_mark(char mark[PATH_MAX]) {
+  for (const double patience = rc_clock_now() + 2; access(mark, W_OK) != 0; rc_clock_sleep(0.05)) {
+    if (rc_clock_now() < patience) continue;
+    *strrchr(mark, '/') = '\0';
+    return RC_FAIL(RC_BAD_INPUT, "cannot reach the %s of rank 0", mark);
+  }
+  return RC_OK;
+}
+
+rc_status rc_world_share_workspace(rc_world *world, const rc_workspace *workspace) {
+  char mark[PATH_MAX] = "";
+  RC_TRY(rc_world_agree(world, world->rank == 0 ? leave_mark(workspace, mark) : RC_OK));
+  rc_broadcast(world->all, mark, sizeof mark);
+  const rc_status status = rc_world_agree_on_files(world, find_mark(mark), "the output's folder");
+  if (world->rank == 0) unlink(mark);
+  return status;
 }
 
 rc_status rc_world_scan_ledger(rc_world *world, const char *folder, const char *result,

@@ -134,7 +134,8 @@ static bool have_same_text(const char *path, const char *other) {
 static rc_status write_file(const rc_search_files *files, const rc_search *search, const char *path,
                             rc_status (*write)(const rc_search *, FILE *)) {
   RC_SCOPED(rc_output_release) rc_output output;
-  rc_workspace_output(&files->workspace, path, &output);
+  RC_TRY(rc_output_begin(path, true, &output)); /* a link may lead out of the workspace's disk */
+  output.force = files->force;
   FILE *stream = fopen(output.temporary, "w");
   RC_REQUIRE(stream, RC_FAILED, "cannot write %s: %s", path, strerror(errno));
   const rc_status status = write(search, stream);
@@ -142,11 +143,11 @@ static rc_status write_file(const rc_search_files *files, const rc_search *searc
   RC_REQUIRE(fclose(stream) == 0 && !failed, RC_FAILED, "cannot write %s: %s", path,
              strerror(errno));
   RC_TRY(status);
-  RC_REQUIRE(files->force || access(path, F_OK) != 0 || have_same_text(path, output.temporary),
+  RC_REQUIRE(files->force || !output.found.st_mode || have_same_text(path, output.temporary),
              RC_BAD_INPUT,
-             "%s exists; the finished search is saved, so move that file away or give --force, and "
-             "run the command again",
-             path);
+             "%s exists; the finished search is saved in %s, so move that file away or give "
+             "--force, and run the command again",
+             path, files->workspace.folder);
   return rc_output_commit(&output);
 }
 

@@ -1,7 +1,10 @@
 /* rc_dde train and test: the delay equation as a classifier. */
+#include <math.h>
 #include <stdio.h>
 
 #include "cli/dde/commands.h"
+#include "cli/stop_signal.h"
+#include "rc/dde_checkpoints.h"
 #include "rc/dde_examples.h"
 
 // clang-format off
@@ -63,18 +66,44 @@ static rc_status print_score(const rc_dde_network *network, const char *name, rc
   return RC_OK;
 }
 
+/* The output is checked again under the lock, since the job that held it may have written one. */
+static rc_status claim_output(const rc_arguments *arguments, rc_workspace *workspace,
+                              rc_output *output) {
+  RC_TRY(rc_argument_output(arguments, output));
+  RC_TRY(rc_workspace_claim(output->path, workspace));
+  RC_TRY(rc_argument_output(arguments, output));
+  rc_workspace_scratch(workspace, output->temporary);
+  return RC_OK;
+}
+
+static bool has_diverged(const rc_dde_history *history) {
+  for (int e = 0; e < history->epoch_count; e++)
+    if (!isfinite(history->epochs[e].training.loss)) return true;
+  return false;
+}
+
 static rc_status train(const rc_arguments *arguments) {
+  RC_SCOPED(rc_dde_checkpoints_release)
+  rc_dde_checkpoints checkpoints = {.asked_to_stop = rc_watch_stop_signal()};
   RC_SCOPED(rc_output_release) rc_output output = {0};
   RC_SCOPED(rc_examples_release) rc_examples examples = {0};
   RC_SCOPED(rc_dde_network_release) rc_dde_network network = {0};
   RC_SCOPED(rc_dde_history_release) rc_dde_history history = {0};
   rc_dde_recipe recipe = rc_dde_default_recipe(arguments->operand_count == 2);
   RC_TRY(read_recipe(arguments, &recipe));
-  RC_TRY(rc_argument_output(arguments, &output));
+  RC_TRY(claim_output(arguments, &checkpoints.workspace, &output));
   RC_TRY(read_examples(arguments, 0, &examples));
-  RC_TRY(rc_dde_train(&recipe, &examples, rc_argument(arguments, "quiet") ? NULL : print_progress,
-                      &network, &history));
-  RC_TRY(rc_dde_write_model(&output, &network, examples.names, &recipe, &history));
+  RC_TRY(rc_dde_checkpoints_adopt(&checkpoints, &recipe, &examples, output.force));
+  const bool talks = !rc_argument(arguments, "quiet");
+  if (talks && checkpoints.last_run)
+    fprintf(stderr, "Resuming from %s\n", checkpoints.workspace.folder);
+  const rc_dde_keeper keeper = rc_dde_checkpoints_keeper(&checkpoints);
+  rc_status status =
+      rc_dde_train(&recipe, &examples, &keeper, talks ? print_progress : NULL, &network, &history);
+  if (status == RC_OK)
+    status = rc_dde_write_model(&output, &network, examples.names, &recipe, &history);
+  if (output.saved || has_diverged(&history)) rc_workspace_clear(&checkpoints.workspace);
+  RC_TRY(status);
   return print_score(&network, "validation", history.validation);
 }
 

@@ -3,16 +3,12 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "cli/stop_signal.h"
 #include "rc/clock.h"
+#include "rc/fingerprint.h"
 #include "rc/kernel.h"
 #include "rc/measurements_file.h"
-
-static volatile sig_atomic_t asked_to_stop;
-
-static void note_signal(int number) {
-  (void)number;
-  asked_to_stop = 1;
-}
+#include "rc/text.h"
 
 static rc_status read_study(rc_parallel_command *command) {
   const rc_arguments *arguments = command->arguments;
@@ -21,14 +17,49 @@ static rc_status read_study(rc_parallel_command *command) {
   int count = 0;
   for (int i = 0; i < arguments->given_count; i++)
     if (!strcmp(arguments->given[i].name, "set")) overrides[count++] = arguments->given[i].value;
-  const char *kernel;
-  RC_TRY(rc_kernel_name(&kernel));
   RC_REQUIRE(!rc_h5_is_hdf5(arguments->operands[0]), RC_BAD_INPUT,
              "%s is an HDF5 file, not a study; 'rc_ensemble show' reads a result",
              arguments->operands[0]);
   RC_TRY(rc_study_read(arguments->operands[0], count, overrides, &command->study));
   rc_study_point(command->study, 0, &command->settings);
   return rc_measurements_read(command->study, &command->measurements);
+}
+
+static rc_status compare_with_first_rank(const rc_world *world, const char *file,
+                                         uint64_t fingerprint) {
+  uint64_t first = fingerprint;
+  rc_broadcast(world->all, &first, sizeof first);
+  RC_REQUIRE(first == fingerprint, RC_BAD_INPUT, "%s is not the one that rank 0 reads", file);
+  return RC_OK;
+}
+
+static rc_status fingerprint_text(const char *path, uint64_t *fingerprint) {
+  RC_AUTO char *text = NULL;
+  RC_TRY(rc_text_read(path, INT_MAX, &text));
+  *fingerprint = rc_fingerprint_add(RC_FINGERPRINT_START, text, strlen(text));
+  return RC_OK;
+}
+
+static rc_status agree_on_input(rc_world *world, rc_status status) {
+  return rc_world_agree_on_files(world, status, "the study and its series");
+}
+
+/* Each rank reads them for itself, and another host may have other files of the same names. */
+static rc_status read_same_inputs(rc_parallel_command *command) {
+  rc_world *world = &command->world;
+  const char *kernel, *path = command->arguments->operands[0];
+  RC_TRY(rc_world_agree(world, rc_kernel_name(&kernel)));
+  RC_TRY(agree_on_input(world, read_study(command)));
+  if (world->size == 1) return RC_OK;
+  uint64_t fingerprint = 0;
+  RC_TRY(agree_on_input(world, fingerprint_text(path, &fingerprint)));
+  RC_TRY(agree_on_input(world, compare_with_first_rank(world, path, fingerprint)));
+  for (int i = 0; i < command->measurements.count; i++) {
+    const struct rc_measured_series *series = &command->measurements.series[i];
+    RC_TRY(
+        agree_on_input(world, compare_with_first_rank(world, series->file, series->fingerprint)));
+  }
+  return RC_OK;
 }
 
 rc_status rc_spare_inputs(const rc_parallel_command *command, const char *output) {
@@ -39,16 +70,15 @@ rc_status rc_spare_inputs(const rc_parallel_command *command, const char *output
 
 rc_status rc_run_on_all_ranks(const rc_arguments *arguments,
                               rc_status (*body)(rc_parallel_command *command)) {
-  /* First of all, since an unhandled SIGUSR1 kills. */
-  sigaction(SIGUSR1, &(struct sigaction){.sa_handler = note_signal, .sa_flags = SA_RESTART}, NULL);
+  const volatile sig_atomic_t *asked_to_stop = rc_watch_stop_signal();
   const double start = rc_clock_now();
   rc_mpi_start();
   rc_parallel_command command = {.arguments = arguments, .world = rc_world_of(MPI_COMM_WORLD)};
-  rc_status status = rc_world_agree(&command.world, read_study(&command));
+  rc_status status = read_same_inputs(&command);
   if (status == RC_OK) {
     const double wall_time = command.settings.parallel.wall_time;
     command.stop =
-        (rc_stop){&asked_to_stop, wall_time > 0 ? start + wall_time : 0, getenv("RC_STOP_FILE")};
+        (rc_stop){asked_to_stop, wall_time > 0 ? start + wall_time : 0, getenv("RC_STOP_FILE")};
     status = body(&command);
   }
   if (status != RC_OK && !command.world.failed_together) {

@@ -2,6 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include "cli/ensemble/commands.h"
 #include "cli/ensemble/parallel_command.h"
@@ -72,6 +73,9 @@ static rc_status compare_with_result(study_run *run) {
              rc_error_message());
   run->start.finished = relation == RC_MANIFEST_SAME;
   run->start.extends = !run->start.finished;
+  /* The mode is asked too, since root has access to everything. */
+  RC_REQUIRE(run->start.finished || (existing.st_mode & 0222 && access(run->path, W_OK) == 0),
+             RC_BAD_INPUT, "%s is read-only; make it writable, or extend a copy of it", run->path);
   return RC_OK;
 }
 
@@ -94,20 +98,32 @@ static rc_status claim_output(study_run *run) {
     return RC_OK;
   }
   RC_TRY(rc_workspace_claim(run->path, &run->workspace));
+  rc_output *output = &run->start.output;
+  rc_workspace_output(&run->workspace, run->path, output);
+  output->force = run->force;
   RC_TRY(compare_with_result(run)); /* the job that held the lock may have written one */
   if (run->start.finished) return RC_OK;
-  rc_workspace_output(&run->workspace, run->path, &run->start.output);
   return rc_manifest_adopt(&run->workspace, &run->plan, run->force);
+}
+
+static rc_status require_unchanged_result(const study_run *run) {
+  RC_REQUIRE(run->world->rank > 0 || !run->start.extends || !rc_output_changed(&run->start.output),
+             RC_FAILED,
+             "%s changed while it was being extended, and is left as it is; the new attempts are "
+             "in %s, where the same command finds them",
+             run->path, run->workspace.folder);
+  return RC_OK;
 }
 
 static rc_status scan_finished_work(study_run *run) {
   return rc_world_scan_ledger(run->world, run->workspace.folder,
-                              run->start.extends ? run->path : NULL, &run->ledger);
+                              run->start.extends ? run->start.output.path : NULL, &run->ledger);
 }
 
 static rc_status compute_and_publish(study_run *run) {
   rc_world *world = run->world;
   const bool first = world->rank == 0, talks = first && !run->quiet;
+  RC_TRY(rc_world_share_workspace(world, &run->workspace));
   RC_TRY(rc_world_divide(world, run->command->settings.parallel.ranks_per_replica));
   RC_TRY(rc_ensemble_check_memory(world, &run->plan));
   RC_TRY(scan_finished_work(run));
@@ -116,9 +132,11 @@ static rc_status compute_and_publish(study_run *run) {
   RC_TRY(rc_ensemble_compute(world, &run->plan, &run->ledger, run->command->stop,
                              talks ? rc_progress_watcher(&line) : (rc_watcher){0}));
   const double computed = rc_clock_now();
-  RC_TRY(
-      rc_ensemble_publish(world, &run->plan, &run->ledger, run->command->stop, &run->start.output));
-  if (first) rc_workspace_clear(&run->workspace);
+  RC_TRY(rc_world_agree(world, require_unchanged_result(run)));
+  const rc_status status =
+      rc_ensemble_publish(world, &run->plan, &run->ledger, run->command->stop, &run->start.output);
+  if (first && run->start.output.saved) rc_workspace_clear(&run->workspace);
+  RC_TRY(status);
   if (talks)
     fprintf(stderr, "Fitted and wrote %s in %s\n", run->path,
             rc_duration(rc_clock_now() - computed).text);

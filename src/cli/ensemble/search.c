@@ -98,6 +98,7 @@ static rc_status run_search(rc_parallel_command *command) {
   RC_TRY(rc_world_agree(world, rc_search_prepare(&search, &experiment)));
   RC_TRY(
       rc_world_agree(world, first ? rc_search_files_claim(&search, best, force, &files) : RC_OK));
+  RC_TRY(rc_world_share_workspace(world, &files.workspace));
   RC_TRY(rc_world_scan_ledger(world, files.workspace.folder, NULL, &ledger));
   if (talks) print_notes(&experiment, &ledger);
   double start = rc_clock_now();
