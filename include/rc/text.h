@@ -6,8 +6,10 @@
 
 #include "rc/status.h"
 
-/* Reads a file or pipe of at most `limit` bytes, and ends it with a zero. A byte-order mark is
- * dropped, and CR and CRLF become LF. The caller frees `text`. */
+/* Reads a file or pipe, plain or gzipped, of at most `limit` bytes, and ends it with a zero.
+ * `bytes` starts as NULL, and the caller frees it either way. */
+rc_status rc_bytes_read(const char *path, size_t limit, char **bytes, size_t *size);
+/* The same for text. A byte-order mark is dropped, and CR and CRLF become LF. */
 rc_status rc_text_read(const char *path, size_t limit, char **text);
 /* The same cleaning, in place, for text that came another way. */
 void rc_text_clean(char *text);

@@ -10,28 +10,39 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <zlib.h>
 
 #include "rc/memory.h"
 
-rc_status rc_text_read(const char *path, size_t limit, char **text) {
-  RC_SCOPED(rc_file_release) FILE *file = fopen(path, "rb");
+static void close_stream(gzFile *file) {
+  if (*file) gzclose(*file);
+}
+
+rc_status rc_bytes_read(const char *path, size_t limit, char **bytes, size_t *size) {
+  RC_SCOPED(close_stream) gzFile file = gzopen(path, "rb");
   struct stat about;
-  RC_REQUIRE(file && !fstat(fileno(file), &about), RC_BAD_INPUT, "cannot read %s: %s", path,
+  RC_REQUIRE(file && !stat(path, &about), RC_BAD_INPUT, "cannot read %s: %s", path,
              strerror(errno));
-  RC_AUTO char *bytes = NULL;
-  size_t size = 0, room = (size_t)about.st_size + 4096;
-  for (; !feof(file); room = RC_MIN(2 * room, limit + 1)) {
-    RC_REQUIRE(RC_MAX(size, (size_t)about.st_size) <= limit, RC_BAD_INPUT,
+  *size = 0;
+  for (size_t room = (size_t)about.st_size + 4096;; room = RC_MIN(2 * room, limit + 1)) {
+    RC_REQUIRE(RC_MAX(*size, (size_t)about.st_size) <= limit, RC_BAD_INPUT,
                "%s is larger than the limit of %zu MB", path, limit >> 20);
-    RC_RESIZE(bytes, room + 1);
-    const size_t added = fread(bytes + size, 1, room - size, file);
-    RC_REQUIRE(!ferror(file), RC_BAD_INPUT, "cannot read %s: %s", path, strerror(errno));
-    RC_REQUIRE(!memchr(bytes + size, 0, added), RC_BAD_INPUT,
-               "%s is binary or UTF-16; save it as plain UTF-8 text", path);
-    size += added;
-    bytes[size] = 0;
+    RC_RESIZE(*bytes, room + 1);
+    *size += gzfread(*bytes + *size, 1, room - *size, file);
+    (*bytes)[*size] = 0;
+    int error;
+    const char *cause = gzerror(file, &error); /* it starts with the path */
+    RC_REQUIRE(error == Z_OK, RC_BAD_INPUT, "cannot read %s", cause);
+    if (*size < room) return RC_OK;
   }
-  RC_REQUIRE(bytes, RC_BAD_INPUT, "cannot read %s", path);
+}
+
+rc_status rc_text_read(const char *path, size_t limit, char **text) {
+  RC_AUTO char *bytes = NULL;
+  size_t size;
+  RC_TRY(rc_bytes_read(path, limit, &bytes, &size));
+  RC_REQUIRE(strlen(bytes) == size, RC_BAD_INPUT,
+             "%s is binary or UTF-16; save it as plain UTF-8 text", path);
   rc_text_clean(bytes);
   *text = bytes;
   bytes = NULL;

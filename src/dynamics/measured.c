@@ -58,14 +58,6 @@ static rc_status split_rows(rc_source *source) {
   return RC_OK;
 }
 
-static bool only_rises(const rc_source *source, int column) {
-  const size_t columns = source->measured.table->columns;
-  const double *value = source->measured.values + column;
-  for (int row = 1; row < source->measured.rows; row++, value += columns)
-    if (value[columns] < *value) return false;
-  return true;
-}
-
 static rc_status name_columns(rc_source *source) {
   const rc_table *table = source->measured.table;
   for (int i = 0; i < table->columns; i++) {
@@ -77,9 +69,6 @@ static rc_status name_columns(rc_source *source) {
     RC_REQUIRE(seen.high > seen.low, RC_BAD_INPUT,
                "column '%s' is constant (%g) in the %d training rows; leave it out with columns",
                source->names[i], seen.low, source->info.training_steps);
-    RC_REQUIRE(source->spec.columns || !only_rises(source, i), RC_BAD_INPUT,
-               "column %d ('%s') only rises, like a time; name the signal's own with columns",
-               i + 1, source->names[i]);
     RC_REQUIRE(isnormal(seen.variance), RC_BAD_INPUT,
                "column '%s' holds values too large or too small to square; change its units",
                source->names[i]);
@@ -113,10 +102,10 @@ static void cut_references(rc_source *source) {
   const int held_out = rows - source->info.training_steps;
   const int pool = RC_MAX(held_out, RC_MIN(rows / 4, AMPLE_HELD_OUT));
   if (pool > held_out)
-    snprintf(source->info.note, sizeof source->info.note,
-             "with only %d of the %d rows held out, valid times end early, and the reference "
-             "orbits (the last %d rows) overlap the training rows",
-             held_out, rows, pool);
+    rc_append(source->info.note, sizeof source->info.note, "; ",
+              "with only %d of the %d rows held out, valid times end early, and the reference "
+              "orbits (the last %d rows) overlap the training rows",
+              held_out, rows, pool);
   const int longest = source->protocol.validation_steps;
   const int fitting = pool / RC_MIN(longest, AMPLE_SEGMENT);
   const int count = RC_MIN(RC_MAX(fitting, FEWEST_SEGMENTS), RC_REFERENCES);
@@ -181,7 +170,18 @@ static void note_weak_test(rc_source_info *info, const rc_occupancy *occupancy) 
       "rest can pass the deviation test");
 }
 
+static void note_reading(rc_source *source) {
+  rc_source_info *info = &source->info;
+  const int rows = source->measured.rows;
+  snprintf(info->note, sizeof info->note, "%s", source->measured.table->note);
+  if (!source->protocol.training_steps && info->training_steps < rows - rows / 4)
+    rc_append(info->note, sizeof info->note, "; ",
+              "only the first %d of the %d rows are trained on; raise training.steps to use more",
+              info->training_steps, rows);
+}
+
 static rc_status prepare(rc_source *source) {
+  note_reading(source);
   cut_references(source);
   RC_SCOPED(rc_occupancy_release) rc_occupancy occupancy = {0};
   RC_TRY(rc_occupancy_count(&source->references, &source->grid, &occupancy));

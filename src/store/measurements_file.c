@@ -7,27 +7,77 @@
 #include "rc/fingerprint.h"
 #include "rc/table.h"
 
+/* A series may lie along one line. */
+static void stand_upright(rc_table *table) {
+  rc_table upright = {.rows = table->columns, .columns = 1, .values = table->values};
+  if (table->names) return;
+  memcpy(upright.note, table->note, sizeof upright.note);
+  free(table->lines);
+  *table = upright;
+}
+
 static rc_status add_series(rc_measurements *measurements, const rc_task_settings *task) {
   RC_RESIZE(measurements->series, measurements->count + 1);
   struct rc_measured_series *series = &measurements->series[measurements->count++];
   *series = (struct rc_measured_series){
       .task = task->name, .file = task->signal.file, .columns = task->signal.columns};
-  RC_TRY(rc_table_read(series->file, series->columns, &series->table));
-  const rc_table *table = &series->table;
+  rc_table *table = &series->table;
+  RC_TRY(rc_table_load(series->file,
+                       (rc_table_request){.columns = series->columns,
+                                          .first_row = task->signal.first_row,
+                                          .last_row = task->signal.last_row},
+                       table));
+  if (table->rows == 1 && !series->columns) stand_upright(table);
   series->fingerprint =
       rc_fingerprint_add(rc_fingerprint_join(RC_FINGERPRINT_START, table->columns), table->values,
                          sizeof(double) * table->rows * table->columns);
   return RC_OK;
 }
 
+static rc_status refuse_times(const rc_task_settings *task, const rc_table *table) {
+  const size_t first = RC_MAX(task->signal.first_row, 1), columns = table->columns;
+  const size_t last =
+      task->signal.last_row ? RC_MIN((size_t)task->signal.last_row, table->rows) : table->rows;
+
+  for (size_t i = 0; i < columns && !task->signal.columns; i++) {
+    bool rises = false, falls = false;
+    for (size_t row = first; row < last && !(rises && falls); row++) {
+      rises |= table->values[row * columns + i] > table->values[(row - 1) * columns + i];
+      falls |= table->values[row * columns + i] < table->values[(row - 1) * columns + i];
+    }
+    RC_REQUIRE(rises == falls, RC_BAD_INPUT,
+               "%s: column %zu ('%s') only %s, like a time; name the signal's own with columns%s",
+               task->signal.file, i + 1, table->names ? table->names[i] : "no name",
+               rises ? "rises" : "falls", rises ? "" : ", and put the oldest row first");
+  }
+  return RC_OK;
+}
+
+/* Tasks may share a series and use different rows of it. Neighbours in a sweep mostly do not. */
+static rc_status check_rows(const rc_measurements *measurements, const rc_task_settings *task,
+                            rc_task_settings *checked) {
+  const rc_signal_spec *now = &task->signal, *before = &checked->signal;
+  const struct rc_measured_series *series = rc_measurements_find(measurements, now);
+  if (series == rc_measurements_find(measurements, before) && now->first_row == before->first_row &&
+      now->last_row == before->last_row)
+    return RC_OK;
+  *checked = *task;
+  RC_TRY(rc_table_check_series(now->file, &series->table, now->first_row, now->last_row, NULL));
+  return refuse_times(task, &series->table);
+}
+
 rc_status rc_measurements_read(const rc_study *study, rc_measurements *measurements) {
+  rc_task_settings checked = {0};
   for (int point = 0; point < rc_study_point_count(study); point++) {
     rc_settings settings;
     rc_study_point(study, point, &settings);
     for (const rc_task_settings *task = settings.tasks; task < settings.tasks + settings.task_count;
-         task++)
-      if (task->signal.file && !rc_measurements_find(measurements, &task->signal))
+         task++) {
+      if (!task->signal.file) continue;
+      if (!rc_measurements_find(measurements, &task->signal))
         RC_TRY(add_series(measurements, task));
+      RC_TRY(check_rows(measurements, task, &checked));
+    }
   }
   return RC_OK;
 }

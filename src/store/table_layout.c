@@ -1,278 +1,358 @@
-/* Finds, from a table's first lines, its separator, its header and its first row of data. In doubt
- * a line counts as data: if it is none, that gives a message, whereas a title vanishes silently. */
+/* Finds the commonest kind of line with numbers, where the block of such rows starts, and the
+ * header above it. Each separator is tried, and the one that explains the file best is taken. */
 #include <ctype.h>
-#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "rc/memory.h"
 #include "store/table_parts.h"
 
-enum { SAMPLE_LINES = 400, FEWEST_LINES = 16, SAMPLE_BYTES = 1 << 20 };
+enum { SAMPLE_LINES = 128, NUMERIC = -1, DATE = 6, LAST_HEADER = 1000 };
 
-/* What a line holds under one separator. */
+/* Lines from all over the file, so that no preamble or footer outweighs the rows. */
 typedef struct {
-  rc_line line;
-  rc_piece comment_above;
-  int count, filled;
-  int numbers, values, names; /* values include the numbers; empty cells are neither */
-  bool has_decimal_comma, all_bracketed;
-} census;
+  int count;
+  rc_line lines[SAMPLE_LINES];
+} sample;
 
-/* The first lines under one separator. */
-typedef struct {
-  char separator;
-  int line_count;
-  census lines[SAMPLE_LINES];
-  census typical; /* row of data */
-  int support;    /* numbers in rows of the typical width */
-  int header, first;
-} reading;
-
-static void take_sample(const char *text, reading *sample) {
-  rc_piece comment = {0};
-  size_t bytes = 0;
+static void take_sample(const char *text, sample *some) {
+  size_t seen = 0, stride = 1;
   for (rc_line line = {.text.start = text}; rc_line_next(&line);) {
-    if (line.kind == RC_LINE_COMMENT) comment = line.text;
-    if (line.kind != RC_LINE_CONTENT) continue;
-    sample->lines[sample->line_count++] = (census){.line = line, .comment_above = comment};
-    comment = (rc_piece){0};
-    bytes += line.text.end - line.text.start;
-    if (sample->line_count >= (bytes > SAMPLE_BYTES ? FEWEST_LINES : SAMPLE_LINES)) return;
+    if (line.kind != RC_LINE_CONTENT || seen++ & (stride - 1)) continue;
+    some->lines[some->count++] = line;
+    if (some->count < SAMPLE_LINES) continue;
+    some->count /= 2;
+    stride *= 2;
+    for (size_t i = 0; i < SAMPLE_LINES / 2; i++) some->lines[i] = some->lines[2 * i];
   }
 }
 
-static rc_status count_cells(rc_piece text, char separator, census *line) {
-  RC_SCOPED(rc_row_release) rc_row row = {0};
-  RC_TRY(rc_row_split(text, separator, &row));
-  line->count = row.count;
-  line->filled = row.filled;
-  line->all_bracketed = true;
-  for (int i = 0; i < row.filled; i++) {
-    const rc_piece cell = row.cells[i];
-    if (cell.start == cell.end) continue;
-    double value;
-    char mark;
-    const bool is_number = rc_cell_number(cell, &value, &mark);
-    const bool is_value = is_number || rc_cell_resembles_value(cell);
-    line->numbers += is_number;
-    line->values += is_value;
-    line->names += !is_value;
-    line->has_decimal_comma |= is_number && mark == ',';
-    line->all_bracketed &= *cell.start == '(' || *cell.start == '[';
+/* NUMERIC, or else 0 without digits; dates differ only in whether a word leads. */
+static int form_of(rc_piece cell) {
+  int runs = 0, has_letters = 0;
+  double value;
+  char mark;
+  if (rc_cell_number(cell, &value, &mark)) return NUMERIC;
+  for (const char *at = cell.start; at < cell.end && runs < 3; at++) {
+    runs += isdigit((unsigned char)*at) && (at == cell.start || !isdigit((unsigned char)at[-1]));
+    has_letters |= isalpha((unsigned char)*at) != 0;
+  }
+  return runs > 2 ? DATE + (isalpha((unsigned char)*cell.start) != 0)
+         : runs   ? 2 * runs + has_letters
+                  : 0;
+}
+
+bool rc_label_fits(const rc_table_layout *layout, const rc_row *row) {
+  const rc_piece label = rc_cell(row, layout->label), usual = layout->typical.cells[layout->label];
+  /* Most labels differ only in their digits, which is quick to see. */
+  const char *a = label.start, *b = usual.start;
+  while (a < label.end && b < usual.end &&
+         (*a == *b || (*a - (unsigned)'0' < 10 && *b - (unsigned)'0' < 10)))
+    a++, b++;
+  if (!layout->form || (a == label.end && b == usual.end) || form_of(label) == layout->form)
+    return true;
+  const rc_cell_kind kind = rc_kind(row, layout->label);
+  return layout->form == NUMERIC &&
+         (kind == RC_CELL_MISSING || kind == RC_CELL_GROUPED || (!kind && !layout->is_ordered));
+}
+
+bool rc_resembles_row(const rc_table_layout *layout, const rc_row *row) {
+  const rc_cell_counts has = rc_count_cells(row);
+  if (layout->form > 0)
+    return rc_label_fits(layout, row) &&
+           (row->count >= layout->has.width || has.words <= layout->has.words);
+  if (!layout->form)
+    return row->count >= layout->has.width && (has.values || row->filled <= layout->has.width);
+  return rc_kind(row, layout->label) != RC_CELL_WORD && has.words <= has.values + layout->has.words;
+}
+
+bool rc_counts_columns(const rc_row *row, int start) {
+  for (int i = start; i < row->filled; i++) {
+    char name[16];
+    const int length = snprintf(name, sizeof name, "%d", i - start);
+    const rc_piece cell = row->cells[i];
+    if (cell.end - cell.start != length || strncmp(cell.start, name, length) != 0) return false;
+  }
+  return row->filled > start;
+}
+
+/* Names go on into HDF5, JSON and CSV, so bytes that are not UTF-8 become '?'. */
+rc_status rc_copy_names(const rc_row *header, bool skips_first, int columns, rc_table *names) {
+  RC_ALLOCATE(names->names, columns);
+  names->columns = columns;
+  for (int i = 0; i < columns; i++) {
+    const rc_piece cell = rc_cell(header, i - skips_first);
+    char *to = names->names[i] = strndup(cell.start, cell.end - cell.start);
+    RC_REQUIRE(to, RC_FAILED, "out of memory");
+    for (const char *from = to; *from;) {
+      if (from[0] == '"' && from[1] == '"') from++;
+      const int length = rc_printable_length(from);
+      if (!length) *to++ = *from == '\n' ? ' ' : '?';
+      memmove(to, from, length);
+      to += length;
+      from += RC_MAX(length, 1);
+    }
+    *to = 0;
   }
   return RC_OK;
 }
 
-/* The commonest kind of line with numbers; of equally common ones, the last with most numbers. */
-static void find_typical(reading *table) {
-  const census *end = table->lines + table->line_count;
-  int most = 1;
-  for (const census *line = table->lines; line < end; line++) {
+/* Labels tell rows from footers only if nearly all have one form. */
+static rc_status find_labels(const sample *some, rc_table_layout *layout, rc_row *row) {
+  const rc_row *typical = &layout->typical;
+  while (!rc_kind(typical, layout->label)) layout->label++;
+  for (int i = typical->filled; i--;)
+    if (form_of(typical->cells[i]) >= DATE && rc_kind(typical, i) < RC_CELL_GROUPED)
+      layout->label = i;
+  layout->form = rc_kind(typical, layout->label) == RC_CELL_GROUPED
+                     ? NUMERIC
+                     : form_of(typical->cells[layout->label]);
+  int fitting = 0, odd = 0, words = 0, rises = 0, falls = 0;
+  double last = 0, value = 0;
+  for (const rc_line *line = some->lines; line < some->lines + some->count; line++, last = value) {
+    RC_TRY(rc_row_split(line->text, layout->separator, row));
+    const int form = form_of(rc_cell(row, layout->label));
+    if (rc_kind(row, layout->has.width - 1) < RC_CELL_GROUPED) continue;
+    if (form != layout->form) {
+      odd += form != 0;
+      words += fitting && !form; /* odd only if rows follow */
+      continue;
+    }
+    value = strtod(row->cells[layout->label].start, NULL);
+    rises += fitting && value > last;
+    falls += fitting++ && value < last;
+    odd += words;
+    words = 0;
+  }
+  layout->is_ordered = !rises || !falls;
+  if (layout->form > 0 && 10 * odd > fitting && (layout->form < DATE || odd > 10)) layout->form = 0;
+  return RC_OK;
+}
+
+/* Of equally common kinds of line, the last with most numbers and fewest words is taken. */
+static rc_status find_typical(const sample *some, rc_table_layout *layout, rc_row *row) {
+  rc_cell_counts has[SAMPLE_LINES];
+  int cells[SAMPLE_LINES], forms[SAMPLE_LINES], best = -1, most = 1;
+  for (int i = 0; i < some->count; i++) {
+    RC_TRY(rc_row_split(some->lines[i].text, layout->separator, row));
+    has[i] = rc_count_cells(row);
+    cells[i] = row->count;
+    forms[i] = form_of(rc_cell(row, 0));
     int alike = 0;
-    for (const census *other = table->lines; line->numbers && other < end; other++)
-      alike += other->filled == line->filled && other->numbers == line->numbers;
-    if (alike < most || (alike == most && line->numbers < table->typical.numbers)) continue;
+    for (int j = 0; has[i].numbers && j <= i; j++)
+      alike +=
+          cells[i] == cells[j] && forms[i] == forms[j] && !memcmp(has + i, has + j, sizeof *has);
+    if (alike < most ||
+        (alike == most && has[i].numbers - has[i].words < layout->has.numbers - layout->has.words &&
+         best >= 0))
+      continue;
     most = alike;
-    table->typical = *line;
+    layout->has = has[best = i];
   }
-  for (const census *line = table->lines; line < end; line++)
-    if (line->filled == table->typical.filled || line->count == table->typical.count)
-      table->support += line->numbers;
+  if (best < 0) return RC_OK;
+  for (int i = 0; i < some->count; i++)
+    layout->explained +=
+        has[i].numbers && (has[i].width == has[best].width || cells[i] == cells[best]);
+  RC_TRY(rc_row_split(some->lines[best].text, layout->separator, &layout->typical));
+  return find_labels(some, layout, row);
 }
 
-static bool fits(const census *line, const census *typical) {
-  return line->filled >= typical->filled && line->filled <= typical->count;
+static bool is_sound(const rc_table_layout *layout, const rc_row *row) {
+  for (int i = 0; i < layout->has.width; i++)
+    if (rc_kind(&layout->typical, i) >= RC_CELL_GROUPED && rc_kind(row, i) < RC_CELL_GROUPED)
+      return false;
+  return rc_label_fits(layout, row);
 }
 
-static bool may_be_header(const census *line, const census *typical) {
-  return fits(line, typical) && !line->numbers && line->names > typical->names + (line->values > 0);
+static bool has_names(const rc_row *row, const char *columns) {
+  RC_SCOPED(rc_table_release) rc_table header = {0};
+  RC_AUTO int *chosen = rc_allocate(row->count + 1, sizeof *chosen);
+  int count;
+  return chosen && rc_copy_names(row, false, row->count, &header) == RC_OK &&
+         rc_choose_columns(columns, (const char *const *)header.names, row->count, chosen,
+                           &count) == RC_OK;
 }
 
-static bool may_be_data(const census *line, const census *typical) {
-  const bool has_width = line->count >= typical->filled && line->filled <= typical->count;
-  if (has_width && typical->filled > 1 && line->filled > 1)
-    return line->values || line->names <= typical->names;
-  return line->values >= line->names;
-}
-
-/* Whether what looks like a header is rather a faulty row, directly below the true header. */
-static bool is_faulty_row(const reading *table, const census *line) {
-  const census *above = line - 1, *typical = &table->typical;
-  if (line->all_bracketed || !may_be_header(above, typical) || above->names < line->names ||
-      above->line.number + 1 != line->line.number)
-    return false;
-  /* A label with words in place of its numbers; but any title has words between blanks. */
-  if (typical->filled > 1)
-    return typical->names && (table->separator != ' ' || typical->numbers == 1);
-  const rc_piece name = above->line.text;
-  const bool is_one_word = !memchr(name.start, ' ', name.end - name.start);
-  return is_one_word || rc_cell_mentions_number(line->line.text);
-}
-
-static void find_header(reading *table) {
-  const census *lines = table->lines, *typical = &table->typical;
-  int sound = 0; /* the first line that is data beyond doubt */
-  while (!fits(&lines[sound], typical) || lines[sound].numbers < typical->numbers) sound++;
-  int header = sound - 1;
-  while (header >= 0 && !may_be_header(&lines[header], typical)) header--;
-  table->header = header;
-  table->first = header + 1;
-  while (table->first < sound && !may_be_data(&lines[table->first], typical)) table->first++;
-  if (header > 0 && is_faulty_row(table, &lines[header])) {
-    table->first = header;
-    table->header = header - 1;
+/* Units stand in brackets, or have a dash for a column without any. */
+static bool gives_units(const rc_row *row) {
+  int bracketed = 0;
+  for (const rc_piece *cell = row->cells; cell < row->cells + row->filled; cell++) {
+    if (cell->end - cell->start == 1 && *cell->start == '-') return true;
+    bracketed += cell->start == cell->end || strchr("([", *cell->start);
   }
+  return row->filled && bracketed == row->filled;
 }
 
-static rc_status try_separator(const char *path, char separator, reading *table) {
-  table->separator = separator;
-  for (census *line = table->lines; line < table->lines + table->line_count; line++)
-    RC_TRY_IN(count_cells(line->line.text, separator, line), path);
-  find_typical(table);
-  if (table->support) find_header(table);
+typedef enum { TITLE, UNITS, HEADER, NAMED_HEADER, FAULTY_ROW, SOUND_ROW } role;
+
+static role role_of(const rc_table_layout *layout, const rc_line *line, const rc_row *row,
+                    const char *names) {
+  if (is_sound(layout, row)) return SOUND_ROW;
+  const rc_cell_counts has = rc_count_cells(row);
+  const rc_line *header = &layout->header;
+  /* Among blanks, a name more than there are columns may be a name of two words. */
+  const bool spans = rc_kind(row, layout->has.width - 1) &&
+                     (layout->separator != ' ' || row->filled == layout->typical.filled);
+  if (spans && names && has_names(row, names)) return NAMED_HEADER;
+  if (spans && rc_counts_columns(row, 1) && (!rc_kind(row, 0) || !rc_label_fits(layout, row)))
+    return HEADER;
+  if (layout->form > 0 && rc_label_fits(layout, row) && !has.words) return FAULTY_ROW;
+  if (header->number && !has.numbers && gives_units(row)) return UNITS;
+  if (!spans || has.numbers || has.words <= layout->has.words + (has.values > 0))
+    return rc_resembles_row(layout, row) ? FAULTY_ROW : TITLE;
+  /* Words below a header, with no date or number to show that they are no faulty row. */
+  const bool is_doubtful =
+      layout->typical.filled == 1
+          ? (!names || form_of(line->text)) && header->number &&
+                !memchr(header->text.start, ' ', header->text.end - header->text.start)
+          : !layout->form && (layout->separator != ' ' || layout->has.numbers == 1);
+  if (is_doubtful && header->number && header->number + 1 == line->number) return FAULTY_ROW;
+  return layout->is_named ? UNITS : HEADER;
+}
+
+/* Goes down to the first sound row, or, if `names` are wanted, to the first below those. */
+static rc_status find_top(const char *text, const char *names, rc_table_layout *layout,
+                          rc_row *row) {
+  rc_line line = {.text.start = text}, above = {0}, comment = {0};
+  layout->header = layout->first = above;
+  while (rc_line_next(&line) && (!names || layout->is_named || line.number < LAST_HEADER)) {
+    if (line.kind == RC_LINE_BLANK) continue;
+    rc_line bare = line;
+    if (line.kind == RC_LINE_COMMENT) { /* NumPy writes its header so */
+      bare.text.start += strspn(line.text.start, " \t");
+      bare.text.start += bare.text.start[1] != layout->separator || isblank(layout->separator);
+    }
+    RC_TRY(rc_row_split(bare.text, layout->separator, row));
+    const role found = role_of(layout, &line, row, names);
+    if (found == NAMED_HEADER || (found == HEADER && line.kind == RC_LINE_CONTENT)) {
+      layout->header = bare;
+      layout->is_named = found == NAMED_HEADER;
+      layout->first.number = 0;
+    } else if (line.kind == RC_LINE_COMMENT) {
+      comment = found == HEADER ? bare : (rc_line){0};
+    } else if (found >= FAULTY_ROW) {
+      if (!layout->first.number) layout->first = line, layout->above = above;
+      if (found == SOUND_ROW && (!names || layout->is_named)) break;
+    } else if (!layout->header.number) {
+      layout->first.number = comment.number = 0;
+    }
+    if (line.kind == RC_LINE_CONTENT) above = line;
+  }
+  if (!layout->header.number && comment.number < layout->first.number) layout->header = comment;
   return RC_OK;
 }
 
-/* Rows of numbers alone say most, and a header of their width next. */
-static int merit(const reading *table) {
-  const census *typical = &table->typical;
-  if (!table->support) return -1;
-  return 2 * (!typical->names && typical->values == typical->numbers) +
-         (table->header >= 0 && typical->filled > 1);
+static rc_status try_separator(const char *text, const sample *some, const char *columns,
+                               rc_table_layout *layout) {
+  RC_SCOPED(rc_row_release) rc_row row = {0};
+  RC_TRY(find_typical(some, layout, &row));
+  if (!layout->explained) return RC_OK;
+  if (columns && columns[strspn(columns, "0123456789, ")])
+    RC_TRY(find_top(text, columns, layout, &row));
+  layout->is_named &= layout->first.number > 0;
+  return layout->is_named ? RC_OK : find_top(text, NULL, layout, &row);
+}
+
+static bool has_header(const rc_table_layout *layout) {
+  return layout->header.number && layout->header.kind == RC_LINE_CONTENT;
+}
+
+/* Commas cut 1,25 300,5 into what looks like a number with a thousands mark. */
+static bool has_only_numbers(const rc_table_layout *layout) {
+  for (int i = 0; layout->separator == ',' && i < layout->has.width; i++)
+    if (rc_kind(&layout->typical, i) == RC_CELL_GROUPED) return false;
+  return !layout->has.words && layout->has.values == layout->has.numbers;
 }
 
 /* Whether `a` beats `b`, whose separator is the less likely to stand within a cell. */
-static bool is_better(const reading *a, const reading *b) {
-  /* A reading that explains only a few stray lines has no merit. */
-  if (a->support > 8 * b->support || b->support > 8 * a->support) return a->support > b->support;
-  if (merit(a) >= 2 || b->typical.filled < 2)
-    return merit(a) != merit(b) ? merit(a) > merit(b) : a->support > b->support;
-  /* Both find several columns, and `a` finds text among them: only a header can speak for it. */
-  return merit(a) > merit(b) && a->header >= 0 && 2 * a->support > b->support &&
-         b->lines[a->header].filled < b->typical.filled &&
-         (a->separator == ',' || (b->separator == ',' && a->typical.has_decimal_comma));
-}
-
-/* Whether the lines start with sizes or an index: in order, from 0 or 1 or with a step of 1. */
-static bool starts_with_counter(const reading *table) {
-  bool rising = true, falling = true, counts = false;
-  double last = -1;
-  for (int i = table->first; i < table->line_count; i++) {
-    if (!table->lines[i].numbers) continue;
-    const double whole = (double)strtoll(table->lines[i].line.text.start, NULL, 10);
-    if (whole < 0) return false;
-    rising &= whole > last;
-    falling &= last < 0 || whole < last;
-    counts |= last < 0 ? whole <= 1 : fabs(whole - last) == 1;
-    last = whole;
-  }
-  return counts && (rising || falling);
+static bool is_better(const rc_table_layout *a, const rc_table_layout *b) {
+  if (!a->explained || 2 * a->explained > 3 * b->explained || 2 * b->explained > 3 * a->explained)
+    return a->explained > b->explained;
+  if (a->is_named != b->is_named) return a->is_named;
+  if (has_only_numbers(a) != has_only_numbers(b)) return has_only_numbers(a);
+  if (has_only_numbers(a) && a->has.width == b->has.width && a->explained != b->explained)
+    return a->explained > b->explained;
+  if (b->typical.count == 1) return a->has.width > 1 && (has_header(a) || !has_header(b));
+  return has_header(a) && !has_header(b) && a->has.numbers >= b->has.numbers &&
+         b->separator != ';' && (b->separator != '\t' || has_only_numbers(a));
 }
 
 /* Rows such as 1,5 are two whole numbers, or one with a decimal comma. */
-static rc_status is_one_column(const char *path, const reading *one, const reading *two,
-                               bool wants_several, bool *answer) {
-  bool padded = false, bare = false; /* as in 1,05 and 1 */
-  for (int i = one->first; i < one->line_count; i++) {
-    const rc_piece text = one->lines[i].line.text;
-    const char *comma = memchr(text.start, ',', text.end - text.start);
-    bare |= one->lines[i].numbers && !comma;
-    padded |= comma && comma[1] == '0' && isdigit((unsigned char)comma[2]);
+static rc_status is_one_column(const sample *some, const rc_table_layout *one,
+                               const rc_table_layout *two, bool *answer) {
+  bool padded = false, bare = false, rising = true, falling = true; /* as in 1,05 and 1 */
+  long last = -1, start = 0, least_step = 0;
+  for (const rc_line *line = some->lines; line < some->lines + some->count; line++) {
+    if (line->number < one->first.number || isalpha((unsigned char)*line->text.start)) continue;
+    char *end;
+    const long whole = strtol(line->text.start, &end, 10);
+    bare |= end == line->text.end;
+    padded |= end[0] == ',' && end[1] == '0' && isdigit((unsigned char)end[2]);
+    rising &= whole > last;
+    falling &= whole >= 0 && (last < 0 || whole < last);
+    if (last < 0) start = whole;
+    if (rising || falling)
+      least_step |= last >= 0 && labs(whole - last) <= (long)(line->number - line[-1].number);
+    last = whole;
   }
-  const bool two_names = two->header >= 0 && two->header == two->first - 1;
-  const bool hints_one = bare || (one->header >= 0 && !two_names);
-  const bool hints_two = two_names || starts_with_counter(one);
-  *answer = !wants_several && (padded ? !two_names : hints_one && !hints_two);
-  RC_REQUIRE(wants_several || padded || hints_one != hints_two, RC_BAD_INPUT,
-             "%s:%zu: '%.*s' may be two columns, or one number with a decimal comma; add a header "
-             "that names each column, or write decimal points",
-             path, two->typical.line.number, RC_SHOWN(two->typical.line.text));
+  const bool counts = (rising || falling) && (start <= 1 || least_step);
+  const bool hints_one = bare || (has_header(one) && !has_header(two));
+  const bool hints_two = has_header(two) || counts;
+  *answer = padded ? !has_header(two) : hints_one;
+  RC_REQUIRE(padded || hints_one != hints_two, RC_BAD_INPUT,
+             "'%.*s' may be two columns, or one number with a decimal comma; add a header that "
+             "names each column, or write decimal points",
+             RC_SHOWN(two->first.text));
   return RC_OK;
 }
 
 enum { SEMICOLON, TAB, COMMA, BLANKS, SEPARATOR_COUNT };
 
-static rc_status choose(const char *path, const reading *readings, bool wants_several,
-                        const reading **best) {
-  *best = readings;
+static rc_status choose(const sample *some, rc_table_layout *tried, const char *columns,
+                        rc_table_layout **best) {
+  rc_table_layout *whole = tried + SEMICOLON, *comma = tried + COMMA, *blanks = tried + BLANKS;
   for (int i = 1; i < SEPARATOR_COUNT; i++)
-    if (is_better(&readings[i], *best)) *best = &readings[i];
-  const reading *whole = &readings[SEMICOLON], *comma = &readings[COMMA],
-                *blanks = &readings[BLANKS];
-  if (*best == comma && comma->typical.count == 2 && whole->typical.count == 1 &&
-      2 * whole->support >= comma->support) {
-    bool one_column;
-    RC_TRY(is_one_column(path, whole, comma, wants_several, &one_column));
-    if (one_column) *best = whole;
+    if (is_better(tried + i, *best)) *best = tried + i;
+  if (whole->typical.count == 1 && comma->typical.count == 2 && comma->has.numbers == 2 &&
+      whole->is_named == comma->is_named && 2 * whole->explained >= comma->explained &&
+      rc_kind(&whole->typical, 0) == RC_CELL_NUMBER) {
+    bool is_one = false;
+    if (!columns || (!strchr(columns, ',') && strcmp(columns, "2") != 0))
+      RC_TRY(is_one_column(some, whole, comma, &is_one));
+    *best = is_one ? whole : comma;
   }
-  RC_REQUIRE((*best != comma && *best != blanks) || merit(comma) || merit(blanks) ||
-                 !blanks->typical.has_decimal_comma,
-             RC_BAD_INPUT,
-             "%s:%zu: the commas in '%.*s' may be separators or decimal commas; add a header that "
-             "names each column",
-             path, blanks->typical.line.number, RC_SHOWN(blanks->typical.line.text));
-  return RC_OK;
-}
-
-/* Without a header, the names may stand in a comment, as NumPy writes them, or lack the first. */
-static rc_status find_other_names(const char *path, const reading *table, rc_table_layout *layout) {
-  const census *first = &table->lines[table->first], *typical = &table->typical;
-  rc_piece comment = first->comment_above;
-  if (comment.start) {
-    census line = {0};
-    comment.start += strspn(comment.start, " \t");
-    if (comment.start[1] != table->separator || isblank(table->separator)) comment.start++;
-    RC_TRY_IN(count_cells(comment, table->separator, &line), path);
-    if (may_be_header(&line, typical)) layout->names[0] = comment;
-    return RC_OK;
-  }
-  if (!table->first || first[-1].line.number + 1 != first->line.number) return RC_OK;
-  const census *above = first - 1;
-  layout->names_skip_first = above->filled == typical->filled - 1 &&
-                             *above->line.text.start == '"' && *first->line.text.start == '"';
-  if (layout->names_skip_first) layout->names[0] = above->line.text;
-  RC_REQUIRE(layout->names_skip_first || table->separator == ' ' || above->filled < 2 ||
-                 above->values || fits(above, typical),
-             RC_BAD_INPUT,
-             "%s:%zu: the header has %d names, but the rows have %d cells; start a title with #",
-             path, above->line.number, above->filled, typical->filled);
-  return RC_OK;
-}
-
-static rc_status describe(const char *path, const reading *table, rc_table_layout *layout) {
-  *layout = (rc_table_layout){.separator = table->separator,
-                              .width = table->typical.filled,
-                              .first = table->lines[table->first].line};
-  if (table->header < 0) return find_other_names(path, table, layout);
-  const census *header = &table->lines[table->header];
-  layout->width = header->filled;
-  layout->names[0] = header->line.text;
-  /* The line may give units, below the names. In a single column it might be a faulty row. */
-  if (table->header && may_be_header(header - 1, &table->typical) &&
-      (layout->width > 1 || header->all_bracketed)) {
-    layout->names[header->all_bracketed] = header->line.text;
-    layout->names[!header->all_bracketed] = header[-1].line.text;
+  if (*best != comma || has_header(comma) || has_only_numbers(comma)) return RC_OK;
+  for (int i = 0; i < blanks->has.width; i++) {
+    double value;
+    char mark;
+    RC_REQUIRE(!rc_cell_number(blanks->typical.cells[i], &value, &mark) || mark != ',',
+               RC_BAD_INPUT,
+               "the commas in '%.*s' may be separators or decimal commas; add a header that names "
+               "each column",
+               RC_SHOWN(comma->first.text));
   }
   return RC_OK;
 }
 
-rc_status rc_table_layout_find(const char *path, const char *text, bool wants_several,
+rc_status rc_table_layout_find(const char *path, const char *text, const char *columns,
                                rc_table_layout *layout) {
-  RC_AUTO reading *readings = NULL;
-  RC_ALLOCATE(readings, SEPARATOR_COUNT);
-  take_sample(text, readings);
-  RC_REQUIRE(readings->line_count, RC_BAD_INPUT, "%s is empty: it has no rows of numbers", path);
-  const char separators[] = {[SEMICOLON] = ';', [TAB] = '\t', [COMMA] = ',', [BLANKS] = ' '};
-  for (int i = 1; i < SEPARATOR_COUNT; i++) readings[i] = readings[0];
+  sample some = {0};
+  take_sample(text, &some);
+  RC_REQUIRE(some.count, RC_BAD_INPUT, "%s is empty: it has no rows of numbers", path);
+  rc_table_layout tried[] = {
+      {.separator = ';'}, {.separator = '\t'}, {.separator = ','}, {.separator = ' '}};
+  rc_table_layout *best = tried;
+  rc_status status = RC_OK;
+  for (int i = 0; i < SEPARATOR_COUNT && status == RC_OK; i++)
+    status = try_separator(text, &some, columns, tried + i);
+  if (status == RC_OK) status = choose(&some, tried, columns, &best);
+  *layout = *best;
   for (int i = 0; i < SEPARATOR_COUNT; i++)
-    RC_TRY(try_separator(path, separators[i], &readings[i]));
-  const reading *best;
-  RC_TRY(choose(path, readings, wants_several, &best));
-  const rc_line *last = &best->lines[best->line_count - 1].line;
-  RC_REQUIRE(best->support, RC_BAD_INPUT,
-             "%s has no rows of numbers up to line %zu, which is '%.*s'; cells are separated by "
-             "commas, semicolons, tabs or spaces",
-             path, last->number, RC_SHOWN(last->text));
-  return describe(path, best, layout);
+    if (tried + i != best) rc_row_release(&tried[i].typical);
+  RC_REQUIRE(status == RC_OK, status, "%s:%zu: %s", path, RC_MAX(layout->first.number, 1),
+             rc_error_message());
+  RC_REQUIRE(layout->first.number, RC_BAD_INPUT,
+             "%s has no rows of numbers, but lines such as '%.*s'; cells are separated by commas, "
+             "semicolons, tabs or spaces",
+             path, RC_SHOWN(some.lines[some.count / 2].text));
+  return RC_OK;
 }

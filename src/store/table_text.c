@@ -1,248 +1,270 @@
-/* The rows of a text table. Every line from the first row on is read, or refused. */
+/* The rows of a text table. Every line down to the last sound row is a row; the rest is a footer.
+ */
+#include <ctype.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "rc/memory.h"
-#include "rc/text.h"
 #include "store/table_parts.h"
-
-/* What the numbers so far tell about their decimal mark. */
-typedef struct {
-  char mark;
-  size_t line; /* where it first stood, and in which cell */
-  rc_piece cell;
-  bool is_decimal; /* it cannot be a thousands mark */
-} mark_evidence;
 
 enum { HAS_MARKED = 1, HAS_PLAIN = 2 };
 
 typedef struct {
   const char *path;
+  rc_table_request request;
   rc_table_layout layout;
-  rc_row names, row;
-  rc_selection chosen, blank; /* the blank columns must stay so */
-  mark_evidence marks;
+  rc_table header; /* only names, one for each of `width` columns */
+  rc_row row;
+  int width, *chosen;
   unsigned char *forms; /* for each chosen column */
   size_t room;          /* rows */
+  struct {
+    char mark;
+    size_t line; /* where it first stood, and in which cell */
+    rc_piece cell;
+    bool is_decimal; /* it cannot be a thousands mark */
+  } seen;
 } reader;
 
 static void release_reader(reader *in) {
-  rc_row_release(&in->names);
+  rc_row_release(&in->layout.typical);
+  rc_table_release(&in->header);
   rc_row_release(&in->row);
-  rc_selection_release(&in->chosen);
-  rc_selection_release(&in->blank);
+  free(in->chosen);
   free(in->forms);
 }
 
-static bool is_empty(const rc_row *row, int column) {
-  return column >= row->count || row->cells[column].start == row->cells[column].end;
+/* Notes are stored, so they quote only whole, printable characters. */
+static void add_note(rc_table *table, const rc_line *line, const char *what) {
+  char shown[48] = "";
+  for (int at = 0, step; at < 32 && line->text.start + at < line->text.end; at += RC_MAX(step, 1)) {
+    step = rc_printable_length(line->text.start + at);
+    memcpy(shown + at, step ? line->text.start + at : " ", RC_MAX(step, 1));
+  }
+  rc_append(table->note, sizeof table->note, "; ", "line %zu ('%s') %s", line->number, shown, what);
 }
 
-static rc_status split_names(reader *in, rc_piece line) {
-  RC_TRY(rc_row_split(line, in->layout.separator, &in->row));
-  rc_row_release(&in->names);
-  RC_ALLOCATE(in->names.cells, in->layout.width);
-  in->names.count = in->layout.width;
-  for (int i = 0, from = -in->layout.names_skip_first; i < in->names.count; i++, from++)
-    in->names.cells[i] =
-        from >= 0 && from < in->row.count ? in->row.cells[from] : (rc_piece){line.end, line.end};
+/* A line directly above the rows that is not their header may have been meant as one, or as a row.
+ */
+static rc_status check_above(reader *in, rc_table *table) {
+  rc_table_layout *layout = &in->layout;
+  const rc_line *above = &layout->above;
+  if (!above->number || above->number == layout->header.number ||
+      above->number + 1 != layout->first.number)
+    return RC_OK;
+  RC_TRY(rc_row_split(above->text, layout->separator, &in->row));
+  const int cells = in->row.filled;
+  in->row.filled = RC_MIN(cells, layout->has.width);
+  const int numbers = rc_count_cells(&in->row).numbers;
+  layout->skips_first = !layout->header.number && cells == layout->typical.filled - 1 &&
+                        *above->text.start == '"' && *layout->first.text.start == '"';
+  if (layout->skips_first) layout->header = *above;
+  RC_REQUIRE(layout->header.number || numbers || layout->separator == ' ' || cells < 2 ||
+                 cells >= layout->has.width,
+             RC_BAD_INPUT,
+             "%s:%zu: the header has %d names, but the rows have %d cells; remove any thousands "
+             "marks and decimal commas, or start a title with #",
+             in->path, above->number, cells, layout->typical.filled);
+  if (numbers && !in->request.columns && layout->header.number &&
+      layout->header.number + 1 == above->number)
+    layout->first = *above;
+  else if (numbers || (layout->header.number && layout->typical.filled == 1))
+    add_note(table, above, "is left out as part of the heading");
   return RC_OK;
 }
 
-static rc_status choose_named(reader *in, const char *wanted) {
-  const rc_row *names = in->names.count ? &in->names : NULL;
-  if (in->layout.names[1].start) {
-    if (rc_selection_parse(wanted, names, in->layout.width, &in->chosen) == RC_OK) return RC_OK;
-    RC_TRY(split_names(in, in->layout.names[1]));
-    if (rc_selection_parse(wanted, names, in->layout.width, &in->chosen) == RC_OK) return RC_OK;
-    RC_TRY(split_names(in, in->layout.names[0]));
+static rc_status choose_columns(reader *in, rc_table *table) {
+  const rc_table_layout *layout = &in->layout;
+  in->width = layout->typical.filled;
+  if (layout->header.number) {
+    RC_TRY(rc_row_split(layout->header.text, layout->separator, &in->row));
+    in->width = RC_MAX(in->width, in->row.filled);
+    RC_TRY(rc_copy_names(&in->row, layout->skips_first, in->width, &in->header));
   }
-  return rc_selection_parse(wanted, names, in->layout.width, &in->chosen);
-}
-
-/* Whether the first rows leave a column without a name empty, as a spreadsheet's margin is. */
-static rc_status find_margins(reader *in) {
-  rc_line line = in->layout.first;
-  RC_ALLOCATE(in->blank.columns, in->layout.width);
-  for (int i = 0; i < in->layout.width; i++)
-    if (is_empty(&in->names, i)) in->blank.columns[in->blank.count++] = i;
-  for (int rows = 0; in->blank.count && rows < 2; rows += line.kind == RC_LINE_CONTENT) {
-    if (line.kind == RC_LINE_CONTENT) {
-      RC_TRY(rc_row_split(line.text, in->layout.separator, &in->row));
-      int kept = 0;
-      for (int i = 0; i < in->blank.count; i++)
-        if (is_empty(&in->row, in->blank.columns[i]))
-          in->blank.columns[kept++] = in->blank.columns[i];
-      in->blank.count = kept;
-    }
-    if (!rc_line_next(&line)) break;
-  }
-  return RC_OK;
-}
-
-static rc_status choose_all(reader *in) {
-  RC_TRY(find_margins(in));
-  RC_ALLOCATE(in->chosen.columns, in->layout.width);
-  for (int i = 0, blank = 0; i < in->layout.width; i++) {
-    if (blank < in->blank.count && in->blank.columns[blank] == i) {
-      blank++;
-      continue;
-    }
-    RC_REQUIRE(!in->names.count || !is_empty(&in->names, i), RC_BAD_INPUT,
+  char **names = in->header.names;
+  RC_ALLOCATE(in->chosen, in->width);
+  RC_ALLOCATE(in->forms, in->width);
+  if (in->request.columns)
+    RC_TRY(rc_choose_columns(in->request.columns, (const char *const *)names, in->width, in->chosen,
+                             &table->columns));
+  for (int i = 0; !in->request.columns && i < in->width; i++) {
+    if (!rc_kind(&layout->typical, i)) continue;
+    RC_REQUIRE(!names || *names[i], RC_BAD_INPUT,
                "column %d has no name in the header, so it may hold row labels; name it, remove "
                "it, or choose the columns",
                i + 1);
-    in->chosen.columns[in->chosen.count++] = i;
+    in->chosen[table->columns++] = i;
   }
-  RC_REQUIRE(in->chosen.count, RC_BAD_INPUT, "the row on line %zu is empty",
-             in->layout.first.number);
+  if (names) RC_ALLOCATE(table->names, table->columns);
+  for (int i = 0; names && i < table->columns; i++)
+    RC_REQUIRE((table->names[i] = strdup(names[in->chosen[i]])), RC_FAILED, "out of memory");
   return RC_OK;
 }
 
-/* Names go on into HDF5, JSON and CSV, so bytes that are not UTF-8 become '?'. */
-static rc_status copy_names(const reader *in, rc_table *table) {
-  if (!in->names.count) return RC_OK;
-  RC_ALLOCATE(table->names, table->columns);
-  for (int i = 0; i < table->columns; i++) {
-    const rc_piece cell = in->names.cells[in->chosen.columns[i]];
-    char *to = table->names[i] = strndup(cell.start, cell.end - cell.start);
-    RC_REQUIRE(to, RC_FAILED, "out of memory while reading %s", in->path);
-    for (const char *from = to; *from;) {
-      if (from[0] == '"' && from[1] == '"') from++;
-      const int length = rc_printable_length(from);
-      if (!length) *to++ = '?';
-      memmove(to, from, length);
-      to += length;
-      from += RC_MAX(length, 1);
-    }
-    *to = 0;
-  }
-  return RC_OK;
-}
-
-static rc_status refuse_cell(const reader *in, int column, bool is_first_row) {
-  const rc_piece cell = in->row.cells[column];
+static rc_status refuse_cell(const reader *in, int column) {
+  static const char *const why[] = {[RC_CELL_MISSING] = "a missing or infinite value",
+                                    [RC_CELL_GROUPED] =
+                                        "which has thousands marks; save the table without them"};
+  const rc_cell_kind kind = rc_kind(&in->row, column);
   char name[80] = "";
-  if (!is_empty(&in->names, column))
-    snprintf(name, sizeof name, " (%.*s)", RC_SHOWN(in->names.cells[column]));
-  RC_REQUIRE(cell.end > cell.start, RC_BAD_INPUT, "column %d%s has a gap: the cell is empty",
+  if (in->header.names && *in->header.names[column])
+    snprintf(name, sizeof name, " (%.60s)", in->header.names[column]);
+  RC_REQUIRE(kind != RC_CELL_EMPTY, RC_BAD_INPUT, "column %d%s has a gap: the cell is empty",
              column + 1, name);
-  RC_REQUIRE(!rc_cell_is_missing(cell), RC_BAD_INPUT,
-             "column %d%s has '%.*s', a missing or infinite value", column + 1, name,
-             RC_SHOWN(cell));
-  return RC_FAIL(RC_BAD_INPUT, "column %d%s has '%.*s', which is not a finite number%s", column + 1,
-                 name, RC_SHOWN(cell),
-                 is_first_row ? "; choose the columns of numbers, or start a title with #" : "");
+  return RC_FAIL(RC_BAD_INPUT, "column %d%s has '%.*s', %s", column + 1, name,
+                 RC_SHOWN(in->row.cells[column]),
+                 why[kind] ? why[kind]
+                           : "which is not a finite number; mend it, choose the columns of "
+                             "numbers, or start a note with #");
 }
 
-static rc_status note_mark(mark_evidence *seen, char mark, rc_piece cell, size_t line) {
-  if (mark && !seen->mark) *seen = (mark_evidence){mark, line, cell, seen->is_decimal};
-  RC_REQUIRE(!mark || mark == seen->mark, RC_BAD_INPUT,
+static rc_status note_mark(reader *in, int place, char mark, rc_piece cell, size_t line) {
+  in->forms[place] |= mark ? HAS_MARKED : HAS_PLAIN;
+  if (!mark) return RC_OK;
+  if (!in->seen.mark) in->seen = (__typeof__(in->seen)){mark, line, cell, false};
+  RC_REQUIRE(mark == in->seen.mark, RC_BAD_INPUT,
              "'%.*s' and '%.*s' on line %zu have different decimal marks, or one marks thousands",
-             RC_SHOWN(cell), RC_SHOWN(seen->cell), seen->line);
-  if (!seen->is_decimal && mark)
-    seen->is_decimal = !rc_may_be_thousands(cell.start, cell.end, mark);
+             RC_SHOWN(cell), RC_SHOWN(in->seen.cell), in->seen.line);
+  in->seen.is_decimal = in->seen.is_decimal || !rc_may_be_thousands(cell.start, cell.end, mark);
   return RC_OK;
 }
 
 /* Decimal commas go with semicolons, and points with all else. Numbers such as 1,250 are taken as
  * decimal only by that custom, and among semicolons only if no column mixes them with 900. */
 static rc_status check_marks(const reader *in) {
-  const mark_evidence *seen = &in->marks;
-  if (!seen->mark || seen->is_decimal) return RC_OK;
-  const bool semicolons = in->layout.separator == ';' && in->layout.width > 1;
-  const bool mixed = memchr(in->forms, HAS_MARKED | HAS_PLAIN, in->chosen.count);
-  RC_REQUIRE(semicolons ? !mixed : seen->mark == '.', RC_BAD_INPUT,
+  if (!in->seen.mark || in->seen.is_decimal) return RC_OK;
+  const bool semicolons = in->layout.separator == ';' && in->width > 1;
+  const bool mixed = memchr(in->forms, HAS_MARKED | HAS_PLAIN, in->width);
+  RC_REQUIRE(semicolons ? !mixed : in->seen.mark == '.', RC_BAD_INPUT,
              "%s:%zu: the '%c' in '%.*s' may mark decimals or thousands; save the table with "
              "decimal points, commas between cells and no thousands marks",
-             in->path, seen->line, seen->mark, RC_SHOWN(seen->cell));
+             in->path, in->seen.line, in->seen.mark, RC_SHOWN(in->seen.cell));
   return RC_OK;
 }
 
-static rc_status refuse_width(rc_piece text, int cells, int width) {
-  bool open_quote = false;
-  for (const char *at = text.start; at < text.end; at++) open_quote ^= *at == '"';
-  RC_REQUIRE(!open_quote, RC_BAD_INPUT, "a quote is not closed; a cell may not span lines");
-  return RC_FAIL(RC_BAD_INPUT,
-                 "the row has %d cell%s, but the table has %d column%s; start a note with #", cells,
-                 cells == 1 ? "" : "s", width, width == 1 ? "" : "s");
-}
-
-static rc_status check_shape(const reader *in, rc_piece text) {
-  const rc_row *row = &in->row;
-  const int width = in->layout.width;
-  if (row->filled > width || row->count < width) return refuse_width(text, row->filled, width);
-  for (int i = 0; i < in->blank.count; i++)
-    RC_REQUIRE(is_empty(row, in->blank.columns[i]), RC_BAD_INPUT,
-               "column %d has a gap in the rows above, from line %zu", in->blank.columns[i] + 1,
-               in->layout.first.number);
+/* Words beside a row are a remark. A number too many or too few may have moved the others. */
+static rc_status check_shape(const reader *in) {
+  const rc_row *row = &in->row, *typical = &in->layout.typical;
+  RC_REQUIRE((row->count >= in->layout.has.width || !row->filled) &&
+                 rc_kind(row, in->width) < RC_CELL_MISTYPED,
+             RC_BAD_INPUT, "the row has %d cell%s, but the table has %d; start a note with #",
+             row->filled, row->filled == 1 ? "" : "s", typical->filled);
+  for (int i = 0; !in->request.columns && i < RC_MIN(row->filled, in->width); i++)
+    RC_REQUIRE(rc_cell(typical, i).start < rc_cell(typical, i).end ||
+                   rc_kind(row, i) != RC_CELL_NUMBER,
+               RC_BAD_INPUT,
+               "column %d has a number here, but a gap in most rows; choose the columns", i + 1);
+  /* Among labels that are words, a summary would pass for one more sample. */
+  const rc_piece label = rc_cell(row, in->layout.label);
+  RC_REQUIRE(!isalpha((unsigned char)*label.start) || !rc_cell_matches(label, RC_IS_SUMMARY),
+             RC_BAD_INPUT, "the row '%.*s' looks like a summary; remove it, or start it with #",
+             RC_SHOWN(label));
   return RC_OK;
 }
 
-static rc_status make_room(reader *in, rc_table *table) {
-  const size_t most = RC_MAX_TABLE_VALUES / table->columns;
-  if (table->rows < in->room) return RC_OK;
-  RC_REQUIRE(table->rows < most, RC_BAD_INPUT, "a table may have at most %zu numbers",
-             RC_MAX_TABLE_VALUES);
-  in->room = RC_MIN(2 * in->room + 4, most);
-  RC_RESIZE(table->values, in->room * table->columns);
-  return RC_OK;
-}
-
-static rc_status read_row(reader *in, const rc_line *line, rc_table *table) {
-  RC_TRY(rc_row_split(line->text, in->layout.separator, &in->row));
-  RC_TRY(check_shape(in, line->text));
-  RC_TRY(make_room(in, table));
-  double *values = table->values + table->rows * table->columns;
-  for (int i = 0; i < table->columns; i++) {
-    const rc_piece cell = in->row.cells[in->chosen.columns[i]];
+/* Cells that are no numbers stay NAN. A footer's numbers say nothing about the decimal mark. */
+static rc_status read_row(reader *in, const rc_line *line, bool fits, int columns, double *values) {
+  RC_REQUIRE(line->kind == RC_LINE_CONTENT, RC_BAD_INPUT,
+             "a blank line within a single column is a gap; fill it in or remove it");
+  RC_TRY(check_shape(in));
+  rc_status status = RC_OK;
+  for (int i = 0; i < columns; i++) {
+    const rc_piece cell = rc_cell(&in->row, in->chosen[i]);
+    double value;
     char mark;
-    if (!rc_cell_number(cell, &values[i], &mark))
-      return refuse_cell(in, in->chosen.columns[i], !table->rows);
-    RC_TRY(note_mark(&in->marks, mark, cell, line->number));
-    in->forms[i] |= mark ? HAS_MARKED : HAS_PLAIN;
+    if (rc_cell_number(cell, &value, &mark)) {
+      if (fits) RC_TRY(note_mark(in, i, mark, cell, line->number));
+      values[i] = value;
+    } else if (status == RC_OK) {
+      status = refuse_cell(in, in->chosen[i]);
+    }
   }
-  table->rows++;
-  return RC_OK;
+  return status;
 }
 
-/* A summary below a labelled table would pass for one more sample. */
-static bool is_summary(const rc_row *row) {
-  static const char *const words[] = {"total", "totals", "total:", "sum", "mean", "average"};
-  for (int i = 0; i < RC_COUNT(words); i++)
-    if (rc_cell_is(row->cells[0], words[i])) return true;
-  return false;
+static rc_status add_gap(reader *in, size_t line, rc_table *table) {
+  const size_t most = RC_MAX_TABLE_VALUES / table->columns;
+  RC_REQUIRE(table->rows < most, RC_BAD_INPUT, "%s: a table may have at most %zu numbers", in->path,
+             RC_MAX_TABLE_VALUES);
+  if (table->rows == in->room) {
+    in->room = RC_MIN(2 * in->room + 4, most);
+    RC_RESIZE(table->values, in->room * table->columns);
+    RC_RESIZE(table->lines, in->room);
+  }
+  for (int i = 0; i < table->columns; i++) table->values[table->rows * table->columns + i] = NAN;
+  table->lines[table->rows++] = (uint32_t)line;
+  return RC_OK;
 }
 
 static rc_status read_rows(reader *in, rc_table *table) {
-  size_t blank_line = 0, last_line = 0;
-  rc_line line = in->layout.first;
+  const rc_table_request *request = &in->request;
+  const bool blank_is_gap = !request->unordered &&
+                            in->layout.label + 1 == in->layout.typical.filled &&
+                            in->layout.has.numbers == 1 && in->layout.form < 0;
+  size_t kept = 0, faulty = 0, footers = 0;
+  char fault[RC_MESSAGE_BYTES];
+  rc_line line = in->layout.first, footer = {0};
   do {
-    if (line.kind == RC_LINE_BLANK && !blank_line) blank_line = line.number;
-    if (line.kind != RC_LINE_CONTENT) continue;
-    const rc_status status = read_row(in, &line, table);
-    RC_REQUIRE(status == RC_OK, status, "%s:%zu: %s", in->path, line.number, rc_error_message());
-    RC_REQUIRE(!blank_line || in->layout.width - in->blank.count > 1, RC_BAD_INPUT,
-               "%s:%zu: a blank line within a single column is a gap; fill it in or remove it",
-               in->path, blank_line);
-    last_line = line.number;
+    const bool is_blank = line.kind == RC_LINE_BLANK;
+    if (line.kind == RC_LINE_COMMENT || (is_blank && !blank_is_gap)) continue;
+    RC_TRY(add_gap(in, line.number, table));
+    RC_TRY_IN(rc_row_split(line.text, in->layout.separator, &in->row), in->path);
+    const size_t row = table->rows;
+    const bool fits = rc_label_fits(&in->layout, &in->row);
+    const bool is_whole = read_row(in, &line, fits, table->columns,
+                                   table->values + (row - 1) * table->columns) == RC_OK;
+    if (!is_whole && !faulty && !request->keep_gaps && row >= (size_t)request->first_row &&
+        (!request->last_row || row <= (size_t)request->last_row)) {
+      faulty = row;
+      snprintf(fault, sizeof fault, "%s:%zu: %s", in->path, line.number, rc_error_message());
+    }
+    if (is_blank) continue;
+    if (row == 1 ||
+        (is_whole ? fits : kept == row - 1 && rc_resembles_row(&in->layout, &in->row))) {
+      kept = row;
+      footers = 0;
+    } else if (!footers++) {
+      footer = line;
+    }
+    RC_REQUIRE(!faulty || faulty > kept, RC_BAD_INPUT, "%s", fault);
   } while (rc_line_next(&line));
-  RC_REQUIRE(!is_summary(&in->row), RC_BAD_INPUT,
-             "%s:%zu: the row '%.*s' looks like a summary; remove it, or start it with #", in->path,
-             last_line, RC_SHOWN(in->row.cells[0]));
+  table->rows = kept;
+  if (footers) {
+    add_note(table, &footer, "starts a footer");
+    rc_append(table->note, sizeof table->note, " ", "of %zu line%s, which is left out", footers,
+              footers == 1 ? "" : "s");
+  }
   return check_marks(in);
 }
 
-rc_status rc_table_read_text(const char *path, const char *columns, rc_table *table) {
-  RC_AUTO char *text = NULL;
-  RC_SCOPED(release_reader) reader in = {.path = path};
-  RC_TRY(rc_text_read(path, RC_MAX_TABLE_BYTES, &text));
-  const bool wants_several = columns && (strchr(columns, ',') || !strcmp(columns, "2"));
-  RC_TRY(rc_table_layout_find(path, text, wants_several, &in.layout));
-  if (in.layout.names[0].start) RC_TRY_IN(split_names(&in, in.layout.names[0]), path);
-  RC_TRY_IN(columns ? choose_named(&in, columns) : choose_all(&in), path);
-  table->columns = in.chosen.count;
-  RC_ALLOCATE(in.forms, table->columns);
-  RC_TRY(copy_names(&in, table));
-  return read_rows(&in, table);
+/* A first row 0,1,2 is doubtful above fractions, or if no other step in some column is as large. */
+static rc_status check_first_row(reader *in, rc_table *table) {
+  RC_TRY(rc_row_split(in->layout.first.text, in->layout.separator, &in->row));
+  if (in->layout.header.number || !rc_counts_columns(&in->row, 0)) return RC_OK;
+  bool is_doubtful = in->row.filled > 1 && in->layout.separator != ' ' && in->seen.mark;
+  for (int i = 0; i < table->columns && table->rows >= 20 && !in->request.unordered; i++) {
+    const double *value = table->values + i;
+    double largest = 0;
+    for (size_t row = 2; row < table->rows; row++)
+      largest =
+          fmax(largest, fabs(value[row * table->columns] - value[(row - 1) * table->columns]));
+    is_doubtful |= fabs(value[table->columns] - value[0]) > 1.5 * largest;
+  }
+  RC_REQUIRE(!is_doubtful, RC_BAD_INPUT,
+             "%s:%zu: '%.*s' may be a row, or a header as pandas writes it; remove the line or "
+             "name the columns, or, if it is a row, write 0.0 for its 0",
+             in->path, in->layout.first.number, RC_SHOWN(in->layout.first.text));
+  if (in->seen.mark && table->rows >= 20)
+    add_note(table, &in->layout.first, "is read as a row, not as a header");
+  return RC_OK;
+}
+
+rc_status rc_table_parse_text(const char *path, const char *text, rc_table_request request,
+                              rc_table *table) {
+  RC_SCOPED(release_reader) reader in = {.path = path, .request = request};
+  RC_TRY(rc_table_layout_find(path, text, request.columns, &in.layout));
+  RC_TRY(check_above(&in, table));
+  RC_TRY_IN(choose_columns(&in, table), path);
+  RC_TRY(read_rows(&in, table));
+  return check_first_row(&in, table);
 }

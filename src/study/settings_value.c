@@ -48,22 +48,9 @@ static rc_status assign_choice(const rc_setting *setting, const char *text, void
   return RC_OK;
 }
 
-static bool parse_row(const char **text, int *row) {
-  *text += strspn(*text, " ");
-  *row = 0;
-  if (!isdigit((unsigned char)**text)) return true;
-  char *end;
-  const long long number = strtoll(*text, &end, 10);
-  *text = end + strspn(end, " ");
-  *row = (int)RC_MIN(number, INT32_MAX);
-  return number >= 1 && number <= INT32_MAX;
-}
-
 static rc_status assign_rows(const rc_setting *setting, const char *text, rc_signal_spec *signal) {
   const char *at = strcasecmp(text, "all") != 0 && strcasecmp(text, "auto") != 0 ? text : ":";
-  const bool parsed = parse_row(&at, &signal->first_row) && *at++ == ':' &&
-                      parse_row(&at, &signal->last_row) && !*at;
-  return parsed && (!signal->last_row || signal->first_row <= signal->last_row)
+  return rc_parse_rows(at, &signal->first_row, &signal->last_row)
              ? RC_OK
              : rc_setting_refuse(setting, text);
 }

@@ -141,7 +141,8 @@ static void a_mutated_table_is_refused_or_finite(void **state) {
     if (below(2)) drawn.text[below(60)] = 0;
     mutate(drawn.text, text);
     mutate("x0, 2", wanted);
-    const rc_status status = rc_table_read(save(text), below(4) ? drawn.wanted : wanted, &table);
+    const rc_status status = rc_table_load(
+        save(text), (rc_table_request){.columns = below(4) ? drawn.wanted : wanted}, &table);
     if (status != RC_OK) assert_refused(status, scratch_path);
     if (status == RC_OK) assert_true(table.rows && table.columns);
     for (size_t i = 0; i < table.rows * table.columns; i++) assert_true(isfinite(table.values[i]));

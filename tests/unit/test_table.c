@@ -111,12 +111,21 @@ static void faults_are_named_with_their_line(void **state) {
       {"name,v\nann,lost\nbob,2\ncy,3\n", "2", "in:2:"},
       {"ann,1x\nbob,2\ncy,3\n", "2", "in:1:"},
       {"name,v\nann,1\nbob,2\nTotal,3\n", "v", "in:4: the row 'Total' looks like a summary"},
-      {"a,b,c\n1,\"two\nlines\",3\n4,x,6\n7,y,8\n", "a", "in:2: a quote is not closed"},
+      {"a,b,c\n1,\"two\nlines\",3\n4,x,\n7,y,8\n", "c", "in:4: column 3 (c) has a gap"},
       {"5,3\n2,7\n5,5\n", NULL, "may be two columns, or one number"},
       {"2020-01-01 1,5\n2020-01-02 2,5\n", "2", "may be separators or decimal commas"},
       {"1\t14,086\n2\t900\n", NULL, "in:1: the ',' in '14,086' may mark decimals or thousands"},
       {"1;14.086\n2;900\n", NULL, "may mark decimals or thousands"},
       {"1.5;2\n3,5;4\n", NULL, "in:2: '3,5' and '1.5' on line 1 have different decimal marks"},
+      {"v\n2.295,22\n2.301,50\n995,10\n", "v",
+       "in:2: column 1 (v) has '2.295,22', which has thousands"},
+      {"v\n2 295,22\n2 301,50\n", NULL, "thousands marks"},
+      {"d;v\n1.1.19;2 295,22\n2.1.19;2 301,50\n", "v", "thousands marks"},
+      {"d,v\n1.1.19,\"2,295.22\"\n2.1.19,\"2,301.50\"\n", "v", "thousands marks"},
+      {"d,v\n1.1.19,2,295.22\n2.1.19,2,301.50\n", "v", "thousands marks"},
+      {"d,v\n1.1.19,1\n2.1.19,2\n3.1.19,lost\n", "v", "in:4:"},
+      {"v\nabout 2.5\n3\n4\n", "v", "in:2:"},
+      {"1\n2\n3\nmean\n2\n", NULL, "in:4:"},
       {",x\n0,5\n1,6\n", NULL, "column 1 has no name"},
       {"time,flow\n1,2\n", "flw", "no column 'flw'; did you mean 'flow'?"},
       {"1 2\n", "flow", "there is no header"},
@@ -131,6 +140,59 @@ static void faults_are_named_with_their_line(void **state) {
       fail_msg("this was read:\n%s", examples[i].text);
     assert_refused(rc_table_read(scratch_path, examples[i].columns, &table), examples[i].expected);
   }
+}
+
+static void preambles_footers_and_remarks_are_no_rows(void **state) {
+  (void)state;
+  static const example examples[] = {
+      /* The last member is what the note says. */
+      {"d,v\n2019-01-01,1.5\n2019-01-02,2\n2019-01-03,3\nMittel,2.2\n25%,1\nQ3,2\n\nSource: us, "
+       "2020\n",
+       "v", "line 5 ('Mittel,2.2') starts a footer of 4 lines"},
+      {"d;v\n1.1.2019;1,5\n2.1.2019;2\n3.1.2019;3\n;6,5\n2019;3\n", "v", "footer of 2"},
+      {"v,d\n1.5,2019-01-01\n2,2019-01-02\n3,2019-01-03\n6.5,all\n", "v", "footer of 1"},
+      {"d,v\n2019-01-01,1.5\n2019-01-02,2\n2019-01-03,3\nRetrieved 2020-03-01 12:00\n", "v",
+       "footer of 1"},
+      {"t v\n0 1.5\n1 2\n2 3\n\nn 3\n95% 2.9\n", "v", "footer of 2"},
+      {"t,v\n0,1.5\n1,2\n2,3\n,6.5\n", "2", "footer of 1"},
+      {"v\n1.5\n2\n3\n\n(3 rows)\nEnd of file\n", NULL, "footer of 2"},
+      {"Rate,100\n0,1.5\n1,2\n2,3\n", "2", "line 1 ('Rate,100') is left out"},
+      {"v\nmV\n1.5\n2\n3\n", "v", "line 2 ('mV') is left out"},
+      {"v\n-\n1.5\n2\n3\n", NULL, "line 2 ('-') is left out"},
+      {"t,v\ns,-\n0,1.5\n1,2\n2,3\n", "v", ""},
+      {"t,v\n-,m\n0,1.5\n1,2\n2,3\n", "2", ""},
+      {"d,v\n-,-\n2019-01-01,1.5\n2019-01-02,2\n2019-01-03,3\n", "v", ""},
+      {"1000,0.5\nGain,2\nt,v\n0,1.5\n1,2\n2,3\n", "v", ""},
+      {"Model,MSO\nRecord Length,3\nInterval,4e-07\n\nTIME,CH1\n0,1.5\n1,2\n2,3\n", "2", ""},
+      {"Length,3,,0,1.5,\nSource,CH1,,1,2,\n,,,2,3,\n", "5", ""},
+      {"x-axis,1\nsecond,Volt\n+0E+00,+1.5E+00\n1,2\n2,3\n", "2", ""},
+      {"\"TOA5\",\"hut\",\"1234\"\n\"TS\",\"N\",\"v\"\n\"TS\",\"RN\",\"m\"\n\"\",\"\",\"Avg\"\n"
+       "\"2019-01-01 00:00\",0,1.5\n\"2019-01-01 00:10\",1,2\n\"2019-01-01 00:20\",2,3\n",
+       "v", ""},
+      {"v,Comment\n1.5\n2,cleaned\n3\n", NULL, ""},
+      {"t,v\n0,1.5\n1,2,,mean,2.2\n2,3\n", "v", ""},
+      {"v,note\n1.5,\"a \"\"b\"\"\n7,8\n\nc\"\n2,\n3,\n", "v", ""},
+      {"v,note\n1.5,\"\n2,\"\n3,5\" of rain\n", "v", ""},
+  };
+  for (int i = 0; i < RC_COUNT(examples); i++) {
+    RC_SCOPED(rc_table_release) rc_table table = {0};
+    const example *given = &examples[i];
+    if (rc_table_load(save(given->text), (rc_table_request){.columns = given->columns}, &table))
+      fail_msg("%s\n%s", rc_error_message(), given->text);
+    if (table.rows != 3 || table.columns != 1 || table.values[0] != 1.5 || table.values[2] != 3 ||
+        !strstr(table.note, given->expected) || (*table.note && !*given->expected))
+      fail_msg("%zu rows, '%s':\n%s", table.rows, table.note, given->text);
+  }
+}
+
+static void gaps_can_be_kept_with_their_lines(void **state) {
+  (void)state;
+  RC_SCOPED(rc_table_release) rc_table table = {0};
+  assert_ok(rc_table_load(save("x\n1\n\n# aside\nNaN\n4\n5\n\n"),
+                          (rc_table_request){.keep_gaps = true}, &table));
+  assert_int_equal(table.rows, 5);
+  assert_true(isnan(table.values[1]) && isnan(table.values[2]) && table.values[3] == 4);
+  assert_memory_equal(table.lines, ((uint32_t[]){2, 3, 5, 6, 7}), 5 * sizeof(uint32_t));
 }
 
 static void files_that_are_no_tables_are_refused(void **state) {
@@ -216,6 +278,8 @@ int main(void) {
       cmocka_unit_test(every_way_of_saving_gives_the_same_table),
       cmocka_unit_test(other_shapes_are_read),
       cmocka_unit_test(faults_are_named_with_their_line),
+      cmocka_unit_test(preambles_footers_and_remarks_are_no_rows),
+      cmocka_unit_test(gaps_can_be_kept_with_their_lines),
       cmocka_unit_test(files_that_are_no_tables_are_refused),
       cmocka_unit_test(wide_and_long_tables_keep_every_value),
       cmocka_unit_test(datasets_are_tables_too),

@@ -41,39 +41,20 @@ static rc_status fit_result(const rc_arguments *arguments) {
   return report(arguments, task.name, &analysis);
 }
 
-static bool names_size(const char *name) {
-  return !strcasecmp(name, "s") ||
-         (strcasestr(name, "size") && !strcasestr(name, "count") && !strcasestr(name, "number"));
-}
-
-/* Two columns are sizes and their counts; one column, or one line, is a list of sizes. */
-static rc_status sizes_in(const rc_table *table, bool chosen, rc_size_list *list) {
-  RC_REQUIRE(table->columns <= 2 || table->rows == 1, RC_BAD_INPUT,
-             "it has %d columns; with --columns, choose one of sizes, or two of sizes and counts",
-             table->columns);
-  char *const *names = table->columns == 2 && !chosen ? table->names : NULL;
-  RC_REQUIRE(!names || names_size(names[0]) || !names_size(names[1]), RC_BAD_INPUT,
-             "its sizes seem to be in the second column; give --columns 2,1 if '%s' counts them, "
-             "or else --columns 2",
-             names[0]);
-  *list = table->columns == 2
-              ? (rc_size_list){table->rows, 2, table->values, table->values + 1}
-              : (rc_size_list){table->rows * table->columns, 1, table->values, NULL};
-  return RC_OK;
-}
-
 static rc_status fit_table(const rc_arguments *arguments) {
   const char *path = arguments->operands[0];
   rc_fit_request request = {.range = {.automatic = true}, .resamples = 1000, .seed = 1};
   RC_TRY(rc_read_fit_options(arguments, &request));
   RC_SCOPED(rc_table_release) rc_table table = {0};
-  RC_TRY(rc_table_read(path, rc_argument(arguments, "columns"), &table));
+  const char *columns = rc_argument(arguments, "columns");
+  RC_TRY(rc_table_load(path, (rc_table_request){.columns = columns, .unordered = true}, &table));
+  rc_table_print_note(path, &table);
   RC_REQUIRE(!rc_argument(arguments, "task") && !rc_argument(arguments, "point"), RC_BAD_INPUT,
              "--task and --point are for a result, and %s is a table", path);
   rc_size_list list;
   RC_REQUIRE(fnmatch("*:*tasks/*histogram", path, 0) != 0, RC_BAD_INPUT,
              "%s holds counts, not sizes; give the result itself, with --task", path);
-  RC_TRY_IN(sizes_in(&table, rc_argument(arguments, "columns"), &list), path);
+  RC_TRY_IN(rc_sizes_in(&table, columns, &list), path);
   rc_analysis analysis;
   RC_TRY_IN(rc_analyse_sizes(&list, request.range, request.resamples, request.seed, &analysis),
             path);

@@ -4,6 +4,7 @@
 #include "cli/command.h"
 #include "rc/analysis.h"
 #include "rc/result.h"
+#include "rc/series.h"
 
 // clang-format off
 #define RC_FIT_OPTIONS                                                                             \
@@ -42,3 +43,6 @@ typedef struct {
 /* A NULL `name` means the first task, and "switch" what follows a change of label. */
 rc_status rc_load_task(const rc_opened_point *opened, const char *name, rc_loaded_task *task);
 void rc_loaded_task_release(rc_loaded_task *task);
+
+/* Says on standard error how it takes the columns. `chosen` tells that the user named them. */
+rc_status rc_sizes_in(const rc_table *table, bool chosen, rc_size_list *list);

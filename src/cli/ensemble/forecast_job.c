@@ -148,16 +148,12 @@ static rc_status read_input(const char *path, const char *chosen, rc_forecast_jo
 }
 
 static rc_status read_rows(const char *text, int rows, int *first, int *last) {
-  char *colon, *end;
-  const long from = strtol(text, &colon, 10);
-  RC_REQUIRE(*colon == ':', RC_BAD_INPUT, "--rows takes FIRST:LAST, not '%s'", text);
-  const long to = strtol(colon + 1, &end, 10);
-  RC_REQUIRE(!*end, RC_BAD_INPUT, "--rows takes FIRST:LAST, not '%s'", text);
-  const long low = colon == text ? 1 : from, high = end == colon + 1 ? rows : to;
-  RC_REQUIRE(low >= 1 && low <= high && high <= rows, RC_BAD_INPUT,
+  RC_REQUIRE(rc_parse_rows(text, first, last), RC_BAD_INPUT,
+             "--rows takes FIRST:LAST with 1 <= FIRST <= LAST, not '%s'", text);
+  if (!*first) *first = 1;
+  if (!*last) *last = rows;
+  RC_REQUIRE(*first <= *last && *last <= rows, RC_BAD_INPUT,
              "--rows %s does not lie within the input's %d rows", text, rows);
-  *first = (int)low;
-  *last = (int)high;
   return RC_OK;
 }
 

@@ -1,0 +1,136 @@
+/* Tells codes for gaps, and glitches, from bursts and heavy tails. The accepted range grows from
+ * the middle of the distinct values outwards, until the next value is too far off. */
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "rc/memory.h"
+#include "rc/series.h"
+#include "rc/text.h"
+
+enum { SAMPLED = 2048, FEW = 5 };
+
+static int ascending(const void *a, const void *b) {
+  return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
+}
+
+static size_t sort_distinct(double *values, size_t count) {
+  size_t kept = 0;
+  qsort(values, count, sizeof *values, ascending);
+  for (size_t i = 0; i < count; i++)
+    if (!kept || values[i] != values[kept - 1]) values[kept++] = values[i];
+  return kept;
+}
+
+/* A sample, with all values in its tails: exact where it matters, without sorting a long record. */
+static size_t distinct_values(const double *values, size_t count, size_t stride, double *sorted) {
+  const size_t step = count / SAMPLED + 1;
+  size_t size = 0;
+  for (size_t i = 0; i < count; i += step) sorted[size++] = values[i * stride];
+  size = sort_distinct(sorted, size);
+  const size_t tail = RC_MIN(size / 2, FEW);
+  const double low = sorted[tail], high = sorted[size - 1 - tail];
+  for (size_t i = 0; i < count; i++)
+    if ((values[i * stride] <= low || values[i * stride] >= high) && i % step)
+      sorted[size++] = values[i * stride];
+  return sort_distinct(sorted, size);
+}
+
+/* As -99, 9999 or -999.9. */
+static bool is_all_nines(double value) {
+  char digits[32];
+  snprintf(digits, sizeof digits, "%.7g", fabs(value));
+  return fabs(value) >= 99 && !digits[strspn(digits, "9.")];
+}
+
+/* `found` is the place where a stray first stands, or else `count`. */
+static rc_status find_stray(const double *values, size_t count, size_t stride, size_t *found,
+                            size_t *repeats) {
+  RC_AUTO double *sorted = NULL;
+  RC_RESIZE(sorted, count + 1);
+  const size_t size = distinct_values(values, count, stride, sorted);
+  *found = count;
+  if (size < 4) return RC_OK;
+  size_t low = RC_MAX(size / 10, 1), high = size - 1 - low;
+  const double middle = sorted[high] - sorted[low];
+  while (low > 0 || high < size - 1) {
+    const double below = low ? sorted[low] - sorted[low - 1] : INFINITY;
+    const double above = high < size - 1 ? sorted[high + 1] - sorted[high] : INFINITY;
+    const double range = sorted[high] - sorted[low], gap = fmin(below, above) / range;
+    const bool down = high == size - 1 || below < above;
+    /* Many distinct values out there are a second level of the signal, as are a few in all. */
+    const bool is_alone = (down ? low : size - 1 - high) <= FEW && size > 2 * (size_t)FEW;
+    const double value = sorted[down ? --low : ++high];
+    const bool is_only_negative = down && value < 0 && sorted[low + 1] >= 0;
+    if (gap < 0.25 && !is_only_negative) continue;
+    size_t first = count;
+    *repeats = 0;
+    for (size_t i = count; i--;)
+      if (values[i * stride] == value) first = i, ++*repeats;
+    /* The heavier the tail so far, the further the next value may lie. */
+    const double furthest = (is_alone ? 3 : 300) * range / middle;
+    const bool is_code = is_all_nines(value) ? *repeats > 1 || gap > 1 || is_only_negative
+                                             : is_alone && *repeats > 1 && gap > 2;
+    if (!is_code && gap <= furthest) continue;
+    *found = first;
+    break;
+  }
+  return RC_OK;
+}
+
+/* Puts the place and the value before the last message. */
+static rc_status refuse_value(const char *path, const rc_table *table, size_t row, int column) {
+  char name[80];
+  snprintf(name, sizeof name, "%d", column + 1);
+  if (table->names && *table->names[column])
+    snprintf(name, sizeof name, "'%.60s'", table->names[column]);
+  char value[RC_NUMBER_TEXT];
+  rc_format_real(table->values[row * table->columns + column], value);
+  RC_REQUIRE(!table->lines, RC_BAD_INPUT, "%s:%u: column %s has %s, %s", path, table->lines[row],
+             name, value, rc_error_message());
+  return RC_FAIL(RC_BAD_INPUT, "%s: row %zu, counted from 1, has %s in column %s, %s", path,
+                 row + 1, value, name, rc_error_message());
+}
+
+rc_status rc_table_refuse_gaps(const char *path, const rc_table *table, int first, int last,
+                               double code) {
+  const size_t end = last ? RC_MIN((size_t)last, table->rows) : table->rows;
+  for (size_t row = RC_MAX(first, 1) - 1; row < end; row++)
+    for (int i = 0; i < table->columns; i++) {
+      const double value = table->values[row * table->columns + i];
+      /* A code may have been stored in single precision. */
+      if (isfinite(value) && value != code && value != (float)code) continue;
+      rc_error_set("a missing or infinite value; fill it in, or choose rows without it");
+      return refuse_value(path, table, row, i);
+    }
+  return RC_OK;
+}
+
+rc_status rc_table_check_series(const char *path, const rc_table *table, int first, int last,
+                                const char *missing) {
+  const bool takes_all = missing && !strcasecmp(missing, "none");
+  double code = NAN;
+  RC_REQUIRE(
+      !missing || takes_all ||
+          rc_parse_decimal(missing, strchr(missing, 0), strchr(missing, ',') ? ',' : '.', &code),
+      RC_BAD_INPUT, "missing must be a number or none, not '%.60s'", missing);
+  RC_TRY(rc_table_refuse_gaps(path, table, first, last, code));
+  const size_t start = RC_MAX(first, 1) - 1,
+               end = last ? RC_MIN((size_t)last, table->rows) : table->rows;
+  for (int i = 0; !takes_all && start < end && i < table->columns; i++) {
+    size_t found, repeats;
+    RC_TRY(find_stray(table->values + start * table->columns + i, end - start, table->columns,
+                      &found, &repeats));
+    if (found == end - start) continue;
+    if (repeats > 1)
+      rc_error_set(
+          "which stands %zu times, far from all other values, like a code for a missing one",
+          repeats);
+    else
+      rc_error_set("a spike far from all other values");
+    rc_error_set("%s; mend it, choose rows without it, or, if it is real, set missing = none",
+                 rc_error_message());
+    return refuse_value(path, table, start + found, i);
+  }
+  return RC_OK;
+}
