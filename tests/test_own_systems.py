@@ -6,6 +6,7 @@ import h5py
 import numpy as np
 import pytest
 from programs import ROOT, ensemble, public_data
+from studies import assert_same, attributes
 
 TYPED_LORENZ = """
 variables = x, y, z
@@ -17,14 +18,24 @@ start = 0.3, 0, 0
 """
 
 
+CHEN = """
+variables = x, y, z
+dx/dt = 35*(y - x)
+dy/dt = -7*x - x*z + 28*y
+dz/dt = x*y - 3*z
+start = -10, 0, 37
+"""
+TINY = ["reservoir.nodes=30", "ensemble.replicas=2", "ensemble.accept=all"]
+
+
 def overrides(*settings):
     quick = ["fit.resamples=0", "output.example=false", "diagnostics.control=false"]
     return [word for setting in [*quick, *settings] for word in ("--set", setting)]
 
 
-def run_task(name, task, *settings, status=0):
+def run_task(name, task, *settings, **options):
     Path(f"{name}.ini").write_text(f"[task.a]\n{task}\n")
-    return ensemble(f"{name}.ini", *overrides(*settings), status=status)
+    return ensemble(f"{name}.ini", *overrides(*settings), **options)
 
 
 def test_typed_lorenz_gives_the_built_in_exponent_and_clusters():
@@ -44,13 +55,28 @@ def test_typed_lorenz_gives_the_built_in_exponent_and_clusters():
     ("task", "words"),
     [
         (TYPED_LORENZ.replace("= 35", "= 5"), "fixed point"),
-        (TYPED_LORENZ + "dt = 0.5", "blows up"),
+        (TYPED_LORENZ + "dt = 0.5\nsubsteps = 1", "blows up"),
         (TYPED_LORENZ.replace("x*z", "x*w"), "dy/dt: 'w'"),
     ],
 )
 def test_equations_without_an_attractor_are_refused(task, words):
     assert words in run_task("bad", task, status=2).stderr
     assert not Path("bad.h5").exists()
+
+
+def test_the_chosen_step_is_told_and_the_same_for_any_ranks_and_from_the_config():
+    done = run_task("chen", CHEN, *TINY)
+    assert attributes("chen.h5", "tasks/a")["lyapunov"] == pytest.approx(2.027, rel=0.03)
+    assert "substeps = 16" in done.stdout
+    Path("again.ini").write_text(ensemble("show", "chen.h5", "--config").stdout)
+    ensemble("again.ini", ranks=2)
+    assert_same("chen.h5", "again.h5", ignore=("@",))
+
+
+def test_a_step_that_the_user_sets_is_kept_and_its_error_told():
+    done = run_task("coarse", CHEN + "substeps = 1", *TINY)
+    assert attributes("coarse.h5", "tasks/a")["lyapunov"] == pytest.approx(1.84, rel=0.03)
+    assert "substeps = auto would" in done.stdout
 
 
 def test_one_observed_variable_is_learned():

@@ -116,6 +116,30 @@ def test_a_stopped_study_goes_on(ranks):
     assert not Path("stopped.h5.journal").exists()
 
 
+@pytest.mark.parametrize("ranks", [None, 2])
+def test_stopped_equations_go_on_with_the_orbits_that_they_began_with(ranks):
+    checked = ensemble("stopped_equations.ini", "--set", "task.integration=checked", status=2)
+    assert "integration is checked, not classic" in checked.stderr
+    done = ensemble("stopped_equations.ini", ranks=ranks)
+    assert "Resuming with" in done.stderr and "integration = classic" in done.stderr
+    found, expected = (
+        read(f"{name}_equations.h5", "tasks/halvorsen/d0") for name in ("stopped", "finished")
+    )
+    np.testing.assert_array_equal(found, expected)  # each follows from its attempt's orbit alone
+
+
+def test_equations_are_extended_as_they_began_until_they_are_replaced():
+    def integration():
+        config = ensemble("show", "equations.h5", "--config").stdout
+        return re.findall(r"(?:integration|substeps) = (\w+)", config)
+
+    for replicas in (4, 5):
+        assert computed(ensemble("equations.ini", "--set", f"ensemble.replicas={replicas}")) == 1
+        assert integration() == ["classic", "1"]
+    assert computed(ensemble("equations.ini", "--force")) == 3
+    assert integration() == ["checked", "auto"]
+
+
 def test_a_stopped_search_goes_on():
     done = ensemble("search", "search.ini", "-o", "best.ini")
     assert "Found 36 finished attempts" in done.stderr

@@ -15,6 +15,11 @@ typedef enum {
   RC_SCALE_STANDARD, /* subtract the mean, divide by the standard deviation */
 } rc_signal_scaling;
 
+typedef enum {
+  RC_INTEGRATION_CLASSIC, /* the published way, and release 1.0.0's for all equations */
+  RC_INTEGRATION_CHECKED, /* the step is tested, and all orbits branch off the start's own */
+} rc_integration;
+
 typedef struct {
   const char *name;
   double value;
@@ -33,7 +38,8 @@ typedef struct {
   const char *start;            /* comma-separated; may be NULL for a built-in system */
   rc_parameter parameters[RC_MAX_PARAMETERS];
   double transient; /* time units */
-  int substeps;     /* Runge-Kutta steps for each sample */
+  int substeps;     /* Runge-Kutta steps for each sample, or auto */
+  rc_integration integration;
 
   const char *file;
   const char *columns;     /* of the file, or the variables that the reservoir sees; NULL for all */

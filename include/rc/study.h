@@ -11,9 +11,13 @@ typedef struct rc_study rc_study;
  * back as an absolute path: from the study's folder, or from the current one in an override. */
 rc_status rc_study_read(const char *path, int override_count, const char *const *overrides,
                         rc_study **study);
-/* `origin` stands for the file in messages. */
+/* Reads a stored study, which names its integration unless release 1.0.0 wrote it. `origin` stands
+ * for the file in messages. */
 rc_status rc_study_parse(const char *text, const char *origin, rc_study **study);
 void rc_study_release(rc_study **study);
+
+/* Gives a task the classic integration, unless the study names one. False if nothing changes. */
+bool rc_study_keep_classic(rc_study *study, int task);
 
 /* The resolved study, with its sweep and search ranges, as a study file. The caller frees it. */
 rc_status rc_study_text(const rc_study *study, char **text);

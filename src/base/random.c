@@ -1,10 +1,10 @@
 #include "rc/random.h"
 
 #include <math.h>
-#include <sleef.h>
 #include <string.h>
 
 #include "base/philox.h"
+#include "base/reproducible.h"
 
 rc_random rc_random_stream(uint64_t seed, uint32_t attempt, rc_purpose purpose, uint32_t part) {
   return (rc_random){.key = {(uint32_t)seed, (uint32_t)(seed >> 32)},
@@ -41,6 +41,6 @@ double rc_random_gaussian(rc_random *random) {
   for (;;) {
     const double x = rc_random_between(random, -1, 1), y = rc_random_between(random, -1, 1);
     const double square = x * x + y * y;
-    if (square > 0 && square < 1) return x * sqrt(-2 * Sleef_cinz_logd1_u10purec(square) / square);
+    if (square > 0 && square < 1) return x * sqrt(-2 * RC_REPRODUCIBLE(log, u10)(square) / square);
   }
 }

@@ -3,9 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include <muParserDLL.h>
-
 #include "dynamics/flow.h"
+#include "dynamics/functions.h"
 #include "rc/memory.h"
 
 /* What muparser's C header does not tell. */
@@ -20,18 +19,19 @@ enum {
 struct rc_equations {
   int parser_count;
   muParserHandle_t parsers[RC_MAX_DIMENSION];
-  double variables[RC_MAX_DIMENSION];
+  double variables[RC_MAX_STATE];
 };
 
 static void typed_field(const rc_flow *flow, int orbits, const double *restrict x,
                         double *restrict slope) {
   rc_equations *equations = flow->equations;
   for (int orbit = 0; orbit < orbits; orbit++) {
-    for (int i = 0; i < flow->dimension; i++) equations->variables[i] = x[i * orbits + orbit];
+    for (int i = 0; i < flow->state; i++) equations->variables[i] = x[i * orbits + orbit];
     for (int k = 0, first = 0, count; k < equations->parser_count; k++, first += count) {
       const double *values = mupEvalMulti(equations->parsers[k], &count);
       for (int i = 0; i < count; i++) slope[(first + i) * orbits + orbit] = values[i];
     }
+    if (flow->state > flow->dimension) slope[flow->dimension * orbits + orbit] = 1;
   }
 }
 
@@ -40,10 +40,28 @@ static const char *name_at(const rc_signal_spec *spec, int index) {
                                       : spec->parameters[index - spec->equation_count].name;
 }
 
+static bool is_named(const rc_signal_spec *spec, const char *name) {
+  for (int i = 0; i < spec->equation_count + spec->parameter_count; i++)
+    if (!strcmp(name, name_at(spec, i))) return true;
+  return false;
+}
+
+static bool uses(muParserHandle_t parser, const double *variable) {
+  for (int i = mupGetExprVarNum(parser) - 1; i >= 0; i--) {
+    const char *name;
+    double *address;
+    mupGetExprVar(parser, i, &name, &address);
+    if (address == variable) return true;
+  }
+  return false;
+}
+
 static rc_status add_parser(const rc_signal_spec *spec, rc_equations *equations) {
   muParserHandle_t parser = mupCreate(muBASETYPE_FLOAT);
   equations->parsers[equations->parser_count++] = parser;
   mupDefineConst(parser, "pi", M_PI);
+  if (spec->integration == RC_INTEGRATION_CHECKED) rc_functions_define(parser);
+  if (!is_named(spec, "t")) mupDefineVar(parser, "t", &equations->variables[spec->equation_count]);
   for (int i = 0; i < spec->equation_count + spec->parameter_count; i++) {
     const char *name = name_at(spec, i);
     for (int earlier = 0; earlier < i; earlier++)
@@ -112,6 +130,8 @@ static rc_status fill_parser(const rc_signal_spec *spec, muParserHandle_t parser
     if (end - joined + 1 + strlen(equation->right_side) >= sizeof joined) break;
     end = stpcpy(stpcpy(end, *next > first ? "," : ""), equation->right_side);
   }
+  if (spec->integration == RC_INTEGRATION_CHECKED)
+    for (char *at = strchr(joined, '^'); at; at = strchr(at, '^')) *at = RC_POWER_SIGN;
   int count = 0;
   mupSetExpr(parser, joined);
   mupEvalMulti(parser, &count);
@@ -125,13 +145,15 @@ rc_status rc_flow_from_equations(const rc_signal_spec *spec, rc_flow *flow) {
   RC_REQUIRE(spec->equation_count >= 1 && spec->equation_count <= RC_MAX_DIMENSION, RC_BAD_INPUT,
              "there must be 1 to %d variables, not %d", RC_MAX_DIMENSION, spec->equation_count);
   flow->field = typed_field;
-  flow->dimension = spec->equation_count;
+  flow->state = flow->dimension = spec->equation_count;
   for (int i = 0; i < flow->dimension; i++) flow->names[i] = spec->equations[i].variable;
   RC_ALLOCATE(flow->equations, 1);
   rc_equations *equations = flow->equations;
   for (int next = 0; next < spec->equation_count;) {
     RC_TRY(add_parser(spec, equations));
-    RC_TRY(fill_parser(spec, equations->parsers[equations->parser_count - 1], &next));
+    muParserHandle_t parser = equations->parsers[equations->parser_count - 1];
+    RC_TRY(fill_parser(spec, parser, &next));
+    if (uses(parser, &equations->variables[flow->dimension])) flow->state = flow->dimension + 1;
   }
   return RC_OK;
 }

@@ -2,37 +2,39 @@
 
 #include <math.h>
 
-#include <sleef.h>
-
+#include "base/reproducible.h"
 #include "dynamics/moments.h"
 #include "rc/memory.h"
 
 enum {
   RESCALE_EVERY = 10, /* samples */
-  ALIGNING = 500,     /* samples in which the twins turn towards the unstable direction */
   ROUND = 2000,       /* samples between two looks at the standard error */
   FEWEST_ROUNDS = 3,
-  MOST_ROUNDS = 40,
+  PATIENCE = 16, /* times the usual time */
 };
-static const double SEPARATION = 1e-8, STANDARD_ERROR = 0.01;
+static const double STANDARD_ERROR = 0.01, LATE_STANDARD_ERROR = 0.015;
 /* On a cycle or a torus the distance changes by a bounded or slowly growing factor, far below this
  * many e-foldings. */
 static const double EXPONENTIAL = 15;
+/* While the time doubles, it gains less than this many. */
+static const double PARTING = 2;
+/* Orbits that still disagree after this many stick to islands, and would take too long. */
+static const double AMPLE = 2000;
 
 /* The first half of `pairs` holds the orbits, the second their twins. Adds to each `growth` the
  * logarithm of the factor by which the twin has drifted off, and pulls it back. */
-static void pull_back(rc_bundle *pairs, const double *sizes, double *growth) {
+static void pull_back(rc_bundle *pairs, const rc_twins *twins, double *growth) {
   const int count = pairs->orbits / 2, dimension = pairs->flow->dimension;
   for (int k = 0; k < count; k++) {
     double squares = 0;
     for (int i = 0; i < dimension; i++) {
       const double *x = pairs->x + i * pairs->orbits + k;
-      const double distance = (x[count] - x[0]) / sizes[i];
+      const double distance = (x[count] - x[0]) / twins->sizes[i];
       squares += distance * distance;
     }
     /* A twin that has merged with its orbit stays so, and counts as shrinking. */
-    const double factor = fmax(sqrt(squares) / SEPARATION, SEPARATION);
-    growth[k] += Sleef_log_u10(factor);
+    const double factor = fmax(sqrt(squares) / twins->separation, RC_TWIN_SEPARATION);
+    growth[k] += RC_REPRODUCIBLE(log, u10)(factor);
     for (int i = 0; i < dimension; i++) {
       double *x = pairs->x + i * pairs->orbits + k;
       x[count] = x[0] + (x[count] - x[0]) / factor;
@@ -40,49 +42,58 @@ static void pull_back(rc_bundle *pairs, const double *sizes, double *growth) {
   }
 }
 
-static rc_status follow(rc_bundle *pairs, const double *sizes, int samples, double *growth) {
+static rc_status follow(rc_bundle *pairs, const rc_twins *twins, int samples, double *growth) {
   for (int done = 0; done < samples; done += RESCALE_EVERY) {
     rc_bundle_advance(pairs, RESCALE_EVERY);
-    pull_back(pairs, sizes, growth);
+    pull_back(pairs, twins, growth);
   }
   return rc_bundle_check(pairs);
 }
 
-static void place_twins(const rc_bundle *orbits, const double *sizes, rc_random *random,
+static void place_twins(const rc_bundle *orbits, const rc_twins *twins, rc_random *random,
                         rc_bundle *pairs) {
+  const int count = orbits->orbits;
+  for (int k = 0; k < pairs->orbits; k++) rc_bundle_copy(pairs, k, orbits, k % count);
   for (int i = 0; i < orbits->flow->dimension; i++)
-    for (int k = 0; k < orbits->orbits; k++) {
-      double *x = pairs->x + i * pairs->orbits + k;
-      x[0] = orbits->x[i * orbits->orbits + k];
-      x[orbits->orbits] = x[0] + SEPARATION * sizes[i] * rc_random_between(random, -1, 1);
-    }
+    for (int k = 0; k < count; k++)
+      pairs->x[i * pairs->orbits + count + k] +=
+          twins->separation * twins->sizes[i] * rc_random_between(random, -1, 1);
 }
 
-rc_status rc_lyapunov_measure(const rc_bundle *orbits, const double *sizes, rc_random random,
+rc_status rc_lyapunov_measure(const rc_bundle *orbits, const rc_twins *twins, rc_random random,
                               rc_lyapunov *lyapunov) {
-  const rc_flow *flow = orbits->flow;
   const int count = orbits->orbits;
   RC_SCOPED(rc_bundle_release) rc_bundle pairs = {0};
   RC_AUTO double *growth = NULL;
-  RC_TRY(rc_bundle_create(flow, 2 * count, &pairs));
+  RC_TRY(rc_bundle_create(orbits->flow, orbits->pace, 2 * count, &pairs));
   RC_ALLOCATE(growth, count);
-  place_twins(orbits, sizes, &random, &pairs);
-  RC_TRY(follow(&pairs, sizes, RC_MAX(ALIGNING, flow->transient / 10), growth));
+  place_twins(orbits, twins, &random, &pairs);
+  RC_TRY(follow(&pairs, twins, twins->aligning, growth));
   for (int k = 0; k < count; k++) growth[k] = 0;
 
-  /* A long transient tells of slow motion or a short dt, which both need more samples. */
-  const int most_rounds = RC_MAX(MOST_ROUNDS, 10 * (flow->transient / ROUND));
-  double mean = 0;
-  for (int rounds = 1; rounds <= most_rounds; rounds++) {
-    RC_TRY(follow(&pairs, sizes, ROUND, growth));
+  const int usual = twins->samples / ROUND;
+  double mean = 0, halfway = 0;
+  for (int rounds = 1, last = usual; rounds <= last; rounds++) {
+    RC_TRY(follow(&pairs, twins, ROUND, growth));
     const rc_moments moments = rc_moments_of(growth, count, 1);
     mean = moments.mean;
-    lyapunov->exponent = mean / ((double)rounds * ROUND * flow->dt);
-    const bool precise = sqrt(moments.variance / (count - 1)) < STANDARD_ERROR * mean;
+    lyapunov->exponent = mean / ((double)rounds * ROUND * pairs.pace.dt);
+    const double error = sqrt(moments.variance / (count - 1));
+    lyapunov->relative_error = error / fabs(mean);
+    const bool precise = error < (rounds > usual ? LATE_STANDARD_ERROR : STANDARD_ERROR) * mean;
     if (mean < -EXPONENTIAL || (mean > EXPONENTIAL && precise && rounds >= FEWEST_ROUNDS)) break;
+    if (rounds > usual && mean > AMPLE) break;
+    if (rounds == usual / 2) halfway = mean;
+    if (rounds == last && twins->patient && last < PATIENCE * usual && mean - halfway > PARTING) {
+      halfway = mean;
+      last *= 2;
+    }
   }
   lyapunov->motion = mean > EXPONENTIAL    ? RC_MOTION_CHAOTIC
                      : mean < -EXPONENTIAL ? RC_MOTION_DYING
                                            : RC_MOTION_REGULAR;
+  /* A force keeps up a motion that attracts from all sides. */
+  if (lyapunov->motion == RC_MOTION_DYING && pairs.flow->state > pairs.flow->dimension)
+    lyapunov->motion = RC_MOTION_REGULAR;
   return RC_OK;
 }

@@ -4,14 +4,13 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "dynamics/lyapunov.h"
 #include "dynamics/moments.h"
 #include "dynamics/source.h"
 #include "rc/memory.h"
 #include "rc/text.h"
 
 enum { TRAINING_STEPS = 4000, GRID_CELLS = 100, REGULAR_VALID_STEPS = 100, LONG_SERIES = 4000 };
-static const double MIN_VALID_TIME = 2, DEVIATION_TOLERANCE = 0.1;
+static const double MIN_VALID_TIME = 2, DEVIATION_TOLERANCE = 0.1, ROUGH_EXPONENT = 0.02;
 static const double AT_REST = 1e-9; /* a variable's range over its size */
 static const char FIXED_POINT[] =
     "the orbit settles on a fixed point, so there is no motion to learn; check the parameters and "
@@ -53,16 +52,32 @@ static rc_status choose_observed(rc_source *source) {
 
 static rc_status describe(rc_source *source) {
   RC_TRY(rc_flow_create(&source->spec, &source->simulated.flow));
-  source->info.dt = source->simulated.flow.dt;
+  source->info.dt = source->simulated.flow.pace.dt;
   if (!source->info.training_steps) source->info.training_steps = TRAINING_STEPS;
   return choose_observed(source);
 }
 
-/* Runs the transient, then writes the first `width` components: orbits x length x width. */
+static bool is_checked(const rc_source *source) {
+  return source->spec.integration == RC_INTEGRATION_CHECKED;
+}
+
+/* Puts each orbit of a new bundle on the attractor, by a stream of its own. */
+static rc_status begin_orbits(const rc_source *source, int orbits, const rc_random *streams,
+                              rc_bundle *bundle) {
+  const rc_flow *flow = &source->simulated.flow;
+  RC_TRY(rc_bundle_create(flow, flow->pace, orbits, bundle));
+  for (int k = 0; k < orbits; k++)
+    if (is_checked(source))
+      RC_TRY(rc_attractor_draw(&source->simulated.attractor, streams[k], bundle, k));
+    else
+      rc_bundle_draw_start(bundle, k, streams[k]);
+  if (!is_checked(source)) rc_bundle_advance(bundle, flow->transient);
+  return rc_bundle_check(bundle);
+}
+
+/* Writes the first `width` components: orbits x length x width. */
 static rc_status record(const rc_source *source, rc_bundle *bundle, size_t length, int width,
                         double *samples) {
-  rc_bundle_advance(bundle, bundle->flow->transient);
-  RC_TRY(rc_bundle_check(bundle));
   for (size_t t = 0; t < length; t++) {
     for (int i = 0; i < width; i++) {
       const double *x = bundle->x + source->simulated.observed[i] * bundle->orbits;
@@ -93,8 +108,7 @@ static rc_status sample_from(const rc_source *source, rc_random start, double *v
   const rc_source_info *info = &source->info;
   const size_t length = (size_t)info->training_steps + info->truth_steps;
   RC_SCOPED(rc_bundle_release) rc_bundle bundle = {0};
-  RC_TRY(rc_bundle_create(&source->simulated.flow, 1, &bundle));
-  rc_bundle_draw_start(&bundle, 0, start);
+  RC_TRY(begin_orbits(source, 1, &start, &bundle));
   RC_TRY(record(source, &bundle, length, info->dimension, values));
   return require_motion(source, values, length, info->dimension);
 }
@@ -140,8 +154,9 @@ static rc_status draw_references(rc_source *source, rc_bundle *bundle) {
   const int length = source->protocol.validation_steps, width = RC_MIN(source->info.dimension, 2);
   RC_ALLOCATE(source->simulated.reference_samples, (size_t)RC_REFERENCES * length * width);
   double *samples = source->simulated.reference_samples;
-  for (int k = 0; k < RC_REFERENCES; k++)
-    rc_bundle_draw_start(bundle, k, reference_stream(source, k));
+  rc_random streams[RC_REFERENCES];
+  for (int k = 0; k < RC_REFERENCES; k++) streams[k] = reference_stream(source, k);
+  RC_TRY(begin_orbits(source, RC_REFERENCES, streams, bundle));
   RC_TRY(record(source, bundle, length, width, samples));
   for (int k = 0; k < RC_REFERENCES; k++)
     RC_TRY(require_motion(source, samples + (size_t)k * length * width, length, width));
@@ -151,31 +166,64 @@ static rc_status draw_references(rc_source *source, rc_bundle *bundle) {
   return RC_OK;
 }
 
-static rc_status measure_exponent(rc_source *source, const rc_bundle *bundle) {
-  double sizes[RC_MAX_DIMENSION];
-  for (int i = 0; i < bundle->flow->dimension; i++)
-    sizes[i] = fmax(rc_moments_of(bundle->x + i * bundle->orbits, bundle->orbits, 1).peak,
-                    rc_flow_start_size(bundle->flow, i));
-  rc_lyapunov measured;
-  RC_TRY(rc_lyapunov_measure(bundle, sizes, reference_stream(source, RC_REFERENCES), &measured));
+static rc_status take_exponent(rc_source *source, rc_lyapunov measured) {
   RC_REQUIRE(measured.motion != RC_MOTION_DYING, RC_BAD_INPUT, "%s", FIXED_POINT);
   if (!isnan(source->info.lyapunov)) return RC_OK;
   if (measured.motion == RC_MOTION_CHAOTIC)
     source->info.lyapunov = measured.exponent;
   else
-    snprintf(
-        source->info.note, sizeof source->info.note,
+    rc_append(
+        source->info.note, sizeof source->info.note, "; ",
         "the orbit is not chaotic (largest Lyapunov exponent %.1g), so valid times are in steps",
         measured.exponent);
   return RC_OK;
 }
 
+static rc_status measure_on_references(rc_source *source, const rc_bundle *bundle) {
+  const rc_flow *flow = bundle->flow;
+  double sizes[RC_MAX_DIMENSION];
+  for (int i = 0; i < flow->dimension; i++)
+    sizes[i] = fmax(rc_moments_of(bundle->x + i * bundle->orbits, bundle->orbits, 1).peak,
+                    rc_flow_start_size(flow, i));
+  /* A long transient tells of slow motion or a short dt, which both need more samples. */
+  const rc_twins twins = {.sizes = sizes,
+                          .separation = RC_TWIN_SEPARATION,
+                          .aligning = RC_MAX(RC_TWIN_ALIGNING, flow->transient / 10),
+                          .samples = RC_MAX(RC_TWIN_SAMPLES, flow->transient / 2000 * 20000)};
+  rc_lyapunov measured;
+  RC_TRY(rc_lyapunov_measure(bundle, &twins, reference_stream(source, RC_REFERENCES), &measured));
+  return take_exponent(source, measured);
+}
+
+static rc_status find_attractor(rc_source *source) {
+  rc_flow *flow = &source->simulated.flow;
+  rc_attractor *attractor = &source->simulated.attractor;
+  rc_source_info *info = &source->info;
+  RC_TRY(rc_attractor_find(flow, attractor));
+  if (!flow->pace.substeps)
+    snprintf(info->note, sizeof info->note, "integrated with substeps = %d",
+             attractor->step.substeps);
+  else if (attractor->step.error > RC_STEP_TOLERANCE)
+    snprintf(info->note, sizeof info->note,
+             "an integration step errs by %.1g of a variable's range; substeps = auto would keep "
+             "that under %g",
+             attractor->step.error, RC_STEP_TOLERANCE);
+  flow->pace.substeps = attractor->step.substeps;
+  const rc_lyapunov measured = attractor->lyapunov;
+  if (measured.motion == RC_MOTION_CHAOTIC && measured.relative_error > ROUGH_EXPONENT &&
+      isnan(info->lyapunov))
+    rc_append(info->note, sizeof info->note, "; ",
+              "the Lyapunov exponent has a standard error of %.0f%%",
+              100 * measured.relative_error);
+  return take_exponent(source, measured);
+}
+
 static rc_status prepare(rc_source *source) {
   RC_SCOPED(rc_bundle_release) rc_bundle bundle = {0};
-  RC_TRY(rc_bundle_create(&source->simulated.flow, RC_REFERENCES, &bundle));
+  if (is_checked(source)) RC_TRY(find_attractor(source));
   RC_TRY(try_one_series(source));
   RC_TRY(draw_references(source, &bundle));
-  RC_TRY(measure_exponent(source, &bundle));
+  if (!is_checked(source)) RC_TRY(measure_on_references(source, &bundle));
   rc_source_info *info = &source->info;
   if (isnan(info->deviation_tolerance)) info->deviation_tolerance = DEVIATION_TOLERANCE;
   if (isnan(info->min_valid_time)) {

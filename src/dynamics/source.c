@@ -54,6 +54,7 @@ rc_status rc_source_create(const rc_signal_spec *spec, const rc_protocol *protoc
 
 void rc_source_release(rc_source **source) {
   if (!*source) return;
+  rc_attractor_release(&(*source)->simulated.attractor);
   rc_flow_release(&(*source)->simulated.flow);
   free((*source)->simulated.reference_samples);
   free(*source);

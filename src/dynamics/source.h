@@ -1,8 +1,8 @@
 /* What the two kinds of source, simulated and measured, have to supply. */
 #pragma once
 
+#include "dynamics/attractor.h"
 #include "dynamics/deviation.h"
-#include "dynamics/flow.h"
 
 typedef struct {
   /* Fills the sizes in `info`, cheaply. */
@@ -28,6 +28,7 @@ struct rc_source {
   rc_grid grid; /* around all the data */
   struct {
     rc_flow flow;
+    rc_attractor attractor;         /* if the integration is checked */
     int observed[RC_MAX_DIMENSION]; /* the variable behind each component */
     double *reference_samples;
   } simulated;

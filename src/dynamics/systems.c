@@ -82,9 +82,10 @@ rc_status rc_flow_from_system(const rc_signal_spec *spec, rc_flow *flow) {
   const system_entry *system;
   RC_TRY(find_system(spec->system, &system));
   flow->field = system->field;
-  flow->dimension = RC_COUNT(VARIABLES);
+  flow->state = flow->dimension = RC_COUNT(VARIABLES);
   for (int i = 0; i < RC_COUNT(VARIABLES); i++) {
     flow->names[i] = VARIABLES[i];
+    flow->start[i] = START[i];
     flow->start_low[i] = START[i] - START_SPREAD;
     flow->start_high[i] = START[i] + START_SPREAD;
   }

@@ -5,9 +5,9 @@
  * weight, so the int8 and float64 matrices of one seed have the same links and similar weights. */
 #include "kernels/draw.h"
 
-#include <sleef.h>
 #include <string.h>
 
+#include "base/reproducible.h"
 #include "kernels/kernels.h"
 #include "rc/memory.h"
 
@@ -24,9 +24,9 @@ typedef union {
 static void draw_by_gaps(const rc_matrix_spec *spec, rc_random *stream, square *weights) {
   memset(weights, 0, AREA * rc_weight_bytes(spec));
   if (!(spec->density > 0)) return;
-  const double log_unlinked = Sleef_cinz_log1pd1_u10purec(-spec->density);
+  const double log_unlinked = RC_REPRODUCIBLE(log1p, u10)(-spec->density);
   for (int position = 0;; position++) {
-    const double gap = Sleef_cinz_logd1_u35purec(1 - rc_random_uniform(stream)) / log_unlinked;
+    const double gap = RC_REPRODUCIBLE(log, u35)(1 - rc_random_uniform(stream)) / log_unlinked;
     if (!(gap < AREA - position)) return;
     position += (int)gap;
     const double quantile = rc_random_uniform(stream);

@@ -29,9 +29,9 @@ typedef struct {
   double low, high;
   rc_effect effect;
   bool above_low;   /* `low` itself is out of range */
+  bool automatic;   /* "auto" may be written, and stands for RC_AUTOMATIC */
   const char *word; /* may be written instead of a number, and stands for `word_value` */
   double word_value;
-  bool automatic; /* likewise "auto", for RC_AUTOMATIC */
   const char *choices[4];
   const char *search; /* the default range of a search */
 } rc_setting;

@@ -88,6 +88,7 @@ static rc_status build(const char *text, const char *origin, const char *folder,
   RC_TRY(apply_entries(study));
   RC_TRY(rc_ranges_build(study));
   RC_TRY(rc_sweep_build_axes(study));
+  rc_study_check_equations(study);
   RC_TRY(rc_study_adapt_defaults(study));
   RC_TRY(rc_sweep_build_points(study));
   *result = study;
@@ -105,7 +106,9 @@ rc_status rc_study_read(const char *path, int override_count, const char *const 
 }
 
 rc_status rc_study_parse(const char *text, const char *origin, rc_study **study) {
-  return build(text, origin, ".", 0, NULL, study);
+  RC_TRY(build(text, origin, ".", 0, NULL, study));
+  for (int task = 0; task < (*study)->base.task_count; task++) rc_study_keep_classic(*study, task);
+  return RC_OK;
 }
 
 void rc_study_release(rc_study **study) {

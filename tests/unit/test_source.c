@@ -3,6 +3,8 @@
 
 #include <stdio.h>
 
+#include "base/reproducible.h"
+#include "dynamics/flow.h"
 #include "rc/memory.h"
 #include "rc/source.h"
 
@@ -31,6 +33,15 @@ static rc_signal_spec typed(int count, const rc_equation *equations, const char 
   spec.start = start;
   return spec;
 }
+
+static rc_signal_spec checked(int count, const rc_equation *equations, const char *start) {
+  rc_signal_spec spec = typed(count, equations, start);
+  spec.integration = RC_INTEGRATION_CHECKED;
+  spec.substeps = 0;
+  return spec;
+}
+
+#define EQUATIONS(...) RC_COUNT(((rc_equation[]){__VA_ARGS__})), ((rc_equation[]){__VA_ARGS__})
 
 static rc_signal_spec with(rc_signal_spec spec, const char *name, double value) {
   spec.parameters[spec.parameter_count++] = (rc_parameter){name, value};
@@ -103,6 +114,144 @@ static void typed_systems_agree_with_the_built_in_ones(void **state) {
       assert_near(a.values[at] * a.scale[at % 3], b.values[at] * b.scale[at % 3], 1e-9);
     assert_near(rc_source_about(theirs)->lyapunov / rc_source_about(ours)->lyapunov, 1, 0.06);
   }
+}
+
+/* The first three and Ueda's are from Sprott (2003), scaled with time where need be. The others
+ * are from the tangent equations, integrated with a fixed short step for over 3000 Lyapunov times.
+ */
+static void exponents_are_right_with_nothing_but_the_equations(void **state) {
+  (void)state;
+  const struct {
+    rc_signal_spec spec;
+    double exponent;
+  } flows[] = {
+      {checked(EQUATIONS({"x", "35*(y - x)"}, {"y", "-7*x - x*z + 28*y"}, {"z", "x*y - 3*z"}),
+               "-10, 0, 37"),
+       2.027},
+      {checked(EQUATIONS({"x", "(y - x)/10"}, {"y", "(28*x - y - x*z)/100"},
+                         {"z", "(x*y - 8/3*z)/100"}),
+               "0, 0, 0"),
+       0.009056},
+      {checked(EQUATIONS({"x", "10*(y - x)"}, {"y", "28*x - y - x*z"}, {"z", "x*y - 8/3*z"},
+                         {"stiff", "200*(x - stiff)"}),
+               "1, 1, 1, 0"),
+       0.9056},
+      {checked(EQUATIONS({"x", "y"}, {"y", "-x^3 - 0.05*y + 7.5*sin(t)"}), "2.5, 0"), 0.1034},
+      {checked(EQUATIONS({"q", "p"}, {"p", "q - q^3 - 0.2*p + 0.3*c"}, {"c", "-s"}, {"s", "c"}),
+               "0.1, 0, 1, 0"),
+       0.159},
+      {checked(EQUATIONS({"x", "x*(1 - x) - 5*x*y/(1 + 3*x)"},
+                         {"y", "5*x*y/(1 + 3*x) - 0.1*y*z/(1 + 2*y) - 0.4*y"},
+                         {"z", "0.1*y*z/(1 + 2*y) - 0.01*z"}),
+               "0.8, 0.2, 8"),
+       0.00677},
+      {checked(EQUATIONS({"x", "y"}, {"y", "z"}, {"z", "-0.5*z - y - x + sign(x)"}), "0, 1, 0"),
+       0.163}};
+  for (int i = 0; i < RC_COUNT(flows); i++)
+    assert_near(exponent(flows[i].spec) / flows[i].exponent, 1, 0.04);
+}
+
+static double raw(const rc_signal *signal, int dimension, int sample, int component) {
+  return signal->values[sample * dimension + component] * signal->scale[component];
+}
+
+static void a_force_keeps_its_amplitude_and_each_orbit_has_its_own_phase(void **state) {
+  (void)state;
+  RC_SCOPED(rc_source_release)
+  rc_source *source = create(checked(EQUATIONS({"c", "-10*s"}, {"s", "10*c"}), "1, 0"));
+  double mean = 0;
+  for (int attempt = 0; attempt < 20; attempt++) {
+    RC_SCOPED(rc_signal_release) rc_signal signal = draw(source, attempt);
+    for (int t = 0; t <= TRAINING + VALIDATION; t += 1000)
+      assert_near(hypot(raw(&signal, 2, t, 0), raw(&signal, 2, t, 1)), 1, 1e-3);
+    mean += raw(&signal, 2, 0, 0) / 20;
+  }
+  assert_near(mean, 0, 0.5);
+}
+
+static void chaotic_orbits_are_independent_and_follow_from_their_attempt(void **state) {
+  (void)state;
+  rc_signal_spec spec = with(checked(3, LORENZ, "1, 1, 1"), "rho", 28);
+  spec.transient = 0;
+  RC_SCOPED(rc_source_release) rc_source *source = create(spec);
+  RC_SCOPED(rc_signal_release) rc_signal first = draw(source, 0), again = draw(source, 0);
+  assert_memory_equal(first.values, again.values, sizeof(double) * 3 * TRAINING);
+  for (int attempt = 1; attempt < 5; attempt++) {
+    RC_SCOPED(rc_signal_release) rc_signal other = draw(source, attempt);
+    for (int lag = -1000; lag < 1000; lag++) {
+      double apart = 0;
+      for (int t = 0; t < 200; t++)
+        apart = fmax(apart, fabs(raw(&first, 3, t + RC_MAX(lag, 0), 0) -
+                                 raw(&other, 3, t + RC_MAX(-lag, 0), 0)));
+      assert_true(apart > 3);
+    }
+  }
+}
+
+/* x' = -x + a cos(w t) swings by a / sqrt(1 + w^2). */
+static double forced_amplitude(const char *right_side) {
+  rc_signal_spec spec = checked(EQUATIONS({"x", right_side}), "0");
+  spec.scaling = RC_SCALE_STANDARD;
+  RC_SCOPED(rc_source_release) rc_source *source = create(spec);
+  RC_SCOPED(rc_signal_release) rc_signal signal = draw(source, 0);
+  return signal.scale[0] * sqrt(2);
+}
+
+static void time_drives_a_field_unless_the_user_has_named_it(void **state) {
+  (void)state;
+  assert_near(forced_amplitude("-x + 2*cos(10*t)"), 2 / sqrt(101), 1e-4);
+  assert_refused(try_to_create(with(checked(EQUATIONS({"x", "-x + cos(t)"}), "0"), "t", 1)),
+                 "fixed point");
+  RC_SCOPED(rc_source_release)
+  rc_source *source = create(checked(EQUATIONS({"s", "-t"}, {"t", "s"}), "3, 0"));
+  RC_SCOPED(rc_signal_release) rc_signal signal = draw(source, 0);
+  assert_near(signal.scale[1], 3, 0.01);
+}
+
+static double slope_at(const char *right_side, double x) {
+  const rc_signal_spec spec = checked(EQUATIONS({"x", right_side}), "0");
+  RC_SCOPED(rc_flow_release) rc_flow flow;
+  assert_ok(rc_flow_create(&spec, &flow));
+  double slope;
+  flow.field(&flow, 1, &x, &slope);
+  return slope;
+}
+
+static void powers_bind_as_on_paper(void **state) {
+  (void)state;
+  assert_near(slope_at("-x^2", 3), -9, 0);
+  assert_near(slope_at("2^x^2", 3), 512, 0);
+  assert_near(slope_at("2*x^-2/4", 2), 0.125, 0);
+  assert_near(slope_at("(x - 5)^3 + x^0 + 2^3", 3), 1, 0);
+  assert_near(slope_at("x ^ (1/2) + sqrt(x)^2", 9), 12, 0);
+  assert_true(isnan(slope_at("x^0.5", -1)));
+}
+
+/* The C library and SLEEF round some results differently, which tells who gave them. */
+static void functions_are_not_those_of_the_c_library(void **state) {
+  (void)state;
+#define BOTH(name) name, (double (*)(double))RC_REPRODUCIBLE(name, u10)
+  const struct {
+    const char *text;
+    double (*theirs)(double), (*ours)(double);
+  } functions[] = {{"sin(x)", BOTH(sin)},     {"cos(x)", BOTH(cos)},     {"tan(x)", BOTH(tan)},
+                   {"asin(x)", BOTH(asin)},   {"acos(x)", BOTH(acos)},   {"atan(x)", BOTH(atan)},
+                   {"sinh(x)", BOTH(sinh)},   {"cosh(x)", BOTH(cosh)},   {"tanh(x)", BOTH(tanh)},
+                   {"asinh(x)", BOTH(asinh)}, {"acosh(x)", BOTH(acosh)}, {"atanh(x)", BOTH(atanh)},
+                   {"exp(x)", BOTH(exp)},     {"ln(x)", BOTH(log)},      {"log(x)", BOTH(log)},
+                   {"log2(x)", BOTH(log2)},   {"log10(x)", BOTH(log10)}};
+  for (int i = 0; i < RC_COUNT(functions); i++) {
+    double x = 0.1;
+    while (x < 2 && !(fabs(functions[i].theirs(x) - functions[i].ours(x)) > 0)) x += 1e-5;
+    assert_true(x < 2 && slope_at(functions[i].text, x) == functions[i].ours(x));
+  }
+  double x = 0.1;
+  while (pow(x, 0.3) == RC_REPRODUCIBLE(pow, u10)(x, 0.3)) x += 1e-5;
+  char constant[64];
+  snprintf(constant, sizeof constant, "%.17g^0.3", x);
+  assert_true(slope_at("x^0.3", x) == RC_REPRODUCIBLE(pow, u10)(x, 0.3));
+  assert_true(slope_at(constant, 0) == RC_REPRODUCIBLE(pow, u10)(x, 0.3));
+  assert_true(slope_at("atan2(x, 2)", x) == RC_REPRODUCIBLE(atan2, u10)(x, 2));
 }
 
 static double rotation_error(int substeps) {
@@ -241,6 +390,12 @@ static void orbits_without_an_attractor_are_named(void **state) {
   assert_refused(try_to_create(typed(2, slow_spiral, "1, 0")), "fixed point");
   assert_refused(try_to_create(typed(1, (rc_equation[]){{"x", "0.01*x"}}, "1")), "x drifts");
   assert_refused(try_to_create(typed(3, idle, "1, 0, 0")), "w settles on a constant");
+  assert_refused(try_to_create(checked(EQUATIONS({"x", "x^2"}), "1")), "blows up: x");
+  assert_refused(try_to_create(checked(EQUATIONS({"x", "0"}), "1")), "fixed point");
+  assert_refused(try_to_create(checked(2, slow_spiral, "1, 0")), "fixed point");
+  assert_refused(try_to_create(checked(3, idle, "1, 0, 0")), "w settles on a constant");
+  assert_refused(try_to_create(checked(EQUATIONS({"c", "-1e4*s"}, {"s", "1e4*c"}), "1, 0")),
+                 "lower dt");
 }
 
 static rc_status describe_second(const char *variable, const char *right_side) {
@@ -291,6 +446,12 @@ int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(exponents_are_for_each_unit_of_time),
       cmocka_unit_test(typed_systems_agree_with_the_built_in_ones),
+      cmocka_unit_test(exponents_are_right_with_nothing_but_the_equations),
+      cmocka_unit_test(a_force_keeps_its_amplitude_and_each_orbit_has_its_own_phase),
+      cmocka_unit_test(chaotic_orbits_are_independent_and_follow_from_their_attempt),
+      cmocka_unit_test(time_drives_a_field_unless_the_user_has_named_it),
+      cmocka_unit_test(powers_bind_as_on_paper),
+      cmocka_unit_test(functions_are_not_those_of_the_c_library),
       cmocka_unit_test(integration_is_of_fourth_order),
       cmocka_unit_test(orbits_follow_from_attempt_and_task),
       cmocka_unit_test(scaling_rests_on_the_training_segment),

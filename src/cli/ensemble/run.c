@@ -7,6 +7,7 @@
 #include "cli/ensemble/commands.h"
 #include "cli/ensemble/parallel_command.h"
 #include "cli/ensemble/progress.h"
+#include "cli/ensemble/stored_work.h"
 #include "cli/ensemble/summary.h"
 #include "rc/clock.h"
 #include "rc/manifest.h"
@@ -163,10 +164,11 @@ static rc_status run_study(rc_parallel_command *command) {
                    .world = world,
                    .force = rc_argument(command->arguments, "force"),
                    .quiet = rc_argument(command->arguments, "quiet")};
+  RC_TRY(rc_world_agree(world, name_output(&run)));
+  rc_follow_stored_work(command, run.path);
   RC_TRY(rc_world_agree(world, rc_plan_create(command->study, &command->measurements, &run.plan)));
   if (rc_argument(command->arguments, "dry-run"))
     return rc_world_agree(world, first ? print_dry_run(&run) : RC_OK);
-  RC_TRY(rc_world_agree(world, name_output(&run)));
   RC_TRY(rc_world_agree(world, first ? claim_output(&run) : RC_OK));
   rc_broadcast(world->all, &run.start, sizeof run.start);
   if (!run.start.finished) RC_TRY(compute_and_publish(&run));

@@ -2,6 +2,7 @@
 #include "cli/ensemble/commands.h"
 #include "cli/ensemble/parallel_command.h"
 #include "cli/ensemble/progress.h"
+#include "cli/ensemble/stored_work.h"
 #include "rc/clock.h"
 #include "rc/memory.h"
 #include "rc/search_files.h"
@@ -92,6 +93,7 @@ static rc_status run_search(rc_parallel_command *command) {
   RC_SCOPED(rc_experiment_release) rc_experiment experiment = {0};
   RC_SCOPED(rc_ledger_release) rc_ledger ledger = {0};
   RC_TRY(rc_world_agree(world, rc_spare_inputs(command, best)));
+  rc_follow_stored_work(command, best);
   RC_TRY(rc_world_agree(world, rc_search_create(command->study, &command->measurements, &search)));
   RC_TRY(rc_world_divide(world, search.settings.parallel.ranks_per_replica));
   RC_TRY(rc_search_check_memory(world, &search));

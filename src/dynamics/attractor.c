@@ -1,0 +1,67 @@
+#include "dynamics/attractor.h"
+
+#include <math.h>
+
+#include "rc/memory.h"
+
+enum {
+  ORBITS = 16,
+  STEPS_A_SAMPLE = 4,     /* so that the twins' times follow the flow, and not dt */
+  REGULAR_PARTING = 1000, /* samples: some dozens of turns */
+};
+static const double NUDGE = 1e-6, PARTING_TIME = 20; /* relative; in Lyapunov times */
+/* Twins that are closer than a step's error cross a jump in the same step, and do not feel it. */
+static const double OVER_JUMP = 5;
+
+rc_status rc_attractor_draw(const rc_attractor *attractor, rc_random random, rc_bundle *bundle,
+                            int orbit) {
+  const rc_bundle *origin = &attractor->origin;
+  RC_SCOPED(rc_bundle_release) rc_bundle branch = {0};
+  RC_TRY(rc_bundle_create(origin->flow, origin->pace, 1, &branch));
+  rc_bundle_copy(&branch, 0, origin, 0);
+  const double nudge = fmax(NUDGE, attractor->step.jump);
+  for (int i = 0; i < origin->flow->dimension; i++)
+    branch.x[i] *= 1 + nudge * rc_random_between(&random, -1, 1);
+  /* Regular orbits never part, and differ by where they begin. */
+  rc_bundle_advance(&branch, attractor->parting + (int)rc_random_below(&random, REGULAR_PARTING));
+  rc_bundle_copy(bundle, orbit, &branch, 0);
+  return rc_bundle_check(&branch);
+}
+
+static rc_random fixed_stream(int number) {
+  return rc_random_stream(0, 1 + number, RC_DRAW_REFERENCE, 0);
+}
+
+static rc_status measure(const rc_flow *flow, rc_attractor *attractor) {
+  const rc_step *step = &attractor->step;
+  const rc_pace pace = {STEPS_A_SAMPLE * step->longest, STEPS_A_SAMPLE};
+  attractor->origin.pace = pace;
+
+  RC_SCOPED(rc_bundle_release) rc_bundle orbits = {0};
+  RC_TRY(rc_bundle_create(flow, pace, ORBITS, &orbits));
+  for (int k = 0; k < ORBITS; k++)
+    RC_TRY(rc_attractor_draw(attractor, fixed_stream(k), &orbits, k));
+  const rc_twins twins = {.sizes = step->ranges,
+                          .separation = fmax(RC_TWIN_SEPARATION, OVER_JUMP * step->jump),
+                          .aligning = RC_TWIN_ALIGNING,
+                          .samples = RC_TWIN_SAMPLES,
+                          .patient = true};
+  RC_TRY(rc_lyapunov_measure(&orbits, &twins, fixed_stream(ORBITS), &attractor->lyapunov));
+  if (attractor->lyapunov.motion == RC_MOTION_CHAOTIC)
+    attractor->parting = (int)ceil(PARTING_TIME / (attractor->lyapunov.exponent * pace.dt));
+  return RC_OK;
+}
+
+rc_status rc_attractor_find(const rc_flow *flow, rc_attractor *attractor) {
+  *attractor = (rc_attractor){.parting = REGULAR_PARTING};
+  RC_TRY(rc_step_choose(flow, RC_STEP_TOLERANCE, &attractor->step, &attractor->origin));
+  const rc_status status = measure(flow, attractor);
+  if (status != RC_BAD_INPUT) return status;
+  /* The twins run much longer than the step's test, and may have met a rare, sharper spike. */
+  RC_TRY(rc_step_choose(flow, RC_STEP_TOLERANCE / 1000, &attractor->step, &attractor->origin));
+  return measure(flow, attractor);
+}
+
+void rc_attractor_release(rc_attractor *attractor) {
+  rc_bundle_release(&attractor->origin);
+}
