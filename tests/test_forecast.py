@@ -170,6 +170,42 @@ def test_each_row_is_predicted_from_those_before_it(measured):
     assert error(median) < 0.5 * error(series[1099:])
 
 
+@pytest.mark.parametrize("kind", ["same", "grown", "cut", "rounded", "revised"])
+def test_the_error_is_of_held_out_rows(measured, kind):
+    """Rows 11 to 760 were the training's inputs, and row 761 its last target."""
+    result, series, _ = measured
+    cut = 300 if kind == "cut" else 0
+    record = np.r_[series, series[::-7]] if kind == "grown" else series[cut:].copy()
+    if kind == "revised":
+        record[[400, 405]] *= 1.01
+    digits = "%.6g" if kind == "rounded" else "%.17g"
+    np.savetxt("record.txt", record, fmt=digits, header="level flow", comments="")
+    table, notes = forecast(result, "--replica", 2, "--input", "record.txt")
+    assert f"Rows 101 to {761 - cut} were trained on" in notes
+    held_out = table[table["row"] > 761 - cut]
+    truth = stack(held_out, GAUGE, "_observed")
+    error = np.sqrt(np.mean((stack(held_out, GAUGE) - truth) ** 2 / truth.var(axis=0)))
+    printed = re.search(f"on rows {762 - cut} to {len(record)}: (.*)", notes)[1]
+    assert float(printed) == pytest.approx(error, rel=1e-3)
+
+
+def test_training_rows_alone_give_no_error(measured):
+    _, notes = forecast(measured[0], "--input", measured[2], "--rows", "200:761")
+    assert "none is held out" in notes
+    assert "RMSE" not in notes
+
+
+def test_periods_and_dry_spells_are_not_taken_for_training_rows(tmp_path):
+    np.savetxt("wave.txt", np.tile(np.sin(np.arange(25) / 4), 24))
+    wave = study(tmp_path, "wave", "[task.a]\nfile = wave.txt\n")
+    assert "on rows 452 to 600:" in forecast(wave, "--input", "wave.txt")[1]
+    rain = np.random.default_rng(1).poisson(0.2, (2, 3000))
+    np.savetxt("rain.txt", rain[0])
+    np.savetxt("other.txt", rain[1])
+    result = study(tmp_path, "rain", "[task.a]\nfile = rain.txt\n")
+    assert "on rows 101 to 3000:" in forecast(result, "--input", "other.txt")[1]
+
+
 def test_a_separate_file_is_washed_out_or_continues_the_series(measured):
     result, series, path = measured
     whole, _ = forecast(result, "--replica", 1, "--input", path, "--rows", "1011:")

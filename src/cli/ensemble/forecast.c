@@ -67,18 +67,56 @@ static rc_status print_table(const rc_forecast_job *job, const rc_band *band) {
   return RC_OK;
 }
 
+/* The predicted rows of the input that were trained on, or the others, as "1 to 5, 9 to 12". */
+static void print_rows(const rc_forecast_job *job, bool trained) {
+  const int end = job->first_row + job->plan.observed_rows;
+  const char *separator = "";
+  for (int row = job->first_row, next; row < end; row = next) {
+    for (next = row; next < end && job->trained[next - 1] == job->trained[row - 1];) next++;
+    if (job->trained[row - 1] != trained) continue;
+    fprintf(stderr, "%s%d to %d", separator, row, next - 1);
+    separator = ", ";
+  }
+}
+
+/* Copies the held-out rows of `values`, which has a row for each prediction. */
+static int keep_held_out(const rc_forecast_job *job, const double *values, double *kept) {
+  const size_t width = job->dimension;
+  int count = 0;
+  for (int t = 0; t < job->plan.observed_rows; t++)
+    if (!job->trained[job->first_row - 1 + t])
+      memcpy(kept + width * count++, values + width * t, width * sizeof *kept);
+  return count;
+}
+
 static rc_status report_errors(const rc_forecast_job *job, const double *forecasts, size_t size,
                                const rc_band *band) {
-  const double joint = rc_forecast_error(&job->plan, job->dimension, band->median);
-  if (isnan(joint)) return RC_OK;
-  RC_AUTO double *errors = NULL;
+  RC_AUTO double *observed = NULL, *predicted = NULL, *errors = NULL;
   RC_SCOPED(rc_band_release) rc_band spread = {0};
+  if (!job->first_row) return RC_OK;
+  RC_ALLOCATE(observed, size);
+  RC_ALLOCATE(predicted, size);
   RC_ALLOCATE(errors, job->replicas);
-  for (int k = 0; k < job->replicas; k++)
-    errors[k] = rc_forecast_error(&job->plan, job->dimension, forecasts + k * size);
+  const rc_forecast_plan held_out = {
+      .observed = observed, .observed_rows = keep_held_out(job, job->plan.observed, observed)};
+  if (held_out.observed_rows < job->plan.observed_rows) {
+    fputs("Rows ", stderr);
+    print_rows(job, true);
+    fprintf(stderr, " were trained on, so %s.\n",
+            held_out.observed_rows ? "the error is of the held-out rows alone"
+                                   : "none is held out to measure an error on");
+  }
+  keep_held_out(job, band->median, predicted);
+  const double joint = rc_forecast_error(&held_out, job->dimension, predicted);
+  if (isnan(joint)) return RC_OK;
+  for (int k = 0; k < job->replicas; k++) {
+    keep_held_out(job, forecasts + k * size, predicted);
+    errors[k] = rc_forecast_error(&held_out, job->dimension, predicted);
+  }
   RC_TRY(rc_band_create(errors, job->replicas, 1, 1, &spread));
-  fprintf(stderr, "One-step RMSE/sd on rows %d to %d: ", job->first_row,
-          job->first_row + job->plan.observed_rows - 1);
+  fputs("One-step RMSE/sd on rows ", stderr);
+  print_rows(job, false);
+  fputs(": ", stderr);
   if (job->ensemble)
     fprintf(stderr, "median replica %.4g (best %.4g, worst %.4g), ensemble of %d %.4g\n",
             *spread.median, *spread.low, *spread.high, job->replicas, joint);

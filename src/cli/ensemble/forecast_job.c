@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "cli/ensemble/trained_rows.h"
 #include "rc/experiment.h"
 #include "rc/table.h"
 
@@ -80,17 +81,20 @@ static rc_status join_first_orbit(rc_forecast_job *job) {
   return remember(job, signal.values, rows);
 }
 
-static rc_status load_series(const rc_forecast_job *job, rc_table *series) {
+static rc_status load_series(const rc_forecast_job *job, int task, rc_table *series,
+                             rc_source_info *info) {
   RC_AUTO char *path = NULL;
-  RC_H5 hid_t group = 0;
+  RC_H5 hid_t recall = 0, group = 0;
   rc_shape shape;
-  RC_TRY(rc_h5_get_text(job->task_group, "series", &path));
+  RC_TRY(rc_h5_open_object(job->point, rc_result_recall_path(&job->settings, task).text, &recall));
+  RC_TRY(rc_h5_get_text(recall, "series", &path));
   RC_TRY(rc_h5_open_object(job->result.file, path, &group));
   RC_TRY(rc_h5_load(group, "values", H5T_NATIVE_DOUBLE, 2, &shape, &series->values));
   RC_REQUIRE(shape.extent[1] == (hsize_t)job->dimension, RC_BAD_INPUT, "'%s' is damaged", path);
   series->rows = shape.extent[0];
   series->columns = job->dimension;
-  return RC_OK;
+  return rc_source_describe(&job->settings.tasks[task].signal, &job->settings.protocol, series,
+                            info);
 }
 
 /* Starts where the study left off: after its training, or, for an input that continues a measured
@@ -102,8 +106,7 @@ static rc_status continue_study(rc_forecast_job *job, bool has_input) {
                                                                       : RC_OK;
   RC_SCOPED(rc_table_release) rc_table series = {0};
   rc_source_info info;
-  RC_TRY(load_series(job, &series));
-  RC_TRY(rc_source_describe(spec, &job->settings.protocol, &series, &info));
+  RC_TRY(load_series(job, job->task, &series, &info));
   const size_t skipped = spec->first_row ? spec->first_row - 1 : 0;
   const size_t last = spec->last_row ? (size_t)spec->last_row : series.rows;
   if (has_input) {
@@ -157,6 +160,23 @@ static rc_status read_rows(const char *text, int rows, int *first, int *last) {
   return RC_OK;
 }
 
+/* Of every task, and up to the target of the last training step. */
+static rc_status find_trained_rows(rc_forecast_job *job) {
+  RC_ALLOCATE(job->trained, job->input.rows);
+  for (int task = 0; task < job->settings.task_count; task++) {
+    const rc_signal_spec *spec = &job->settings.tasks[task].signal;
+    if (!spec->file) continue;
+    RC_SCOPED(rc_table_release) rc_table series = {0};
+    rc_source_info info;
+    RC_TRY(load_series(job, task, &series, &info));
+    const rc_table input = {
+        .rows = job->input.rows, .columns = job->dimension, .values = job->input.values};
+    rc_mark_trained_rows(&series, RC_MAX(spec->first_row - 1, 0), info.training_steps + 1, &input,
+                         job->trained);
+  }
+  return RC_OK;
+}
+
 static rc_status follow_input(const rc_arguments *arguments, const char *path,
                               rc_forecast_job *job) {
   RC_TRY(read_input(path, rc_argument(arguments, "columns"), job));
@@ -175,6 +195,7 @@ static rc_status follow_input(const rc_arguments *arguments, const char *path,
             washout);
     first = washout + 1;
   }
+  RC_TRY(find_trained_rows(job));
   job->first_row = first;
   job->plan.observed = job->input.values + (size_t)(first - 1) * job->dimension;
   job->plan.observed_rows = last - first + 1;
@@ -196,6 +217,7 @@ rc_status rc_forecast_job_prepare(const rc_arguments *arguments, rc_forecast_job
 
 void rc_forecast_job_release(rc_forecast_job *job) {
   free(job->history);
+  free(job->trained);
   free(job->name_text);
   rc_table_release(&job->input);
   rc_h5_release(&job->task_group);

@@ -18,6 +18,7 @@ typedef struct {
   rc_forecast_plan plan;
   int first_row; /* of the input, 1-based, that is predicted; 0 without an input */
   rc_table input;
+  bool *trained; /* for each row of the input, whether the networks learned from it */
   double *history;
 } rc_forecast_job;
 

@@ -1,0 +1,12 @@
+/* Recognises training rows in an input by their values, whatever the file's name or its first row.
+ */
+#pragma once
+
+#include <stdbool.h>
+
+#include "rc/series.h"
+
+/* Sets `marks` for the rows of `input` that repeat a stretch of `series` and fall on its `count`
+ * rows from `first`, counted from 0. */
+void rc_mark_trained_rows(const rc_table *series, int first, int count, const rc_table *input,
+                          bool *marks);
