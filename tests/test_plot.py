@@ -279,6 +279,23 @@ def test_bad_files_are_named_and_nothing_is_written(single):
     assert not Path("holed_plots").exists()
 
 
+def test_no_path_of_the_machine_is_sent_on(tmp_path):
+    for folder in ("private", 'private, "too"', "private/more data"):
+        Path(folder).mkdir()
+        np.savetxt(f"{folder}/level.txt", np.sin(0.3 * np.arange(800)))
+    task = "[task.a]\nfile = private/level.txt\n"
+    swept = """private/level.txt, 'private, "too"/level.txt', private/more data/level.txt"""
+    one = study("one.h5", task, *BARE)
+    several = study("several.h5", f"{task}[sweep]\ntask.a.file = {swept}\n", *BARE)
+    plot(one.resolve(), several, "-o", "out")
+    text = Report("out").text
+    assert "file = level.txt" in text
+    assert "level.txt (3)" in text
+    for file in Path("out").iterdir():
+        assert b"private" not in file.read_bytes(), file
+        assert tmp_path.name.encode() not in file.read_bytes(), file
+
+
 def test_only_its_own_unedited_files_are_replaced(bare):
     Path("out").mkdir()
     for name in ("notes.txt", "spread-lorenz.pdf"):

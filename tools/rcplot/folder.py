@@ -19,6 +19,7 @@ class Folder:
     def __init__(self, path: Path, sources: list[Path], point: int | None, force: bool) -> None:
         self.path = path
         self.sources = sorted(os.path.realpath(source) for source in sources)
+        self.marks = [checksum(os.fsencode(source)) for source in self.sources]
         self.point = point
         self.force = force
         nearest = next(place for place in (path, *path.parents) if os.path.lexists(place))
@@ -33,7 +34,8 @@ class Folder:
         """Those drawn from the same results and not edited since: redrawing them loses nothing."""
         try:
             record = json.loads((self.path / RECORD).read_bytes())
-            if record["point"] != self.point or not set(record["sources"]) <= set(self.sources):
+            known = {*self.marks, *self.sources}  # release 1.0.0 recorded the paths themselves
+            if record["point"] != self.point or not set(record["sources"]) <= known:
                 return set()
             return {
                 file.name
@@ -58,10 +60,8 @@ class Folder:
             )
 
     def write(self, files: dict[str, bytes]) -> None:
-        for name in files:
-            self.check(name)
         record = {
-            "sources": self.sources,
+            "sources": self.marks,
             "point": self.point,
             "files": {name: checksum(content) for name, content in files.items()},
         }
@@ -71,6 +71,9 @@ class Folder:
         with tempfile.TemporaryDirectory(dir=self.path, prefix=".rc_plot-") as stage:
             for name, content in files.items():
                 Path(stage, name).write_bytes(content)
+            self.own = self.find_own_files()  # one may have been edited during the drawing
+            for name in sorted(files.keys() - {RECORD}):
+                self.check(name)
             for name in files:
                 os.replace(Path(stage, name), self.path / name)
         for stale in self.own - files.keys():

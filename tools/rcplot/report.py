@@ -8,6 +8,7 @@ from pathlib import Path
 from . import BadInput, correlations, dde, modulations, page, scores, signals, sizes, sweeps, tables
 from .files import Group, blaming, open_file
 from .page import Block, Heading, Listing, Picture, Text
+from .paths import PathHider
 from .result import Point, Sweep, Task
 from .style import Drawing
 from .verdict import verdict_of
@@ -141,7 +142,7 @@ def describe_point(sweep: Sweep, index: int) -> str:
 
 
 def add_result(report: Report, root: Group, point: Point | None, index: int | None) -> None:
-    config = root.document("config")
+    config, first = root.document("config"), len(report.blocks)
     if re.search(r"^(series = shared$|file = )", config, re.MULTILINE):
         caveat = (
             "All replicas share one series: the intervals leave out how γ varies between series."
@@ -158,6 +159,10 @@ def add_result(report: Report, root: Group, point: Point | None, index: int | No
         f"{root.text('blas_core')}, ranks {whole(root.number('ranks'))}."
     )
     report.add(Listing("Settings", config), Text(origin, "caption"))
+    hide = PathHider(root)
+    for block in report.blocks[first:]:
+        if isinstance(block, Text | Listing):
+            block.text = hide(block.text)
 
 
 def add_dde_file(report: Report, kind: str, root: Group) -> None:
@@ -202,10 +207,10 @@ def add_comparison(report: Report, points: dict[str, Point]) -> None:
 
 
 def labels_of(paths: list[Path]) -> list[str]:
-    """The files' names, with as much of their folders as tells them apart."""
-    full = [Path(os.fsencode(os.path.abspath(path)).decode(errors="replace")) for path in paths]
+    """The files' names; where those agree, with the folder that was typed before each."""
+    full = [Path(os.fsencode(path).decode(errors="replace")) for path in paths]
     parts = [path.with_name(path.name.removesuffix(".h5") or path.name).parts for path in full]
-    for depth in range(1, max(map(len, parts)) + 1):
+    for depth in (1, 2):
         labels = [os.path.join(*each[-depth:]) for each in parts]
         if len(set(labels)) == len(labels):
             return labels

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from .files import Array, Group
+from .paths import PathHider
 
 
 @dataclass(frozen=True)
@@ -95,6 +96,9 @@ class Sweep:
         axes = sum(name.startswith("axis_") for name in points.attributes)
         self.keys = [str(points.value(f"axis_{k}")) for k in range(axes)]
         self.values = {key: [point.value(key) for point in self.points] for key in self.keys}
+        hide = PathHider(root)
+        for values in self.values.values():
+            values[:] = [hide(value) if isinstance(value, str) else value for value in values]
         self.varied = [key for key in self.keys if len(set(self.values[key])) > 1] or self.keys[:1]
         self.task_names = list(dict.fromkeys(name for point in self.points for name in point.tasks))
 
