@@ -36,6 +36,10 @@ def test_spirals_are_learned_and_run_agrees_with_test(timing):
     dde("train", train, "--label-column=1", "--nodes=16", "--batch=32", *timing, "-o", "model.h5")
     accuracy, loss = score("test", "model.h5", test, "--label-column=1")
     assert accuracy >= 0.95
+    for table, is_known in ((train, True), (test, False)):
+        assert (
+            "trained on" in dde("test", "model.h5", table, "--label-column=1").stdout
+        ) == is_known
     chances = outputs("model.h5", "-i", saved("u", inputs[240:]))
     assert np.mean(chances.argmax(1) == classes[240:]) == accuracy
     assert -np.log(chances[np.arange(60), classes[240:]]).mean() == pytest.approx(loss, abs=1e-6)

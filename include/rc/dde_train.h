@@ -15,6 +15,7 @@ typedef struct {
 } rc_examples;
 
 void rc_examples_release(rc_examples *examples);
+uint64_t rc_examples_fingerprint(const rc_examples *examples);
 
 /* Every weight and bias in one vector. Hidden weights are the modulations, unfolded. */
 typedef struct {
@@ -77,6 +78,7 @@ typedef struct {
 typedef struct {
   int epoch_count;
   rc_dde_epoch *epochs;
+  uint64_t examples;       /* their fingerprint */
   rc_dde_score validation; /* of the finished network, with its own timing */
 } rc_dde_history;
 

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "dde/feed.h"
+#include "rc/fingerprint.h"
 #include "rc/memory.h"
 #include "rc/random.h"
 
@@ -41,6 +42,14 @@ rc_dde_recipe rc_dde_default_recipe(bool images) {
                          .noise = images ? 0.4 : 0,
                          .validation = 0.1,
                          .seed = 1};
+}
+
+uint64_t rc_examples_fingerprint(const rc_examples *examples) {
+  const size_t count = examples->count, cells = count * examples->inputs;
+  const uint64_t labels =
+      rc_fingerprint_add(RC_FINGERPRINT_START, examples->labels, count * sizeof(double));
+  return examples->pixels ? rc_fingerprint_add(labels, examples->pixels, cells)
+                          : rc_fingerprint_add(labels, examples->values, cells * sizeof(double));
 }
 
 void rc_dde_history_release(rc_dde_history *history) {
@@ -285,6 +294,7 @@ rc_status rc_dde_train(const rc_dde_recipe *recipe, const rc_examples *examples,
   t.updates = (int64_t)epochs * batches;
   RC_ALLOCATE(history->epochs, epochs);
   history->epoch_count = epochs;
+  history->examples = rc_examples_fingerprint(examples);
   for (int e = 0; e < epochs; e++)
     history->epochs[e] = (rc_dde_epoch){.epoch = e + 1, .epochs = epochs};
   if (keeper) RC_TRY(restore_state(&t));

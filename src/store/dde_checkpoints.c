@@ -12,14 +12,6 @@
  * take more than its share of the time. */
 static const double LOST_SHARE = 0.1, SHORTEST_GAP = 0.1, LONGEST_GAP = 60, SAVING_SHARE = 0.02;
 
-static uint64_t fingerprint_examples(const rc_examples *examples) {
-  const size_t count = examples->count, cells = count * examples->inputs;
-  const uint64_t labels =
-      rc_fingerprint_add(RC_FINGERPRINT_START, examples->labels, count * sizeof(double));
-  return examples->pixels ? rc_fingerprint_add(labels, examples->pixels, cells)
-                          : rc_fingerprint_add(labels, examples->values, cells * sizeof(double));
-}
-
 static rc_status compare_manifest(const char *path, const rc_dde_figure *options,
                                   uint64_t examples) {
   RC_H5 hid_t file = 0;
@@ -82,7 +74,7 @@ rc_status rc_dde_checkpoints_adopt(rc_dde_checkpoints *self, const rc_dde_recipe
                                    {"validation", recipe->validation},
                                    {"seed", (double)recipe->seed},
                                    {0}};
-  const uint64_t data = self->fingerprint = fingerprint_examples(examples);
+  const uint64_t data = self->fingerprint = rc_examples_fingerprint(examples);
   for (const rc_dde_figure *option = options; option->name; option++)
     self->fingerprint = rc_fingerprint_add(self->fingerprint, &option->value, sizeof option->value);
   char manifest[PATH_MAX];

@@ -121,6 +121,7 @@ static rc_status put_training(hid_t file, const rc_dde_recipe *recipe,
   RC_H5 hid_t group = 0;
   RC_TRY(rc_h5_create_group(file, "training", &group));
   RC_TRY(rc_h5_set_integer(group, "seed", (int64_t)recipe->seed));
+  RC_TRY(rc_h5_set_integer(group, "fingerprint", (int64_t)history->examples));
   RC_TRY(rc_h5_set_integer(group, "batch", recipe->batch));
   RC_TRY(rc_h5_set_integer(group, "training_examples", history->epochs[0].training.count));
   RC_TRY(rc_h5_set_integer(group, "validation_examples", history->validation.count));

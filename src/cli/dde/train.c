@@ -130,6 +130,16 @@ const rc_command rc_dde_command_train = {
                 {"quiet", 'q', NULL, "show no progress"}},
     .run = train};
 
+/* A folded network has no fingerprint of examples, nor has a model of release 1.0.0. */
+static bool was_trained_on(const char *model, const rc_examples *examples) {
+  RC_H5 hid_t file = 0, training = 0;
+  int64_t fingerprint;
+  return rc_h5_open(model, &file) == RC_OK &&
+         rc_h5_open_object(file, "training", &training) == RC_OK &&
+         rc_h5_get_integer(training, "fingerprint", &fingerprint) == RC_OK &&
+         (uint64_t)fingerprint == rc_examples_fingerprint(examples);
+}
+
 static rc_status test(const rc_arguments *arguments) {
   RC_SCOPED(rc_dde_loaded_release) rc_dde_loaded loaded = {0};
   RC_SCOPED(rc_examples_release) rc_examples examples = {0};
@@ -138,7 +148,10 @@ static rc_status test(const rc_arguments *arguments) {
   RC_TRY(read_examples(arguments, 1, &examples));
   RC_TRY(rc_examples_check_names(&examples, arguments->operands[0]));
   RC_TRY(rc_dde_test(&loaded.network, &loaded.network.timing, &examples, &score));
-  return print_score(&loaded.network, "accuracy", score);
+  RC_TRY(print_score(&loaded.network, "accuracy", score));
+  if (was_trained_on(arguments->operands[0], &examples))
+    puts("The model was trained on these examples, so this is not a test on held-out ones.");
+  return RC_OK;
 }
 
 const rc_command rc_dde_command_test = {
