@@ -17,6 +17,8 @@ typedef struct {
 } rc_table;
 
 void rc_table_release(rc_table *table);
+/* Turns a lone row without names into a column, since a series may lie along one line. */
+void rc_table_stand_upright(rc_table *table);
 
 /* Finds a comma-separated `list` of names, or numbers from 1, among `width` columns. `names` may be
  * NULL. `chosen` needs room for `width` places, which count from 0. */

@@ -14,6 +14,7 @@ enum { RC_AUTOMATIC = -1 }; /* a whole number that is given as auto */
 typedef struct {
   const char *name;
   rc_signal_spec signal;
+  const char *missing;   /* the file's code for a gap, "none", or NULL */
   const char *variables; /* of signal.equations, as one comma-separated text */
   double label;
   int window, window_start;

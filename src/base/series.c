@@ -16,6 +16,14 @@ void rc_table_release(rc_table *table) {
   *table = (rc_table){0};
 }
 
+void rc_table_stand_upright(rc_table *table) {
+  if (table->rows != 1 || table->names) return;
+  table->rows = table->columns;
+  table->columns = 1;
+  free(table->lines);
+  table->lines = NULL;
+}
+
 static rc_status find_column(const char *name, const char *const *names, int width, int *column) {
   RC_REQUIRE(*name, RC_BAD_INPUT, "the list of columns has an empty entry");
   if (!name[strspn(name, "0123456789")]) {

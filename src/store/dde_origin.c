@@ -49,7 +49,11 @@ rc_status rc_dde_get_series(hid_t group, const char *name, int columns, rc_table
   int rows;
   RC_TRY(rc_dde_extent(group, name, 2, 0, &rows));
   *series = (rc_table){.rows = rows, .columns = columns};
-  return rc_dde_get(group, name, RC_SHAPE(rows, columns), &series->values);
+  RC_REQUIRE((size_t)rows * columns <= RC_DDE_MAX_VALUES, RC_BAD_INPUT,
+             "the dataset '%s' is larger than the limit of 2 GiB", name);
+  RC_ALLOCATE(series->values, (size_t)rows * columns);
+  /* Rows that the study does not use may hold gaps. */
+  return rc_h5_read(group, name, H5T_NATIVE_DOUBLE, RC_SHAPE(rows, columns), series->values);
 }
 
 static rc_status get_task(hid_t tasks, const rc_dde_network *network, rc_dde_task *task) {

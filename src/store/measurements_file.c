@@ -7,15 +7,6 @@
 #include "rc/fingerprint.h"
 #include "rc/table.h"
 
-/* A series may lie along one line. */
-static void stand_upright(rc_table *table) {
-  rc_table upright = {.rows = table->columns, .columns = 1, .values = table->values};
-  if (table->names) return;
-  memcpy(upright.note, table->note, sizeof upright.note);
-  free(table->lines);
-  *table = upright;
-}
-
 static rc_status add_series(rc_measurements *measurements, const rc_task_settings *task) {
   RC_RESIZE(measurements->series, measurements->count + 1);
   struct rc_measured_series *series = &measurements->series[measurements->count++];
@@ -27,25 +18,26 @@ static rc_status add_series(rc_measurements *measurements, const rc_task_setting
                                           .first_row = task->signal.first_row,
                                           .last_row = task->signal.last_row},
                        table));
-  if (table->rows == 1 && !series->columns) stand_upright(table);
+  if (!series->columns) rc_table_stand_upright(table);
   series->fingerprint =
       rc_fingerprint_add(rc_fingerprint_join(RC_FINGERPRINT_START, table->columns), table->values,
                          sizeof(double) * table->rows * table->columns);
   return RC_OK;
 }
 
+/* Release 1.0.0 learned falling columns; missing = none lets such a study go on. */
 static rc_status refuse_times(const rc_task_settings *task, const rc_table *table) {
   const size_t first = RC_MAX(task->signal.first_row, 1), columns = table->columns;
   const size_t last =
       task->signal.last_row ? RC_MIN((size_t)task->signal.last_row, table->rows) : table->rows;
-
+  const bool may_fall = task->missing && !strcasecmp(task->missing, "none");
   for (size_t i = 0; i < columns && !task->signal.columns; i++) {
     bool rises = false, falls = false;
     for (size_t row = first; row < last && !(rises && falls); row++) {
       rises |= table->values[row * columns + i] > table->values[(row - 1) * columns + i];
       falls |= table->values[row * columns + i] < table->values[(row - 1) * columns + i];
     }
-    RC_REQUIRE(rises == falls, RC_BAD_INPUT,
+    RC_REQUIRE(rises == falls || (falls && may_fall), RC_BAD_INPUT,
                "%s: column %zu ('%s') only %s, like a time; name the signal's own with columns%s",
                task->signal.file, i + 1, table->names ? table->names[i] : "no name",
                rises ? "rises" : "falls", rises ? "" : ", and put the oldest row first");
@@ -59,10 +51,11 @@ static rc_status check_rows(const rc_measurements *measurements, const rc_task_s
   const rc_signal_spec *now = &task->signal, *before = &checked->signal;
   const struct rc_measured_series *series = rc_measurements_find(measurements, now);
   if (series == rc_measurements_find(measurements, before) && now->first_row == before->first_row &&
-      now->last_row == before->last_row)
+      now->last_row == before->last_row && task->missing == checked->missing)
     return RC_OK;
   *checked = *task;
-  RC_TRY(rc_table_check_series(now->file, &series->table, now->first_row, now->last_row, NULL));
+  RC_TRY(rc_table_check_series(now->file, &series->table, now->first_row, now->last_row,
+                               task->missing));
   return refuse_times(task, &series->table);
 }
 

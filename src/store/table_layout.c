@@ -6,7 +6,7 @@
 
 #include "store/table_parts.h"
 
-enum { SAMPLE_LINES = 128, NUMERIC = -1, DATE = 6, LAST_HEADER = 1000 };
+enum { SAMPLE_LINES = 128, NUMERIC = -1, DATE = 6, MOST_PREAMBLE_ROWS = 5 };
 
 /* Lines from all over the file, so that no preamble or footer outweighs the rows. */
 typedef struct {
@@ -214,7 +214,7 @@ static rc_status find_top(const char *text, const char *names, rc_table_layout *
                           rc_row *row) {
   rc_line line = {.text.start = text}, above = {0}, comment = {0};
   layout->header = layout->first = above;
-  while (rc_line_next(&line) && (!names || layout->is_named || line.number < LAST_HEADER)) {
+  for (int passed = 0; passed <= MOST_PREAMBLE_ROWS && rc_line_next(&line);) {
     if (line.kind == RC_LINE_BLANK) continue;
     rc_line bare = line;
     if (line.kind == RC_LINE_COMMENT) { /* NumPy writes its header so */
@@ -232,6 +232,7 @@ static rc_status find_top(const char *text, const char *names, rc_table_layout *
     } else if (found >= FAULTY_ROW) {
       if (!layout->first.number) layout->first = line, layout->above = above;
       if (found == SOUND_ROW && (!names || layout->is_named)) break;
+      passed += found == SOUND_ROW;
     } else if (!layout->header.number) {
       layout->first.number = comment.number = 0;
     }
@@ -269,7 +270,9 @@ static bool is_better(const rc_table_layout *a, const rc_table_layout *b) {
     return a->explained > b->explained;
   if (a->is_named != b->is_named) return a->is_named;
   if (has_only_numbers(a) != has_only_numbers(b)) return has_only_numbers(a);
-  if (has_only_numbers(a) && a->has.width == b->has.width && a->explained != b->explained)
+  /* Beside a single column, a remark needs more than a space, or "240 rows" would be a row. */
+  if (has_only_numbers(a) && a->has.width == b->has.width && a->explained != b->explained &&
+      (a->separator != ' ' || a->has.width > 1))
     return a->explained > b->explained;
   if (b->typical.count == 1) return a->has.width > 1 && (has_header(a) || !has_header(b));
   return has_header(a) && !has_header(b) && a->has.numbers >= b->has.numbers &&

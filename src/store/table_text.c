@@ -1,5 +1,4 @@
-/* The rows of a text table. Every line down to the last sound row is a row; the rest is a footer.
- */
+/* The rows of a text table. They end with the last sound one; the rest is a footer. */
 #include <ctype.h>
 #include <math.h>
 #include <stdlib.h>
@@ -44,8 +43,7 @@ static void add_note(rc_table *table, const rc_line *line, const char *what) {
   rc_append(table->note, sizeof table->note, "; ", "line %zu ('%s') %s", line->number, shown, what);
 }
 
-/* A line directly above the rows that is not their header may have been meant as one, or as a row.
- */
+/* A line directly above the rows may have been meant as their header, or as a row. */
 static rc_status check_above(reader *in, rc_table *table) {
   rc_table_layout *layout = &in->layout;
   const rc_line *above = &layout->above;

@@ -25,6 +25,9 @@ static rc_status check_task(const rc_settings *settings, int index, rc_blame *bl
   const rc_task_settings *task = &settings->tasks[index];
   const rc_protocol *protocol = &settings->protocol;
   RC_TRY(check_signal_keys(&task->signal, index, blame));
+  *blame = (rc_blame){index, {"task.missing"}};
+  RC_REQUIRE(task->signal.file || !task->missing, RC_BAD_INPUT,
+             "'missing' is for a task with a 'file'");
   *blame = (rc_blame){index,
                       {"task.window", "task.window_start", "validation.steps", "training.washout"}};
   RC_REQUIRE(task->window_start + task->window <= protocol->washout + protocol->validation_steps,

@@ -163,6 +163,8 @@ const rc_command rc_command_forecast = {
             {"input", 0, "SERIES", "predict each of its rows from the rows before it"},
             {"columns", 0, "LIST", "the input's columns (default: as in the study)"},
             {"rows", 0, "FIRST:LAST", "the rows to predict; earlier ones prepare the state"},
+            {"missing", 0, "VALUE",
+             "the input's code for a gap, or none (default: as in the study)"},
             {"continues", 0, NULL, "the input's first row follows the study's series"},
         },
     .run = forecast,

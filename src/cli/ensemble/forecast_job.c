@@ -119,7 +119,7 @@ static rc_status continue_study(rc_forecast_job *job, bool has_input) {
 }
 
 /* If the header has all the components, takes those, in their order. */
-static void pick_by_name(const rc_forecast_job *job, rc_table *table, int *columns) {
+static void pick_by_name(const rc_forecast_job *job, rc_table *table) {
   int place[RC_MAX_DIMENSION];
   if (!table->names || table->columns < job->dimension) return;
   for (int i = 0; i < job->dimension; i++) {
@@ -133,16 +133,24 @@ static void pick_by_name(const rc_forecast_job *job, rc_table *table, int *colum
     for (int i = 0; i < job->dimension; i++) row[i] = table->values[t * table->columns + place[i]];
     memcpy(table->values + t * job->dimension, row, job->dimension * sizeof *row);
   }
-  *columns = job->dimension;
+  char *names[RC_MAX_DIMENSION];
+  for (int i = 0; i < job->dimension; i++)
+    names[i] = table->names[place[i]], table->names[place[i]] = NULL;
+  for (int j = 0; j < table->columns; j++) free(table->names[j]);
+  memcpy(table->names, names, job->dimension * sizeof *names);
+  table->columns = job->dimension;
 }
 
-static rc_status read_input(const char *path, const char *chosen, rc_forecast_job *job) {
+static rc_status read_input(const char *path, const char *chosen, int last, rc_forecast_job *job) {
   const char *study_columns = signal_of(job)->file ? signal_of(job)->columns : NULL;
-  const rc_status status = rc_table_read(path, chosen ? chosen : study_columns, &job->input);
+  const rc_table_request request = {.columns = chosen ? chosen : study_columns, .last_row = last};
+  const rc_status status = rc_table_load(path, request, &job->input);
   RC_REQUIRE(status == RC_OK, status, "%s%s", rc_error_message(),
              !chosen && study_columns ? " (without --columns, the study's columns are read)" : "");
-  int columns = job->input.columns;
-  if (!chosen) pick_by_name(job, &job->input, &columns);
+  rc_table_print_note(path, &job->input);
+  if (!request.columns && job->dimension == 1) rc_table_stand_upright(&job->input);
+  if (!chosen) pick_by_name(job, &job->input);
+  const int columns = job->input.columns;
   RC_REQUIRE(columns == job->dimension, RC_BAD_INPUT,
              "%s gives %d columns, and the networks take %d; choose them with --columns", path,
              columns, job->dimension);
@@ -179,11 +187,14 @@ static rc_status find_trained_rows(rc_forecast_job *job) {
 
 static rc_status follow_input(const rc_arguments *arguments, const char *path,
                               rc_forecast_job *job) {
-  RC_TRY(read_input(path, rc_argument(arguments, "columns"), job));
-  const char *rows = rc_argument(arguments, "rows");
+  const char *rows = rc_argument(arguments, "rows") ?: ":";
+  const char *missing = rc_argument(arguments, "missing") ?: job->settings.tasks[job->task].missing;
   const int washout = RC_MAX(job->settings.protocol.washout, 1);
   int first, last;
-  RC_TRY(read_rows(rows ? rows : ":", (int)job->input.rows, &first, &last));
+  RC_TRY(read_rows(rows, INT_MAX, &first, &last));
+  RC_TRY(read_input(path, rc_argument(arguments, "columns"), last, job));
+  RC_TRY(read_rows(rows, (int)job->input.rows, &first, &last));
+  RC_TRY(rc_table_check_series(path, &job->input, 1, last, missing));
   if (rc_argument(arguments, "continues")) {
     RC_TRY(continue_study(job, true));
   } else if (first <= washout) {
@@ -203,7 +214,7 @@ static rc_status follow_input(const rc_arguments *arguments, const char *path,
 }
 
 rc_status rc_forecast_job_prepare(const rc_arguments *arguments, rc_forecast_job *job) {
-  static const char *const ABOUT_INPUT[] = {"columns", "rows", "continues"};
+  static const char *const ABOUT_INPUT[] = {"columns", "rows", "missing", "continues"};
   const char *input = rc_argument(arguments, "input");
   for (int i = 0; i < RC_COUNT(ABOUT_INPUT); i++)
     RC_REQUIRE(input || !rc_argument(arguments, ABOUT_INPUT[i]), RC_BAD_INPUT, "--%s needs --input",
