@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "rc/h5.h"
@@ -27,8 +28,10 @@ static hid_t access_properties(void) {
   return access;
 }
 
+/* A pipe is not opened, since what was written to it would be lost. */
 bool rc_h5_is_hdf5(const char *path) {
-  return H5Fis_hdf5(path) > 0;
+  struct stat about;
+  return stat(path, &about) == 0 && S_ISREG(about.st_mode) && H5Fis_hdf5(path) > 0;
 }
 
 rc_status rc_h5_open(const char *path, hid_t *file) {
