@@ -58,6 +58,16 @@ def test_every_command_tells_of_a_footer():
     assert "footer" in run("rc_dde", "fold", "matrix.txt", "-o", "net.h5").stderr
 
 
+def test_a_long_footer_and_a_rare_remark():
+    lines = (CASES / "footer.csv").read_text()
+    Path("long.csv").write_text(lines + "".join(f"p{k},{13 + k / 7}\n" for k in range(1, 100)))
+    assert np.array_equal(learned("long.csv", "columns = level")[0], LEVEL)
+    lines = (CASES / "clean.csv").read_text().splitlines()
+    lines[51] += ",probe cleaned"
+    Path("remark.csv").write_text("\n".join(lines))
+    assert np.array_equal(learned("remark.csv")[0], LEVEL)
+
+
 def test_only_the_rows_in_use_must_be_whole():
     path = CASES / "late_gap.csv"
     values, _ = learned(path, "columns = level", "rows = 1:240")

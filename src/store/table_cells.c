@@ -18,7 +18,8 @@ static const char *const patterns[] = {
     [RC_IS_MISTYPED] =
         "^((([^a-z([][^a-z]*)?([0-9]|\xEF\xBC)|[-+.,][a-z][.,]?[0-9])[^a-z]*([a-z][^a-z]*){0,3}|"
         "[a-z][-0-9]*[.,][0-9][^a-z]*|[oli][0-9]{2,})$",
-    [RC_IS_SUMMARY] = "^((sub)?totals?|sum|mean|average|avg|median)([^a-z]|$)"};
+    [RC_IS_SUMMARY] = "^((sub)?totals?|sum|mean|average|avg|median|"
+                      "std?\\.? ?(dev)?\\.?$|m(in|ax)(imum)?$)([^a-z]|$)"};
 
 bool rc_cell_matches(rc_piece cell, rc_pattern pattern) {
   static _Thread_local regex_t compiled[RC_COUNT(patterns)];

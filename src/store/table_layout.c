@@ -106,22 +106,23 @@ static rc_status find_labels(const sample *some, rc_table_layout *layout, rc_row
   layout->form = rc_kind(typical, layout->label) == RC_CELL_GROUPED
                      ? NUMERIC
                      : form_of(typical->cells[layout->label]);
-  int fitting = 0, odd = 0, words = 0, rises = 0, falls = 0;
+  int fitting = 0, odd = 0, pending = 0, rises = 0, falls = 0;
   double last = 0, value = 0;
   for (const rc_line *line = some->lines; line < some->lines + some->count; line++, last = value) {
     RC_TRY(rc_row_split(line->text, layout->separator, row));
     const int form = form_of(rc_cell(row, layout->label));
     if (rc_kind(row, layout->has.width - 1) < RC_CELL_GROUPED) continue;
     if (form != layout->form) {
-      odd += form != 0;
-      words += fitting && !form; /* odd only if rows follow */
+      const bool may_be_footer = fitting && (!form || layout->form >= DATE);
+      odd += form && !may_be_footer;
+      pending += may_be_footer; /* odd only if rows follow */
       continue;
     }
     value = strtod(row->cells[layout->label].start, NULL);
     rises += fitting && value > last;
     falls += fitting++ && value < last;
-    odd += words;
-    words = 0;
+    odd += pending;
+    pending = 0;
   }
   layout->is_ordered = !rises || !falls;
   if (layout->form > 0 && 10 * odd > fitting && (layout->form < DATE || odd > 10)) layout->form = 0;

@@ -131,6 +131,14 @@ static rc_status note_mark(reader *in, int place, char mark, rc_piece cell, size
  * decimal only by that custom, and among semicolons only if no column mixes them with 900. */
 static rc_status check_marks(const reader *in) {
   if (!in->seen.mark || in->seen.is_decimal) return RC_OK;
+  for (int i = 0; i < in->layout.has.width; i++) { /* a column that is not chosen may tell */
+    const rc_piece cell = in->layout.typical.cells[i];
+    double value;
+    char mark;
+    if (rc_cell_number(cell, &value, &mark) && mark == in->seen.mark &&
+        !rc_may_be_thousands(cell.start, cell.end, mark))
+      return RC_OK;
+  }
   const bool semicolons = in->layout.separator == ';' && in->width > 1;
   const bool mixed = memchr(in->forms, HAS_MARKED | HAS_PLAIN, in->width);
   RC_REQUIRE(semicolons ? !mixed : in->seen.mark == '.', RC_BAD_INPUT,
@@ -144,7 +152,7 @@ static rc_status check_marks(const reader *in) {
 static rc_status check_shape(const reader *in) {
   const rc_row *row = &in->row, *typical = &in->layout.typical;
   RC_REQUIRE((row->count >= in->layout.has.width || !row->filled) &&
-                 rc_kind(row, in->width) < RC_CELL_MISTYPED,
+                 rc_kind(row, in->width) < RC_CELL_GROUPED,
              RC_BAD_INPUT, "the row has %d cell%s, but the table has %d; start a note with #",
              row->filled, row->filled == 1 ? "" : "s", typical->filled);
   for (int i = 0; !in->request.columns && i < RC_MIN(row->filled, in->width); i++)
@@ -153,7 +161,10 @@ static rc_status check_shape(const reader *in) {
                RC_BAD_INPUT,
                "column %d has a number here, but a gap in most rows; choose the columns", i + 1);
   /* Among labels that are words, a summary would pass for one more sample. */
-  const rc_piece label = rc_cell(row, in->layout.label);
+  const rc_piece remark = rc_cell(row, in->width);
+  const bool is_labelled_after =
+      typical->filled == 1 && row->filled == 2 && remark.end - remark.start < 8;
+  const rc_piece label = is_labelled_after ? remark : rc_cell(row, in->layout.label);
   RC_REQUIRE(!isalpha((unsigned char)*label.start) || !rc_cell_matches(label, RC_IS_SUMMARY),
              RC_BAD_INPUT, "the row '%.*s' looks like a summary; remove it, or start it with #",
              RC_SHOWN(label));
@@ -194,6 +205,16 @@ static rc_status add_gap(reader *in, size_t line, rc_table *table) {
   return RC_OK;
 }
 
+/* A single column shows its separator only where a remark stands beside it. */
+static char separator_of(const rc_table_layout *layout, rc_piece text) {
+  const rc_piece usual = layout->typical.cells[0];
+  if (layout->typical.count > 1 || memchr(usual.start, ',', usual.end - usual.start))
+    return layout->separator;
+  const char *at = text.start + strcspn(text.start, ",\t\n");
+  return at > text.start && at < text.end && !isdigit((unsigned char)at[1]) ? *at
+                                                                            : layout->separator;
+}
+
 static rc_status read_rows(reader *in, rc_table *table) {
   const rc_table_request *request = &in->request;
   const bool blank_is_gap = !request->unordered &&
@@ -206,7 +227,7 @@ static rc_status read_rows(reader *in, rc_table *table) {
     const bool is_blank = line.kind == RC_LINE_BLANK;
     if (line.kind == RC_LINE_COMMENT || (is_blank && !blank_is_gap)) continue;
     RC_TRY(add_gap(in, line.number, table));
-    RC_TRY_IN(rc_row_split(line.text, in->layout.separator, &in->row), in->path);
+    RC_TRY_IN(rc_row_split(line.text, separator_of(&in->layout, line.text), &in->row), in->path);
     const size_t row = table->rows;
     const bool fits = rc_label_fits(&in->layout, &in->row);
     const bool is_whole = read_row(in, &line, fits, table->columns,
