@@ -47,7 +47,13 @@ static rc_status find_column(const char *name, const char *const *names, int wid
     }
   if (*column >= 0) return RC_OK;
   rc_suggestion guess = {.word = name};
-  for (int i = 0; i < width; i++) rc_suggest(&guess, names[i], names[i]);
+  char choices[200] = "";
+  for (int i = 0; i < width; i++) {
+    rc_suggest(&guess, names[i], names[i]);
+    rc_append(choices, sizeof choices, ", ", "%s", names[i]);
+  }
+  RC_REQUIRE((size_t)guess.distance < 2 * strlen(name), RC_BAD_INPUT,
+             "there is no column '%.60s'; the choices are %s", name, choices);
   return RC_FAIL(RC_BAD_INPUT, "there is no column '%.60s'; did you mean '%s'?", name,
                  guess.nearest);
 }

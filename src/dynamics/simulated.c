@@ -16,33 +16,21 @@ static const char FIXED_POINT[] =
     "the orbit settles on a fixed point, so there is no motion to learn; check the parameters and "
     "the start";
 
-static rc_status find_variable(const rc_flow *flow, const char *name, int *variable) {
-  char *end, choices[200] = "";
-  const long number = strtol(name, &end, 10);
-  for (int i = 0; i < flow->dimension; i++) {
-    *variable = i;
-    if (strcmp(name, flow->names[i]) == 0 || (!*end && number == i + 1)) return RC_OK;
-    rc_append(choices, sizeof choices, ", ", "%s", flow->names[i]);
-  }
-  return RC_FAIL(RC_BAD_INPUT, "columns: there is no variable '%s'; the choices are %s", name,
-                 choices);
-}
-
 static rc_status choose_observed(rc_source *source) {
   const rc_flow *flow = &source->simulated.flow;
   int *observed = source->simulated.observed, count = 0;
-  const char *columns = source->spec.columns ? source->spec.columns : "";
   RC_AUTO char *list = NULL;
+  const char *columns = source->spec.columns ? source->spec.columns : "";
   RC_ALLOCATE(list, strlen(columns) + 1);
-  memcpy(list, columns, strlen(columns) + 1);
-  char *rest;
-  for (char *name = strtok_r(list, ", \t", &rest); name; name = strtok_r(NULL, ", \t", &rest)) {
-    int variable;
-    RC_TRY(find_variable(flow, name, &variable));
-    for (int i = 0; i < count; i++)
-      RC_REQUIRE(observed[i] != variable, RC_BAD_INPUT, "columns: %s is named twice", name);
-    observed[count++] = variable;
+  /* Variables have no blanks in their names, so blanks may separate them too. */
+  for (char *end = list; *(columns += strspn(columns, ", \t"));) {
+    const size_t length = strcspn(columns, ", \t");
+    if (end > list) *end++ = ',';
+    end = mempcpy(end, columns, length);
+    columns += length;
   }
+  if (*list)
+    RC_TRY_IN(rc_choose_columns(list, flow->names, flow->dimension, observed, &count), "columns");
   if (count == 0)
     for (; count < flow->dimension; count++) observed[count] = count;
   for (int i = 0; i < count; i++) source->names[i] = flow->names[observed[i]];
