@@ -32,7 +32,7 @@ static rc_random fixed_stream(int number) {
   return rc_random_stream(0, 1 + number, RC_DRAW_REFERENCE, 0);
 }
 
-static rc_status measure(const rc_flow *flow, rc_attractor *attractor) {
+static rc_status follow_twins(const rc_flow *flow, bool rough, rc_attractor *attractor) {
   const rc_step *step = &attractor->step;
   const rc_pace pace = {STEPS_A_SAMPLE * step->longest, STEPS_A_SAMPLE};
   attractor->origin.pace = pace;
@@ -45,15 +45,24 @@ static rc_status measure(const rc_flow *flow, rc_attractor *attractor) {
                           .separation = fmax(RC_TWIN_SEPARATION, OVER_JUMP * step->jump),
                           .aligning = RC_TWIN_ALIGNING,
                           .samples = RC_TWIN_SAMPLES,
-                          .patient = true};
+                          .patient = true,
+                          .rough = rough};
   RC_TRY(rc_lyapunov_measure(&orbits, &twins, fixed_stream(ORBITS), &attractor->lyapunov));
   if (attractor->lyapunov.motion == RC_MOTION_CHAOTIC)
     attractor->parting = (int)ceil(PARTING_TIME / (attractor->lyapunov.exponent * pace.dt));
   return RC_OK;
 }
 
+/* Orbits that have not parted agree too well, and how long they need depends on the exponent. */
+static rc_status measure(const rc_flow *flow, rc_attractor *attractor) {
+  attractor->parting = REGULAR_PARTING;
+  RC_TRY(follow_twins(flow, true, attractor));
+  return attractor->lyapunov.motion == RC_MOTION_CHAOTIC ? follow_twins(flow, false, attractor)
+                                                         : RC_OK;
+}
+
 rc_status rc_attractor_find(const rc_flow *flow, rc_attractor *attractor) {
-  *attractor = (rc_attractor){.parting = REGULAR_PARTING};
+  *attractor = (rc_attractor){0};
   RC_TRY(rc_step_choose(flow, RC_STEP_TOLERANCE, &attractor->step, &attractor->origin));
   const rc_status status = measure(flow, attractor);
   if (status != RC_BAD_INPUT) return status;

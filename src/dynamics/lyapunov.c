@@ -82,7 +82,7 @@ rc_status rc_lyapunov_measure(const rc_bundle *orbits, const rc_twins *twins, rc
     lyapunov->relative_error = error / fabs(mean);
     const bool precise = error < (rounds > usual ? LATE_STANDARD_ERROR : STANDARD_ERROR) * mean;
     if (mean < -EXPONENTIAL || (mean > EXPONENTIAL && precise && rounds >= FEWEST_ROUNDS)) break;
-    if (rounds > usual && mean > AMPLE) break;
+    if ((twins->rough && mean > EXPONENTIAL) || (rounds > usual && mean > AMPLE)) break;
     if (rounds == usual / 2) halfway = mean;
     if (rounds == last && twins->patient && last < PATIENCE * usual && mean - halfway > PARTING) {
       halfway = mean;

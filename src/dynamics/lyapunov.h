@@ -17,6 +17,7 @@ typedef struct {
   int aligning;        /* samples in which they turn towards the unstable direction */
   int samples;         /* the longest time that they are followed, unless `patient` */
   bool patient;        /* whether they are then followed on while they still part */
+  bool rough;          /* whether to stop as soon as the motion is seen to be chaotic */
 } rc_twins;
 
 enum { RC_TWIN_SAMPLES = 80000, RC_TWIN_ALIGNING = 500 };
