@@ -184,3 +184,22 @@ def test_the_summary_says_how_to_store_the_rest():
     done = study(output__networks="all", **TINY)
     assert computed(done) == 0 and "output.networks" not in done.stdout
     assert study(**TINY).stderr == ""
+
+
+def test_networks_keep_to_a_budget():
+    def disk(nodes, *more):
+        words = arguments(ensemble__replicas=500, reservoir__nodes=nodes)
+        text = ensemble(*words, *more, "--dry-run").stdout
+        return float(re.search(r"disk: ([\d.]+) MB", text)[1])
+
+    everything = ["--set", "output.networks=all"]
+    assert disk(2000) == disk(2000, *everything)
+    assert disk(20000) < 3000 and disk(20000, *everything) > 100_000
+
+
+def test_the_default_drops_no_stored_network():
+    """With 2 GB shared among 2000 points, auto would keep one float64 network of each."""
+    big = TINY | {"reservoir__nodes": 400, "reservoir__weights": "float64"}
+    study(output__networks="all", **big)
+    thresholds = ", ".join(str(0.5 + k / 5000) for k in range(2000))
+    assert "would drop" in study(status=2, sweep__task__threshold=thresholds, **big).stderr

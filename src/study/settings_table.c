@@ -150,9 +150,10 @@ const rc_setting rc_setting_table[] = {
     {SETTING("fit", "resamples", fit.resamples), RC_TYPE_INTEGER, "1000",
      "Resamples for intervals and p-values; 0 gives neither", FROM(0, 1e6), RUN},
 
-    {SETTING("output", "networks", output.networks), RC_TYPE_INTEGER, "all",
-     "Networks that the result keeps; in a sweep the default is 1 for each point",
-     FROM(0, MOST_REPLICAS), OR("all", RC_ALL_NETWORKS), RUN},
+    {SETTING("output", "networks", output.networks), RC_TYPE_INTEGER, "auto",
+     "Networks that the result keeps; auto is as many as fit in 2 GB. In a sweep the default is 1 "
+     "for each point",
+     FROM(0, MOST_REPLICAS), OR("all", RC_ALL_NETWORKS), .automatic = true, RUN},
     {SETTING("output", "example", output.example), RC_TYPE_BOOLEAN, "true",
      "Keep one replica's forecast and states, for pictures", BOOLEAN, RUN},
 

@@ -16,7 +16,9 @@ static void *field_of(const rc_settings *settings, const rc_key *key) {
 
 static rc_status assign_number(const rc_setting *setting, const char *text, void *field) {
   double value = setting->word_value;
-  if (!setting->word || strcasecmp(text, setting->word) != 0)
+  if (setting->automatic && !strcasecmp(text, "auto"))
+    value = RC_AUTOMATIC;
+  else if (!setting->word || strcasecmp(text, setting->word) != 0)
     RC_TRY(rc_setting_parse_number(setting, text, &value));
   if (setting->type == RC_TYPE_INTEGER)
     *(int *)field = (int)value;
@@ -205,6 +207,7 @@ rc_status rc_settings_set_number(rc_settings *settings, const char *key, double 
 }
 
 static const char *format_number(const rc_setting *setting, double value, char *buffer) {
+  if (setting->automatic && value == RC_AUTOMATIC) return "auto";
   if (setting->word && (value == setting->word_value || isnan(value))) return setting->word;
   return rc_format_real(value, buffer);
 }

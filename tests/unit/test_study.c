@@ -45,7 +45,7 @@ static void defaults_are_those_of_the_lorenz_study(void **state) {
   assert_true(s.training.ridge == 1e-7 && s.training.noise == 0 && !s.protocol.training_steps);
   assert_true(isnan(s.protocol.min_valid_time) && isnan(s.tasks[0].signal.dt));
   assert_true(s.tasks[0].window == 150 && s.tasks[0].clusters.threshold == 0.98);
-  assert_true(s.output.networks == RC_ALL_NETWORKS && s.parallel.wall_time == 0);
+  assert_true(s.output.networks == RC_AUTOMATIC && s.parallel.wall_time == 0);
   assert_true(rc_study_axis_count(study) == 0 && rc_study_point_count(study) == 1);
   /* Only the task's name and system differ from the defaults, so new settings must not change it.
    */
