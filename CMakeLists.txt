@@ -37,11 +37,12 @@ function(rc_sources variable)
 endfunction()
 
 # The science is compiled without the MPI and HDF5 headers, so it cannot come to depend on them.
-rc_sources(science src/base src/kernels src/dynamics src/reservoir src/stats src/dde src/study)
+rc_sources(science src/base src/kernels src/matrix src/dynamics src/reservoir src/dde
+           src/criticality src/fit src/config src/replica src/search)
 add_library(rc_science OBJECT ${science})
 target_link_libraries(rc_science PRIVATE ${RC_SCIENCE_LIBRARIES})
 
-rc_sources(runtime src/store src/parallel)
+rc_sources(runtime src/hdf5 src/table src/journal src/result src/ensemble)
 add_library(rc STATIC ${runtime} $<TARGET_OBJECTS:rc_science>)
 target_link_libraries(rc PUBLIC ${RC_RUNTIME_LIBRARIES} ${RC_SCIENCE_LIBRARIES})
 set_target_properties(rc PROPERTIES OUTPUT_NAME rc_ensemble)

@@ -33,7 +33,7 @@ rc_manual_page(rc_requeue "carry a SLURM job on past its time limit")
 
 set(include_folder ${CMAKE_INSTALL_INCLUDEDIR}/rc_ensemble)
 set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/rc_ensemble)
-install(DIRECTORY include/rc DESTINATION ${include_folder})
+install(DIRECTORY src/ DESTINATION ${include_folder} FILES_MATCHING PATTERN *.h)
 install(TARGETS rc EXPORT library INCLUDES DESTINATION ${include_folder})
 install(EXPORT library NAMESPACE rc_ensemble:: FILE targets.cmake DESTINATION ${package_folder})
 write_basic_package_version_file(${generated}/rc_ensemble-config-version.cmake

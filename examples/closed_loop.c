@@ -4,9 +4,9 @@
  */
 #include <stdio.h>
 
-#include <rc/loop.h>
-#include <rc/memory.h>
-#include <rc/result.h>
+#include "base/memory.h"
+#include "reservoir/loop.h"
+#include "result/result.h"
 
 enum { STEPS = 20, ONLY_POINT = -1, REPLICA = 0 };
 

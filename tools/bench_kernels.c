@@ -6,9 +6,9 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "kernels/layout.h"
-#include "rc/clock.h"
-#include "rc/memory.h"
+#include "base/clock.h"
+#include "base/memory.h"
+#include "matrix/layout.h"
 
 enum { INPUTS = 3 };
 
@@ -79,7 +79,7 @@ static rc_status measure(const rc_matrix_spec *spec, const rc_layout *layout) {
 }
 
 static rc_status measure_density(int nodes, double density) {
-  const rc_layout *const layouts[] = {&rc_layout_tiles, &rc_layout_windows, &rc_layout_masked,
+  const rc_layout *const layouts[] = {&rc_layout_tiles, &rc_layout_patches, &rc_layout_masked,
                                       &rc_layout_sparse};
   for (int kind = 0; kind < 4; kind++) {
     const rc_matrix_spec spec = {

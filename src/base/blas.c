@@ -1,4 +1,4 @@
-#include "rc/blas.h"
+#include "base/blas.h"
 
 #include <dlfcn.h>
 #include <stdbool.h>

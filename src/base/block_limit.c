@@ -1,8 +1,8 @@
-#include "rc/block_limit.h"
+#include "base/block_limit.h"
 
 #include <stdint.h>
 
-#include "rc/linear_algebra.h"
+#include "base/linear_algebra.h"
 
 int rc_group_size_for(int rows, int columns, int group_size) {
   if (group_size == 1) return 1;

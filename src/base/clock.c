@@ -1,4 +1,4 @@
-#include "rc/clock.h"
+#include "base/clock.h"
 
 #include <math.h>
 #include <time.h>

@@ -1,4 +1,4 @@
-#include "rc/group.h"
+#include "base/group.h"
 
 #include <stdint.h>
 

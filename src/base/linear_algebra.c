@@ -1,9 +1,9 @@
-#include "rc/linear_algebra.h"
+#include "base/linear_algebra.h"
 
 #include <cblas.h>
 #include <lapacke.h>
 
-#include "rc/memory.h"
+#include "base/memory.h"
 
 int rc_columns_held(int columns, int group_size, int member) {
   const int round = RC_COLUMN_BLOCK * group_size;

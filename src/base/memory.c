@@ -1,4 +1,4 @@
-#include "rc/memory.h"
+#include "base/memory.h"
 
 #include <stdlib.h>
 #include <string.h>

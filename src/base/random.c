@@ -1,4 +1,4 @@
-#include "rc/random.h"
+#include "base/random.h"
 
 #include <math.h>
 #include <string.h>

@@ -1,11 +1,11 @@
-#include "rc/series.h"
+#include "base/series.h"
 
 #include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "rc/memory.h"
-#include "rc/text.h"
+#include "base/memory.h"
+#include "base/text.h"
 
 void rc_table_release(rc_table *table) {
   for (int column = 0; table->names && column < table->columns; column++)

@@ -1,4 +1,4 @@
-#include "rc/sort.h"
+#include "base/sort.h"
 
 #include <math.h>
 #include <stdlib.h>

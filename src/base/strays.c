@@ -4,9 +4,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "rc/memory.h"
-#include "rc/series.h"
-#include "rc/text.h"
+#include "base/memory.h"
+#include "base/series.h"
+#include "base/text.h"
 
 enum { SAMPLED = 2048, FEW = 5 };
 

@@ -1,4 +1,4 @@
-#include "rc/text.h"
+#include "base/text.h"
 
 #include <ctype.h>
 #include <errno.h>
@@ -12,7 +12,7 @@
 #include <sys/stat.h>
 #include <zlib.h>
 
-#include "rc/memory.h"
+#include "base/memory.h"
 
 static void close_stream(gzFile *file) {
   if (*file) gzclose(*file);

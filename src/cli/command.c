@@ -9,9 +9,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "rc/blas.h"
-#include "rc/memory.h"
-#include "rc/world.h"
+#include "base/blas.h"
+#include "base/memory.h"
+#include "ensemble/world.h"
 
 static int option_count(const rc_command *command) {
   int count = 0;

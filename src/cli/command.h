@@ -3,7 +3,7 @@
 
 #include <stdbool.h>
 
-#include "rc/output.h"
+#include "base/output.h"
 
 enum { RC_MAX_OPTIONS = 24 };
 

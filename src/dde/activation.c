@@ -3,7 +3,7 @@
 #include <sleef.h>
 #include <string.h>
 
-#include "rc/dde.h"
+#include "dde/network.h"
 
 const char *const rc_dde_activation_names[] = {"identity", "tanh",         "sin", "relu",
                                                "sigmoid",  "half_pi_tanh", NULL};

@@ -6,9 +6,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/memory.h"
 #include "dde/stepper.h"
-#include "rc/dde_train.h"
-#include "rc/memory.h"
+#include "dde/train.h"
 
 struct rc_dde_batch {
   const rc_dde_network *shape;

@@ -2,8 +2,8 @@
  */
 #include <math.h>
 
-#include "rc/dde_run.h"
-#include "rc/memory.h"
+#include "base/memory.h"
+#include "dde/run.h"
 
 static const struct {
   double largest, steepest;

@@ -1,8 +1,8 @@
 /* A reservoir's feedback, W_in W_out, as further taps. */
 #include <string.h>
 
-#include "rc/dde_run.h"
-#include "rc/memory.h"
+#include "base/memory.h"
+#include "dde/run.h"
 
 rc_status rc_dde_require_loop(const rc_dde_network *network) {
   RC_REQUIRE(network->regime == RC_DDE_RESERVOIR, RC_BAD_INPUT,

@@ -1,11 +1,11 @@
 /* Folding a reservoir's matrix into the compact forms, and back. */
-#include "rc/compact.h"
+#include "dde/compact.h"
 
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "rc/memory.h"
+#include "base/memory.h"
 
 int rc_cyclic_rows(const rc_matrix_spec *spec) {
   return spec->symmetric ? spec->nodes / 2 + 1 : spec->nodes;

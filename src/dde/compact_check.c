@@ -4,10 +4,10 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/memory.h"
+#include "base/random.h"
 #include "base/vectors.h"
-#include "rc/compact.h"
-#include "rc/memory.h"
-#include "rc/random.h"
+#include "dde/compact.h"
 
 enum { CLOSED_CYCLES = 2, CYCLES = 4 };
 

@@ -4,8 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "rc/dde.h"
-#include "rc/memory.h"
+#include "base/memory.h"
+#include "dde/network.h"
 
 typedef struct {
   double weight; /* the root of the sum of its squared heights */

@@ -2,9 +2,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/memory.h"
+#include "dde/run.h"
 #include "dde/stepper.h"
-#include "rc/dde_run.h"
-#include "rc/memory.h"
 
 struct rc_dde_emulator {
   const rc_dde_network *network;

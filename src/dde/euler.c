@@ -1,8 +1,8 @@
 /* The Euler map of the general equation, read tap by tap. */
 #include <string.h>
 
-#include "rc/dde_run.h"
-#include "rc/memory.h"
+#include "base/memory.h"
+#include "dde/run.h"
 
 rc_status rc_dde_euler_cycle(const rc_modulation *modulation, rc_dde_field field, double theta,
                              const double *drive, const double *previous, double *next) {

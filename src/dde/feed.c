@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "rc/memory.h"
+#include "base/memory.h"
 
 void rc_examples_release(rc_examples *examples) {
   free(examples->pixels);

@@ -1,7 +1,7 @@
 /* Labelled examples on their way into mini-batches. */
 #pragma once
 
-#include "rc/dde_train.h"
+#include "dde/train.h"
 
 typedef struct {
   const rc_examples *examples;

@@ -4,8 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "rc/dde.h"
-#include "rc/memory.h"
+#include "base/memory.h"
+#include "dde/network.h"
 
 rc_status rc_modulation_create(int nodes, int delay_count, int64_t entries,
                                rc_modulation *modulation) {

@@ -3,8 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "rc/dde.h"
-#include "rc/memory.h"
+#include "base/memory.h"
+#include "dde/network.h"
 
 const char *const rc_dde_regime_names[] = {"feed-forward", "recurrent", "reservoir", NULL};
 

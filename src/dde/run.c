@@ -3,8 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "rc/dde_run.h"
-#include "rc/memory.h"
+#include "base/memory.h"
+#include "dde/run.h"
 
 enum { COMPARED_CLOSED_CYCLES = 100 };
 

@@ -4,7 +4,7 @@
  * the substeps between. Whole slots of delay keep the point, so all taps are one matrix product. */
 #pragma once
 
-#include "rc/dde.h"
+#include "dde/network.h"
 
 typedef struct {
   int points;

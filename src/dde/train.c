@@ -3,10 +3,10 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/fingerprint.h"
+#include "base/memory.h"
+#include "base/random.h"
 #include "dde/feed.h"
-#include "rc/fingerprint.h"
-#include "rc/memory.h"
-#include "rc/random.h"
 
 enum { DRAW_SPLIT, DRAW_DELAYS, DRAW_WEIGHTS, DRAW_NOISE, DRAW_EPOCHS };
 /* Each example's noise is a random window of one pool: fresh numbers would cost more than the

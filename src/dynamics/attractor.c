@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "rc/memory.h"
+#include "base/memory.h"
 
 enum {
   ORBITS = 16,

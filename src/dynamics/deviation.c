@@ -3,8 +3,8 @@
 #include <stdbool.h>
 #include <stdlib.h>
 
+#include "base/memory.h"
 #include "dynamics/moments.h"
-#include "rc/memory.h"
 
 rc_grid rc_grid_around(const double *samples, size_t count, int dimension, double margin,
                        int cells) {

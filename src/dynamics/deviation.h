@@ -5,7 +5,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#include "rc/status.h"
+#include "base/status.h"
 
 enum { RC_REFERENCES = 16 };
 

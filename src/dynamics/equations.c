@@ -3,9 +3,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/memory.h"
 #include "dynamics/flow.h"
 #include "dynamics/functions.h"
-#include "rc/memory.h"
 
 /* What muparser's C header does not tell. */
 enum {

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "rc/memory.h"
+#include "base/memory.h"
 
 static const double DEFAULT_DT = 0.05;
 static const double START_SPREAD = 0.01; /* relative, since a user's units are unknown */

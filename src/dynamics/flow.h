@@ -2,8 +2,8 @@
  * in bundles, stored variable by variable, so that the loops over a bundle vectorise. */
 #pragma once
 
-#include "rc/random.h"
-#include "rc/source.h"
+#include "base/random.h"
+#include "dynamics/source.h"
 
 enum { RC_MAX_STATE = RC_MAX_DIMENSION + 1 };
 

@@ -2,9 +2,9 @@
 
 #include <math.h>
 
+#include "base/memory.h"
 #include "base/reproducible.h"
 #include "dynamics/moments.h"
-#include "rc/memory.h"
 
 enum {
   RESCALE_EVERY = 10, /* samples */

@@ -4,10 +4,10 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "base/memory.h"
+#include "base/text.h"
 #include "dynamics/moments.h"
-#include "dynamics/source.h"
-#include "rc/memory.h"
-#include "rc/text.h"
+#include "dynamics/source_kind.h"
 
 enum {
   FEWEST_ROWS = 160,

@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "rc/memory.h"
+#include "base/memory.h"
 
 rc_moments rc_moments_of(const double *values, size_t count, int stride) {
   double low = values[0], high = values[0], sum = 0, squares = 0;

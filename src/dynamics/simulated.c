@@ -4,10 +4,10 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/memory.h"
+#include "base/text.h"
 #include "dynamics/moments.h"
-#include "dynamics/source.h"
-#include "rc/memory.h"
-#include "rc/text.h"
+#include "dynamics/source_kind.h"
 
 enum { TRAINING_STEPS = 4000, GRID_CELLS = 100, REGULAR_VALID_STEPS = 100, LONG_SERIES = 4000 };
 static const double MIN_VALID_TIME = 2, DEVIATION_TOLERANCE = 0.1, ROUGH_EXPONENT = 0.02;

@@ -1,10 +1,10 @@
-#include "dynamics/source.h"
+#include "dynamics/source_kind.h"
 
 #include <math.h>
 #include <stdlib.h>
 
+#include "base/memory.h"
 #include "dynamics/moments.h"
-#include "rc/memory.h"
 
 static rc_status describe(const rc_signal_spec *spec, const rc_protocol *protocol,
                           const rc_table *measured, rc_source **created) {

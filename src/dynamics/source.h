@@ -1,52 +1,118 @@
-/* What the two kinds of source, simulated and measured, have to supply. */
+/* A task's signal: a built-in system, a user's equations or a measured series. It supplies each
+ * replica with its training data, and judges the replica's forecast against the truth. */
 #pragma once
 
-#include "dynamics/attractor.h"
-#include "dynamics/deviation.h"
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "base/series.h"
+#include "base/status.h"
+
+enum { RC_MAX_DIMENSION = 512, RC_MAX_PARAMETERS = 64 };
+
+typedef enum {
+  RC_SCALE_PEAK,     /* divide by the largest |value| */
+  RC_SCALE_STANDARD, /* subtract the mean, divide by the standard deviation */
+} rc_signal_scaling;
+
+typedef enum {
+  RC_INTEGRATION_CLASSIC, /* the published way, and release 1.0.0's for all equations */
+  RC_INTEGRATION_CHECKED, /* the step is tested, and all orbits branch off the start's own */
+} rc_integration;
 
 typedef struct {
-  /* Fills the sizes in `info`, cheaply. */
-  rc_status (*describe)(rc_source *source);
-  /* Fills the rest of `info`, and the references. */
-  rc_status (*prepare)(rc_source *source);
-  /* Writes training_steps + truth_steps samples in the user's units. */
-  rc_status (*sample)(const rc_source *source, uint32_t attempt, double *values);
-  /* The deviation's grid for a replica, in the user's units. */
-  rc_grid (*grid)(const rc_source *source, const rc_signal *signal);
-} rc_source_kind;
+  const char *name;
+  double value;
+} rc_parameter;
 
-extern const rc_source_kind rc_simulated_source, rc_measured_source;
+typedef struct {
+  const char *variable, *right_side;
+} rc_equation;
 
-struct rc_source {
-  const rc_source_kind *kind;
-  rc_signal_spec spec;
-  rc_protocol protocol;
-  int task;
-  rc_source_info info;
-  const char *names[RC_MAX_DIMENSION];
-  rc_references references;
-  rc_grid grid; /* around all the data */
-  struct {
-    rc_flow flow;
-    rc_attractor attractor;         /* if the integration is checked */
-    int observed[RC_MAX_DIMENSION]; /* the variable behind each component */
-    double *reference_samples;
-  } simulated;
-  struct {
-    const rc_table *table;
-    const double *values; /* the chosen rows */
-    int rows;
-    char numbered[RC_MAX_DIMENSION][16]; /* names for columns without a header */
-  } measured;
-};
+/* Exactly one of `system`, `equations` and `file` is given; unused texts are NULL. Where a comment
+ * says "or auto", 0 in an int and NAN in a double ask the source to choose. */
+typedef struct {
+  const char *system;
+  int equation_count, parameter_count;
+  const rc_equation *equations; /* in the order of the variables */
+  const char *start;            /* comma-separated; may be NULL for a built-in system */
+  rc_parameter parameters[RC_MAX_PARAMETERS];
+  double transient; /* time units */
+  int substeps;     /* Runge-Kutta steps for each sample, or auto */
+  rc_integration integration;
 
-/* The squared distance from the truth at which a forecast stops being valid. */
-double rc_source_error_limit(const rc_source *source, const double *training);
+  const char *file;
+  const char *columns;     /* of the file, or the variables that the reservoir sees; NULL for all */
+  int first_row, last_row; /* 1-based and inclusive, or auto */
 
-/* Valid times count Lyapunov times, or steps if the exponent is unknown. */
-double rc_source_valid_time(const rc_source *source, int steps);
+  double dt;       /* time between samples, or auto: 0.05 for equations, 1 for a series */
+  double lyapunov; /* for each unit of time, or auto: measured, but unknown for a series */
+  rc_signal_scaling scaling;
+  double shift;
+} rc_signal_spec;
 
-/* How many steps pass before the squared error exceeds `limit`. A `forecast_stride` of 0 repeats
- * one sample. */
-int rc_steps_within(double limit, int dimension, const double *truth, const double *forecast,
-                    int forecast_stride, int steps);
+/* How all tasks of a study are trained and judged. */
+typedef struct {
+  uint64_t seed;
+  bool shared_series;
+  int training_steps; /* or auto: 4000 for equations, a share of the rows for a series */
+  int washout;
+  int validation_steps; /* closed-loop steps after the washout */
+  int warm_start;       /* true points before a recall */
+  int one_step;         /* held-out steps for the one-step error; fewer if the series has fewer */
+  double error_threshold;
+  double min_valid_time, deviation_tolerance; /* or auto: 2 and 0.1 for equations */
+} rc_protocol;
+
+/* What the source found or chose. */
+typedef struct {
+  int dimension;
+  const char *const *names; /* of the components */
+  int training_steps;
+  int truth_steps; /* true samples that follow the training inputs; a series may have only one */
+  double dt;
+  double lyapunov; /* NAN if unknown; valid times are then in steps */
+  double min_valid_time, deviation_tolerance;
+  char note[400]; /* what the user should be told of these choices, or "" */
+} rc_source_info;
+
+typedef struct rc_source rc_source;
+
+/* Checks all that can be checked without integrating, and fills `info` but for `lyapunov` and the
+ * automatic limits; `names` stays NULL. `measured` is the table that spec->file names, or NULL. */
+rc_status rc_source_describe(const rc_signal_spec *spec, const rc_protocol *protocol,
+                             const rc_table *measured, rc_source_info *info);
+
+/* Measures the exponent and draws the reference orbits. `task` separates the random streams of a
+ * study's tasks. An orbit that blows up or settles on a fixed point is RC_BAD_INPUT. The source
+ * borrows the texts of `spec`, and `measured`. */
+rc_status rc_source_create(const rc_signal_spec *spec, const rc_protocol *protocol, int task,
+                           const rc_table *measured, rc_source **created);
+void rc_source_release(rc_source **source);
+const rc_source_info *rc_source_about(const rc_source *source);
+size_t rc_source_bytes(const rc_source_info *info, const rc_protocol *protocol);
+
+/* One replica's series in the reservoir's units: u = (raw - offset) / scale + shift. */
+typedef struct {
+  double *values; /* (training_steps + truth_steps) x dimension */
+  double *scale, *offset;
+} rc_signal;
+
+/* RC_BAD_INPUT if this attempt's orbit blows up or comes to rest. Release `signal` either way. */
+rc_status rc_source_draw(const rc_source *source, uint32_t attempt, rc_signal *signal);
+void rc_signal_release(rc_signal *signal);
+
+typedef struct {
+  double valid_time;
+  double deviation; /* the output's mean distance from true orbits */
+  double d0;        /* theirs from each other */
+  bool at_rest;     /* the output spreads by under 1% of what the training signal does */
+} rc_quality;
+
+/* Refuses a recall whose `lead` true samples leave none to judge it by. */
+rc_status rc_source_check_lead(const rc_source_info *info, int lead);
+
+/* `outputs` holds washout + validation_steps closed-loop outputs, of which the first predicts
+ * sample training_steps + `lead` of the signal. Outputs that are not finite count as wrong. */
+rc_status rc_source_judge(const rc_source *source, const rc_signal *signal, int lead,
+                          const double *outputs, rc_quality *quality);

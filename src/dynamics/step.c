@@ -3,7 +3,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "rc/memory.h"
+#include "base/memory.h"
 
 enum {
   PIECE = 8192, /* steps whose errors are averaged */

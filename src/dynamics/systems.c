@@ -2,9 +2,9 @@
 #include <math.h>
 #include <strings.h>
 
+#include "base/memory.h"
+#include "base/text.h"
 #include "dynamics/flow.h"
-#include "rc/memory.h"
-#include "rc/text.h"
 
 static void lorenz(const rc_flow *flow, int n, const double *restrict x, double *restrict slope) {
   const double sigma = flow->parameters[0], rho = flow->parameters[1], beta = flow->parameters[2];

@@ -1,6 +1,6 @@
 /* The kernel for AVX2. Its byte product saturates, so the weights are widened to 16 bits and
  * vpmaddwd multiplies them by two planes of 12 bits. */
-#include "kernels/kernels.h"
+#include "kernels/kernel_table.h"
 
 #ifdef RC_X86
 #include <immintrin.h>

@@ -149,12 +149,12 @@ RC_TARGET static const double *masked_multiply(const rc_masked_run *run,
                           : multiply_masked_run(*run, false, sums);
 }
 
-static bool windows_supported(void) {
+static bool patches_supported(void) {
   return __builtin_cpu_supports("avx512vbmi");
 }
 
-RC_TARGET static void windows_prepare(int tiles, const double *rounded, rc_window_state *state) {
-  enum { TILES_IN_STEP = RC_WINDOW_STEP / RC_TILE };
+RC_TARGET static void patches_prepare(int tiles, const double *rounded, rc_patch_state *state) {
+  enum { TILES_IN_STEP = RC_PATCH_STEP / RC_TILE };
   const __m512i by_plane = _mm512_setr_epi32(0, 4, 8, 12, 1, 5, 9, 13, 2, 6, 10, 14, 3, 7, 11, 15);
   for (int t = 0; t < tiles; t++) {
     const __m512i planes = _mm512_permutexvar_epi32(by_plane, split_planes(rounded + t * RC_TILE));
@@ -165,17 +165,17 @@ RC_TARGET static void windows_prepare(int tiles, const double *rounded, rc_windo
 }
 
 __attribute__((target(RC_AVX512_FEATURES ",avx512vbmi"))) static void
-windows_multiply(int count, const rc_link_window *windows, const uint16_t *places,
-                 const rc_window_state *state, double *row_sums) {
+patches_multiply(int count, const rc_link_patch *patches, const uint16_t *places,
+                 const rc_patch_state *state, double *row_sums) {
   __m512i both[PLANES] = {0}, first[PLANES] = {0};
   for (int w = 0; w < count; w++) {
-    __m512i columns = _mm512_load_si512(windows[w].columns);
+    __m512i columns = _mm512_load_si512(patches[w].columns);
     __asm__("" : "+v"(columns)); /* or GCC loads it again for each plane */
-    __builtin_prefetch(windows[w + RC_WINDOWS_AHEAD].columns);
-    __builtin_prefetch(windows[w + RC_WINDOWS_AHEAD].weights);
-    const __m512i weights = _mm512_load_si512(windows[w].weights);
+    __builtin_prefetch(patches[w + RC_PATCHES_AHEAD].columns);
+    __builtin_prefetch(patches[w + RC_PATCHES_AHEAD].weights);
+    const __m512i weights = _mm512_load_si512(patches[w].weights);
     const __m512i first_weights = _mm512_and_si512(weights, _mm512_set1_epi32(0xffff));
-    const rc_window_state *seen = state + places[w];
+    const rc_patch_state *seen = state + places[w];
 #pragma GCC unroll 3
     for (int p = 0; p < PLANES; p++) {
       const __m512i plane = _mm512_permutex2var_epi8(_mm512_load_si512(seen[0].planes[p]), columns,
@@ -199,9 +199,9 @@ const rc_kernels rc_kernels_avx512 = {.name = "avx512",
                                       .tiles_multiply = tiles_multiply,
                                       .tiles_collect = tiles_collect,
                                       .masked_multiply = masked_multiply,
-                                      .windows_supported = windows_supported,
-                                      .windows_prepare = windows_prepare,
-                                      .windows_multiply = windows_multiply,
+                                      .patches_supported = patches_supported,
+                                      .patches_prepare = patches_prepare,
+                                      .patches_multiply = patches_multiply,
                                       .gram_pack = rc_avx512_gram_pack,
                                       .gram_multiply = rc_avx512_gram_multiply};
 #endif

@@ -1,7 +1,7 @@
 /* What the files of the AVX-512 kernel share. */
 #pragma once
 
-#include "kernels/kernels.h"
+#include "kernels/kernel_table.h"
 
 #ifdef RC_X86
 #include <immintrin.h>

@@ -3,7 +3,7 @@
 #include "kernels/avx512.h"
 
 #ifdef RC_X86
-#include "rc/memory.h"
+#include "base/memory.h"
 
 enum { HIGH, LOW, BOTH, LIMBS };
 enum { HALVES = RC_GRAM_EDGE / 16, COLUMNS = 4 };

@@ -1,7 +1,7 @@
-#include "rc/gram.h"
+#include "kernels/gram.h"
 
-#include "kernels/kernels.h"
-#include "rc/memory.h"
+#include "base/memory.h"
+#include "kernels/kernel_table.h"
 
 void rc_gram_round(int count, const double *values, double *rounded) {
   rc_kernels_chosen()->round_features(count, values, rounded);

@@ -1,9 +1,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "kernels/kernels.h"
-#include "rc/memory.h"
-#include "rc/text.h"
+#include "base/memory.h"
+#include "base/text.h"
+#include "kernels/kernel_table.h"
 
 static const rc_kernels *const fastest_first[] = {
 #ifdef RC_X86

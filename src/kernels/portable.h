@@ -6,9 +6,9 @@
 #include <math.h>
 #include <string.h>
 
+#include "base/memory.h"
 #include "base/philox.h"
-#include "kernels/kernels.h"
-#include "rc/memory.h"
+#include "kernels/kernel_table.h"
 
 /* Adding this rounds a double to an integer, which is then in the low bits. */
 #define RC_ROUNDER 0x1.8p52

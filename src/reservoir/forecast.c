@@ -1,13 +1,13 @@
-#include "rc/forecast.h"
+#include "reservoir/forecast.h"
 
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/memory.h"
+#include "base/sort.h"
 #include "dynamics/moments.h"
-#include "rc/loop.h"
-#include "rc/memory.h"
-#include "rc/sort.h"
+#include "reservoir/loop.h"
 
 static void feed(rc_network *network, const rc_units *units, const double *raw, double *input,
                  double *state) {

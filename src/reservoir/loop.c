@@ -1,8 +1,8 @@
-#include "rc/loop.h"
+#include "reservoir/loop.h"
 
 #include <string.h>
 
-#include "rc/memory.h"
+#include "base/memory.h"
 
 /* A few milliseconds' worth. Counting steps, not time, keeps the members of a group together. */
 static int steps_between_polls(const rc_network *network) {

@@ -1,10 +1,10 @@
-#include "rc/network.h"
+#include "reservoir/network.h"
 
 #include <stdlib.h>
 
-#include "rc/kernel.h"
-#include "rc/memory.h"
-#include "rc/random.h"
+#include "base/memory.h"
+#include "base/random.h"
+#include "kernels/kernel.h"
 
 rc_status rc_network_create(int nodes, int inputs, double leak, rc_network *network) {
   *network = (rc_network){.nodes = nodes, .inputs = inputs, .leak = leak};

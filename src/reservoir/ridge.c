@@ -1,16 +1,16 @@
 /* With X as features x rows, the primal problem is W (X X' + ridge I) = Y X'. It needs only a
  * panel of the latest rows. The dual is V (X' X + ridge I) = Y, with W = V X'; it keeps all of X,
  * divided among the members. */
-#include "rc/ridge.h"
+#include "reservoir/ridge.h"
 
 #include <cblas.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "rc/block_limit.h"
-#include "rc/gram.h"
-#include "rc/memory.h"
+#include "base/block_limit.h"
+#include "base/memory.h"
+#include "kernels/gram.h"
 #include "reservoir/ridge_panel.h"
 
 struct rc_ridge {

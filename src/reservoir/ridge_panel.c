@@ -4,8 +4,8 @@
 #include <lapacke.h>
 #include <stdlib.h>
 
-#include "rc/gram.h"
-#include "rc/memory.h"
+#include "base/memory.h"
+#include "kernels/gram.h"
 
 rc_ridge_panel rc_ridge_panel_shape(rc_form form, int rows, bool rounded) {
   return (rc_ridge_panel){.form = form,

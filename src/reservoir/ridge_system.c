@@ -4,7 +4,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "rc/memory.h"
+#include "base/memory.h"
 
 /* pdpotrf must start at the edge of a block. */
 enum { PIVOT_COLUMNS = 2 * RC_COLUMN_BLOCK };

@@ -3,7 +3,7 @@
  * factorisation does the forward substitution on its way. */
 #pragma once
 
-#include "rc/linear_algebra.h"
+#include "base/linear_algebra.h"
 
 typedef struct {
   const rc_group *group;

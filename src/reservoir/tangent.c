@@ -1,10 +1,10 @@
-#include "rc/tangent.h"
+#include "reservoir/tangent.h"
 
 #include <cblas.h>
 #include <math.h>
 #include <stdlib.h>
 
-#include "rc/memory.h"
+#include "base/memory.h"
 
 rc_status rc_tangent_create(rc_network *network, bool closed, rc_random random,
                             rc_tangent *tangent) {

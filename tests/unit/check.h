@@ -10,7 +10,7 @@
 
 #include <cmocka.h>
 
-#include "rc/status.h"
+#include "base/status.h"
 
 #define assert_ok(call)                                                                            \
   do {                                                                                             \

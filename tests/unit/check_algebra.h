@@ -1,24 +1,24 @@
-/* The tests of the regression, the window and the team run on the team of all ranks: one under
+/* The tests of the regression, the window and the group run on the group of all ranks: one under
  * ctest, and several under mpirun. */
 #pragma once
 
+#include "base/memory.h"
+#include "base/random.h"
 #include "check.h"
-#include "rc/memory.h"
-#include "rc/random.h"
-#include "rc/team.h"
-#include "rc/world.h"
+#include "ensemble/mpi_group.h"
+#include "ensemble/world.h"
 
-static inline int join_team(void **state) {
+static inline int join_group(void **state) {
   rc_group *group = NULL;
   rc_mpi_start();
-  const rc_status status = rc_team_create(MPI_COMM_WORLD, &group);
+  const rc_status status = rc_mpi_group_create(MPI_COMM_WORLD, &group);
   *state = group;
   return (int)status;
 }
 
-static inline int leave_team(void **state) {
+static inline int leave_group(void **state) {
   rc_group *group = *state;
-  rc_team_release(&group);
+  rc_mpi_group_release(&group);
   rc_mpi_end();
   return 0;
 }

@@ -1,10 +1,10 @@
 /* Small random networks for the tests of the delay equation. */
 #pragma once
 
+#include "base/memory.h"
+#include "base/random.h"
 #include "check.h"
-#include "rc/dde.h"
-#include "rc/memory.h"
-#include "rc/random.h"
+#include "dde/network.h"
 
 static inline rc_random test_stream(uint32_t part) {
   return rc_random_stream(2024, 0, RC_DRAW_DDE, part);

@@ -3,11 +3,11 @@
 
 #include <stdlib.h>
 
+#include "base/memory.h"
+#include "base/random.h"
 #include "check.h"
-#include "rc/kernel.h"
-#include "rc/matrix.h"
-#include "rc/memory.h"
-#include "rc/random.h"
+#include "kernels/kernel.h"
+#include "matrix/matrix.h"
 
 /* Chooses each kernel that this processor has, the generic one first and the best one last. */
 #define FOR_EACH_KERNEL(index)                                                                     \

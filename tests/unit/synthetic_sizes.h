@@ -5,9 +5,9 @@
 
 #include <stdlib.h>
 
-#include "rc/analysis.h"
-#include "rc/memory.h"
-#include "rc/random.h"
+#include "base/memory.h"
+#include "base/random.h"
+#include "fit/analysis.h"
 
 typedef struct {
   int replicas, nodes, draws; /* `draws` for each replica */

@@ -1,7 +1,7 @@
 #include <lapacke.h>
 
 #include "check_algebra.h"
-#include "rc/clusters.h"
+#include "criticality/clusters.h"
 
 #define WINDOW RC_SCOPED(rc_window_release) rc_window *
 
@@ -205,5 +205,5 @@ int main(void) {
                                      cmocka_unit_test(histogram_counts_clusters_by_size),
                                      cmocka_unit_test(eigenvalues_are_those_of_the_whole_matrix),
                                      cmocka_unit_test(power_sits_at_the_waves_frequencies)};
-  return cmocka_run_group_tests(tests, join_team, leave_team);
+  return cmocka_run_group_tests(tests, join_group, leave_group);
 }

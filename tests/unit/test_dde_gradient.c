@@ -1,7 +1,7 @@
 /* Backpropagation through every scheme, against finite differences and a worked example. */
 #include "dde/stepper.h"
+#include "dde/train.h"
 #include "dde_random.h"
-#include "rc/dde_train.h"
 
 enum { INPUTS = 4, OUTPUTS = 3, EXAMPLES = 3 };
 

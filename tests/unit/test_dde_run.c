@@ -1,6 +1,6 @@
 /* Folding and running, against worked examples and the theory. */
+#include "dde/run.h"
 #include "dde_random.h"
-#include "rc/dde_run.h"
 
 static const double WEIGHTS[] = {0.5, 0, -0.3, 0.2, 0, 0, 0, 0.4, -0.1};
 static const double FIRST_DRIVE[] = {0.1, -0.2, 0.3}, SECOND_DRIVE[] = {0.3, 0.1, -0.2};

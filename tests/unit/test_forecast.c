@@ -1,6 +1,6 @@
 /* Forecasts through the library, which has no limit on a network's inputs. */
 #include "matrices.h"
-#include "rc/forecast.h"
+#include "reservoir/forecast.h"
 
 /* Without links or leak the state is tanh(W_in u), so the forecast has a closed form. */
 static void a_network_may_have_thousands_of_inputs(void **state) {

@@ -1,9 +1,9 @@
 /* Seeded random inputs for the parsers. RC_FUZZ_ROUNDS asks for a longer run. */
-#include "rc/memory.h"
-#include "rc/study.h"
-#include "rc/table.h"
-#include "rc/text.h"
+#include "base/memory.h"
+#include "base/text.h"
+#include "config/study.h"
 #include "scratch_file.h"
+#include "table/table.h"
 
 enum { ROOM = 8192 };
 

@@ -1,8 +1,8 @@
-#include "kernels/layout.h"
 #include "matrices.h"
+#include "matrix/layout.h"
 
 static const double UNIT = 8388607;
-static const rc_layout *const LAYOUTS[] = {&rc_layout_tiles, &rc_layout_windows, &rc_layout_masked,
+static const rc_layout *const LAYOUTS[] = {&rc_layout_tiles, &rc_layout_patches, &rc_layout_masked,
                                            &rc_layout_sparse};
 
 static int64_t plain_product(const rc_matrix_spec *spec, const double *weights, const double *x,
@@ -97,7 +97,7 @@ static void sums_are_exact_in_long_columns(void **state) {
   }
 }
 
-/* One full row among empty ones needs far more windows than a random matrix of its density. */
+/* One full row among empty ones needs far more patches than a random matrix of its density. */
 static void given_weights_may_have_any_pattern(void **state) {
   (void)state;
   enum { N = 200 };

@@ -1,8 +1,8 @@
 /* Sources that replay a measured series. */
 #include "check.h"
 
-#include "rc/memory.h"
-#include "rc/source.h"
+#include "base/memory.h"
+#include "dynamics/source.h"
 
 enum { ROWS = 4000, WASHOUT = 100, VALIDATION = 200, CLOSED = WASHOUT + VALIDATION };
 

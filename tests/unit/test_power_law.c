@@ -1,10 +1,10 @@
 /* The closed-form sums, the estimators and the samplers, against sums over every size. */
 #include "check.h"
 
-#include "rc/memory.h"
-#include "stats/estimators.h"
-#include "stats/range_search.h"
-#include "stats/sampling.h"
+#include "base/memory.h"
+#include "fit/estimators.h"
+#include "fit/range_search.h"
+#include "fit/sampling.h"
 
 enum { WIDEST = 3000 };
 

@@ -1,5 +1,5 @@
+#include "base/random.h"
 #include "check.h"
-#include "rc/random.h"
 
 /* The known answers that Random123 publishes for Philox4x32-10. */
 static void stream_is_philox(void **state) {

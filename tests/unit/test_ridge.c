@@ -2,7 +2,7 @@
 
 #include "check_algebra.h"
 #include "matrices.h"
-#include "rc/ridge.h"
+#include "reservoir/ridge.h"
 
 typedef struct {
   rc_ridge_spec spec;
@@ -248,5 +248,5 @@ int main(void) {
       cmocka_unit_test(every_poll_can_stop_the_work),
       cmocka_unit_test(misuse_is_named),
       cmocka_unit_test(memory_is_divided_among_the_members)};
-  return cmocka_run_group_tests(tests, join_team, leave_team);
+  return cmocka_run_group_tests(tests, join_group, leave_group);
 }

@@ -3,7 +3,7 @@
 
 #include <unistd.h>
 
-#include "rc/analysis_file.h"
+#include "result/analysis_file.h"
 
 static const int NODES[] = {1600, 400, 800};
 enum { POINTS = 3 };

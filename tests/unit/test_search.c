@@ -1,11 +1,11 @@
 /* The course of a search, on losses whose minimum is known. */
 #include "check.h"
 
-#include "rc/memory.h"
-#include "rc/random.h"
-#include "rc/search.h"
+#include "base/memory.h"
+#include "base/random.h"
+#include "search/search.h"
 
-static const rc_measurements no_series;
+static const rc_recordings no_series;
 
 typedef struct {
   rc_study *study;

@@ -3,10 +3,10 @@
 
 #include <stdio.h>
 
+#include "base/memory.h"
 #include "base/reproducible.h"
 #include "dynamics/flow.h"
-#include "rc/memory.h"
-#include "rc/source.h"
+#include "dynamics/source.h"
 
 enum { TRAINING = 4000, WASHOUT = 100, VALIDATION = 6000, CLOSED = WASHOUT + VALIDATION };
 

@@ -1,5 +1,5 @@
-#include "rc/memory.h"
-#include "rc/study.h"
+#include "base/memory.h"
+#include "config/study.h"
 #include "scratch_file.h"
 
 #define STUDY RC_SCOPED(rc_study_release) __attribute__((unused)) rc_study

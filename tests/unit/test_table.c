@@ -1,6 +1,6 @@
-#include "rc/h5.h"
-#include "rc/table.h"
+#include "hdf5/h5.h"
 #include "scratch_file.h"
+#include "table/table.h"
 
 typedef struct {
   const char *text, *columns;

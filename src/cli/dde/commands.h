@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cli/command.h"
-#include "rc/dde_file.h"
+#include "result/dde_file.h"
 
 extern const rc_command rc_dde_command_fold, rc_dde_command_unfold, rc_dde_command_check,
     rc_dde_command_signals, rc_dde_command_run, rc_dde_command_train, rc_dde_command_test;

@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "cli/dde/commands.h"
-#include "rc/table.h"
+#include "table/table.h"
 
 typedef struct {
   int count;

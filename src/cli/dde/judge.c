@@ -4,8 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "rc/experiment.h"
-#include "rc/forecast.h"
+#include "replica/experiment.h"
+#include "reservoir/forecast.h"
 
 rc_status rc_dde_judge_create(const rc_dde_origin *origin, rc_dde_judge *judge) {
   RC_TRY(rc_study_parse(origin->study, "/study", &judge->study));

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cli/dde/commands.h"
-#include "rc/study.h"
+#include "config/study.h"
 
 typedef struct {
   rc_study *study;

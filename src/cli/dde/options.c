@@ -2,7 +2,7 @@
 #include <string.h>
 
 #include "cli/dde/commands.h"
-#include "rc/table.h"
+#include "table/table.h"
 
 rc_status rc_dde_timing_arguments(const rc_arguments *arguments, rc_dde_timing *timing) {
   int scheme = timing->scheme;

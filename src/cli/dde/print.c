@@ -1,8 +1,8 @@
 /* The lines that several commands print. */
 #include <stdio.h>
 
+#include "base/text.h"
 #include "cli/dde/commands.h"
-#include "rc/text.h"
 
 rc_status rc_dde_print_network(const rc_dde_network *network) {
   enum { LISTED = 12 };

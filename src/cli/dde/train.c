@@ -4,8 +4,8 @@
 
 #include "cli/dde/commands.h"
 #include "cli/stop_signal.h"
-#include "rc/dde_checkpoints.h"
-#include "rc/dde_examples.h"
+#include "result/dde_checkpoints.h"
+#include "table/dde_examples.h"
 
 // clang-format off
 #define TABLE_OPTIONS                                                                              \

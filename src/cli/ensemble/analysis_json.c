@@ -1,7 +1,7 @@
 #include <math.h>
 
 #include "cli/ensemble/analysis_print.h"
-#include "rc/analysis_fields.h"
+#include "fit/analysis_fields.h"
 
 static json_t *record_json(const rc_figure *fields, const void *record);
 

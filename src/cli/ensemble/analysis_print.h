@@ -5,8 +5,8 @@
 #include <jansson.h>
 #include <stdio.h>
 
-#include "rc/analysis.h"
-#include "rc/scaling.h"
+#include "fit/analysis.h"
+#include "fit/scaling.h"
 
 void rc_analysis_print(FILE *stream, const rc_analysis *analysis, const char *indent);
 json_t *rc_analysis_json(const rc_analysis *analysis);

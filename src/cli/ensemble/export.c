@@ -2,7 +2,7 @@
 #include <stdio.h>
 
 #include "cli/ensemble/commands.h"
-#include "rc/dde_file.h"
+#include "result/dde_file.h"
 
 static rc_status export_replica(const rc_arguments *arguments) {
   int replica = 0, point = -1;

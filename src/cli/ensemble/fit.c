@@ -6,7 +6,7 @@
 
 #include "cli/ensemble/analysis_print.h"
 #include "cli/ensemble/commands.h"
-#include "rc/table.h"
+#include "table/table.h"
 
 /* `task` is NULL for a table. */
 static rc_status report(const rc_arguments *arguments, const char *task,

@@ -1,10 +1,10 @@
 /* What `fit` and `compare` share: their options, and a task's histograms from a result. */
 #pragma once
 
+#include "base/series.h"
 #include "cli/command.h"
-#include "rc/analysis.h"
-#include "rc/result.h"
-#include "rc/series.h"
+#include "fit/analysis.h"
+#include "result/result.h"
 
 // clang-format off
 #define RC_FIT_OPTIONS                                                                             \

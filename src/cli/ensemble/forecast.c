@@ -5,7 +5,7 @@
 
 #include "cli/ensemble/commands.h"
 #include "cli/ensemble/forecast_job.h"
-#include "rc/table.h"
+#include "table/table.h"
 
 static const double DEFAULT_BAND = 90; /* percent */
 static const double MOST_VALUES = 250e6;

@@ -5,8 +5,8 @@
 #include <string.h>
 
 #include "cli/ensemble/trained_rows.h"
-#include "rc/experiment.h"
-#include "rc/table.h"
+#include "replica/experiment.h"
+#include "table/table.h"
 
 enum {
   DEFAULT_STEPS = 500,

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "cli/command.h"
-#include "rc/forecast.h"
-#include "rc/result.h"
+#include "reservoir/forecast.h"
+#include "result/result.h"
 
 typedef struct {
   rc_result result;

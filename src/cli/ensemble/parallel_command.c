@@ -3,12 +3,12 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/clock.h"
+#include "base/fingerprint.h"
+#include "base/text.h"
 #include "cli/stop_signal.h"
-#include "rc/clock.h"
-#include "rc/fingerprint.h"
-#include "rc/kernel.h"
-#include "rc/measurements_file.h"
-#include "rc/text.h"
+#include "kernels/kernel.h"
+#include "result/recordings_file.h"
 
 static rc_status read_study(rc_parallel_command *command) {
   const rc_arguments *arguments = command->arguments;
@@ -22,7 +22,7 @@ static rc_status read_study(rc_parallel_command *command) {
              arguments->operands[0]);
   RC_TRY(rc_study_read(arguments->operands[0], count, overrides, &command->study));
   rc_study_point(command->study, 0, &command->settings);
-  return rc_measurements_read(command->study, &command->measurements);
+  return rc_recordings_read(command->study, &command->recordings);
 }
 
 static rc_status compare_with_first_rank(const rc_world *world, const char *file,
@@ -54,8 +54,8 @@ static rc_status read_same_inputs(rc_parallel_command *command) {
   uint64_t fingerprint = 0;
   RC_TRY(agree_on_input(world, fingerprint_text(path, &fingerprint)));
   RC_TRY(agree_on_input(world, compare_with_first_rank(world, path, fingerprint)));
-  for (int i = 0; i < command->measurements.count; i++) {
-    const struct rc_measured_series *series = &command->measurements.series[i];
+  for (int i = 0; i < command->recordings.count; i++) {
+    const struct rc_measured_series *series = &command->recordings.series[i];
     RC_TRY(
         agree_on_input(world, compare_with_first_rank(world, series->file, series->fingerprint)));
   }
@@ -63,8 +63,8 @@ static rc_status read_same_inputs(rc_parallel_command *command) {
 }
 
 rc_status rc_spare_inputs(const rc_parallel_command *command, const char *output) {
-  for (int i = 0; i < command->measurements.count; i++)
-    RC_TRY(rc_output_spares(output, command->measurements.series[i].file));
+  for (int i = 0; i < command->recordings.count; i++)
+    RC_TRY(rc_output_spares(output, command->recordings.series[i].file));
   return rc_output_spares(output, command->arguments->operands[0]);
 }
 
@@ -85,7 +85,7 @@ rc_status rc_run_on_all_ranks(const rc_arguments *arguments,
     fprintf(stderr, "rc_ensemble: rank %d: %s\n", command.world.rank, rc_error_message());
     MPI_Abort(MPI_COMM_WORLD, RC_FAILED);
   }
-  rc_measurements_release(&command.measurements);
+  rc_recordings_release(&command.recordings);
   rc_study_release(&command.study);
   rc_world_release(&command.world);
   rc_mpi_end();

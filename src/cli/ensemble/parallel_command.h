@@ -2,15 +2,15 @@
 #pragma once
 
 #include "cli/command.h"
-#include "rc/experiment.h"
-#include "rc/farm.h"
-#include "rc/study.h"
+#include "config/study.h"
+#include "ensemble/farm.h"
+#include "replica/experiment.h"
 
 typedef struct {
   const rc_arguments *arguments;
   rc_world world;
   rc_study *study; /* the first operand, with every --set */
-  rc_measurements measurements;
+  rc_recordings recordings;
   rc_settings settings; /* of its first point */
   rc_stop stop;         /* SIGUSR1 and parallel.wall_time */
 } rc_parallel_command;

@@ -5,8 +5,8 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "rc/clock.h"
-#include "rc/memory.h"
+#include "base/clock.h"
+#include "base/memory.h"
 
 rc_duration_text rc_duration(double seconds) {
   rc_duration_text duration;

@@ -1,7 +1,7 @@
 /* Progress on standard error: one line that is redrawn on a terminal, plain lines in a log. */
 #pragma once
 
-#include "rc/ensemble.h"
+#include "ensemble/ensemble.h"
 
 typedef struct {
   bool terminal;

@@ -4,13 +4,13 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/clock.h"
 #include "cli/ensemble/commands.h"
 #include "cli/ensemble/parallel_command.h"
 #include "cli/ensemble/progress.h"
 #include "cli/ensemble/stored_work.h"
 #include "cli/ensemble/summary.h"
-#include "rc/clock.h"
-#include "rc/manifest.h"
+#include "result/manifest.h"
 
 typedef struct {
   rc_parallel_command *command;
@@ -19,7 +19,7 @@ typedef struct {
   char path[PATH_MAX];
   bool force, quiet;
   rc_workspace workspace; /* rank 0 holds it */
-  rc_ledger ledger;
+  rc_journal_index journals;
   struct {
     bool finished, extends; /* the result is there already; or is there and will grow */
     rc_output output;
@@ -29,7 +29,7 @@ typedef struct {
 static void release_run(study_run *run) {
   rc_output_release(&run->start.output);
   rc_workspace_release(&run->workspace);
-  rc_ledger_release(&run->ledger);
+  rc_journal_index_release(&run->journals);
   rc_plan_release(&run->plan);
 }
 
@@ -117,8 +117,8 @@ static rc_status require_unchanged_result(const study_run *run) {
 }
 
 static rc_status scan_finished_work(study_run *run) {
-  return rc_world_scan_ledger(run->world, run->workspace.folder,
-                              run->start.extends ? run->start.output.path : NULL, &run->ledger);
+  return rc_world_scan_journals(run->world, run->workspace.folder,
+                                run->start.extends ? run->start.output.path : NULL, &run->journals);
 }
 
 static rc_status compute_and_publish(study_run *run) {
@@ -128,14 +128,14 @@ static rc_status compute_and_publish(study_run *run) {
   RC_TRY(rc_world_divide(world, run->command->settings.parallel.ranks_per_replica));
   RC_TRY(rc_ensemble_check_memory(world, &run->plan));
   RC_TRY(scan_finished_work(run));
-  RC_TRY(rc_world_agree(world, first ? rc_ensemble_check_disk(&run->plan, &run->ledger) : RC_OK));
+  RC_TRY(rc_world_agree(world, first ? rc_ensemble_check_disk(&run->plan, &run->journals) : RC_OK));
   rc_progress_line line;
-  RC_TRY(rc_ensemble_compute(world, &run->plan, &run->ledger, run->command->stop,
+  RC_TRY(rc_ensemble_compute(world, &run->plan, &run->journals, run->command->stop,
                              talks ? rc_progress_watcher(&line) : (rc_watcher){0}));
   const double computed = rc_clock_now();
   RC_TRY(rc_world_agree(world, require_unchanged_result(run)));
-  const rc_status status =
-      rc_ensemble_publish(world, &run->plan, &run->ledger, run->command->stop, &run->start.output);
+  const rc_status status = rc_ensemble_publish(world, &run->plan, &run->journals,
+                                               run->command->stop, &run->start.output);
   if (first && run->start.output.saved) rc_workspace_clear(&run->workspace);
   RC_TRY(status);
   if (talks)
@@ -166,7 +166,7 @@ static rc_status run_study(rc_parallel_command *command) {
                    .quiet = rc_argument(command->arguments, "quiet")};
   RC_TRY(rc_world_agree(world, name_output(&run)));
   rc_follow_stored_work(command, run.path);
-  RC_TRY(rc_world_agree(world, rc_plan_create(command->study, &command->measurements, &run.plan)));
+  RC_TRY(rc_world_agree(world, rc_plan_create(command->study, &command->recordings, &run.plan)));
   if (rc_argument(command->arguments, "dry-run"))
     return rc_world_agree(world, first ? print_dry_run(&run) : RC_OK);
   RC_TRY(rc_world_agree(world, first ? claim_output(&run) : RC_OK));

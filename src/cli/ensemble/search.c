@@ -1,13 +1,13 @@
 /* rc_ensemble search STUDY.ini -o BEST.ini: start or resume a search for good settings. */
+#include "base/clock.h"
+#include "base/memory.h"
+#include "base/text.h"
 #include "cli/ensemble/commands.h"
 #include "cli/ensemble/parallel_command.h"
 #include "cli/ensemble/progress.h"
 #include "cli/ensemble/stored_work.h"
-#include "rc/clock.h"
-#include "rc/memory.h"
-#include "rc/search_files.h"
-#include "rc/search_job.h"
-#include "rc/text.h"
+#include "ensemble/search_job.h"
+#include "result/search_files.h"
 
 static void print_round(void *context, const rc_search *search, int64_t new_attempts) {
   if (new_attempts == 0) return; /* a round of an earlier run */
@@ -58,7 +58,7 @@ static void print_summary(const rc_search *search, const rc_search_files *files)
 static rc_status explain_no_winner(const rc_search *search, rc_experiment *experiment) {
   rc_settings settings;
   if (rc_search_settings(search, 0, &settings) == RC_OK &&
-      rc_experiment_prepare(&settings, search->measurements, experiment) == RC_OK)
+      rc_experiment_prepare(&settings, search->recordings, experiment) == RC_OK)
     return RC_FAIL(RC_TOO_FEW, "no trial had a finite %s on all its attempts; try other ranges",
                    rc_search_objective_name(search));
   return RC_FAIL(RC_BAD_INPUT, "no trial could be scored; in the first, %s", rc_error_message());
@@ -74,12 +74,12 @@ static rc_status finish(const rc_search *search, rc_experiment *experiment,
   return RC_OK;
 }
 
-static void print_notes(const rc_experiment *experiment, const rc_ledger *ledger) {
+static void print_notes(const rc_experiment *experiment, const rc_journal_index *journals) {
   for (int task = 0; task < experiment->settings.task_count; task++)
     if (*experiment->info[task].note)
       fprintf(stderr, "Note on %s: %s\n", experiment->settings.tasks[task].name,
               experiment->info[task].note);
-  if (ledger->count > 0) fprintf(stderr, "Found %zu finished attempts\n", ledger->count);
+  if (journals->count > 0) fprintf(stderr, "Found %zu finished attempts\n", journals->count);
 }
 
 static rc_status run_search(rc_parallel_command *command) {
@@ -91,20 +91,20 @@ static rc_status run_search(rc_parallel_command *command) {
   RC_SCOPED(rc_search_release) rc_search search = {0};
   RC_SCOPED(rc_search_files_release) rc_search_files files = {0};
   RC_SCOPED(rc_experiment_release) rc_experiment experiment = {0};
-  RC_SCOPED(rc_ledger_release) rc_ledger ledger = {0};
+  RC_SCOPED(rc_journal_index_release) rc_journal_index journals = {0};
   RC_TRY(rc_world_agree(world, rc_spare_inputs(command, best)));
   rc_follow_stored_work(command, best);
-  RC_TRY(rc_world_agree(world, rc_search_create(command->study, &command->measurements, &search)));
+  RC_TRY(rc_world_agree(world, rc_search_create(command->study, &command->recordings, &search)));
   RC_TRY(rc_world_divide(world, search.settings.parallel.ranks_per_replica));
   RC_TRY(rc_search_check_memory(world, &search));
   RC_TRY(rc_world_agree(world, rc_search_prepare(&search, &experiment)));
   RC_TRY(
       rc_world_agree(world, first ? rc_search_files_claim(&search, best, force, &files) : RC_OK));
   RC_TRY(rc_world_share_workspace(world, &files.workspace));
-  RC_TRY(rc_world_scan_ledger(world, files.workspace.folder, NULL, &ledger));
-  if (talks) print_notes(&experiment, &ledger);
+  RC_TRY(rc_world_scan_journals(world, files.workspace.folder, NULL, &journals));
+  if (talks) print_notes(&experiment, &journals);
   double start = rc_clock_now();
-  RC_TRY(rc_search_compute(world, &search, &experiment, &ledger, command->stop,
+  RC_TRY(rc_search_compute(world, &search, &experiment, &journals, command->stop,
                            (rc_search_watcher){talks ? print_round : NULL, &start}));
   return rc_world_agree(world, first ? finish(&search, &experiment, &files) : RC_OK);
 }

@@ -1,4 +1,4 @@
-#include "rc/settings.h"
+#include "config/settings.h"
 
 #include "cli/ensemble/commands.h"
 

@@ -5,7 +5,7 @@
 #include "cli/ensemble/analysis_print.h"
 #include "cli/ensemble/commands.h"
 #include "cli/ensemble/summary.h"
-#include "rc/table.h"
+#include "table/table.h"
 
 static rc_status print_sizes(const rc_point_summary *summary) {
   const int sizes = summary->settings.reservoir.nodes + 1;

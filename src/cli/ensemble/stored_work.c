@@ -2,8 +2,8 @@
 
 #include <sys/stat.h>
 
-#include "rc/result.h"
-#include "rc/workspace.h"
+#include "journal/workspace.h"
+#include "result/result.h"
 
 /* A file that cannot be read is refused later, with its reason. */
 static void find_classic_tasks(const char *output, const rc_settings *ours, bool *classic) {

@@ -3,8 +3,8 @@
 
 #include <jansson.h>
 
-#include "rc/digest.h"
-#include "rc/result.h"
+#include "result/result.h"
+#include "result/statistics.h"
 
 typedef struct {
   rc_settings settings;
@@ -19,7 +19,7 @@ typedef struct {
     hid_t group;
     char *note;
     double lyapunov;
-    rc_digest digest;
+    rc_statistics statistics;
   } * recalls;
   int recall_count;
 } rc_point_summary;

@@ -2,7 +2,7 @@
 
 #include "cli/ensemble/analysis_print.h"
 #include "cli/ensemble/summary.h"
-#include "rc/analysis_file.h"
+#include "result/analysis_file.h"
 
 static rc_status add_dataset(json_t *object, const char *key, hid_t group, const char *name,
                              bool whole) {
@@ -22,14 +22,15 @@ static rc_status add_dataset(json_t *object, const char *key, hid_t group, const
 static rc_status add_recall(json_t *object, struct rc_recall_summary *recall) {
   json_t *median = json_object();
   json_object_set_new(object, "lyapunov", rc_real_json(recall->lyapunov));
-  json_object_set_new(object, "mean_d0", rc_real_json(recall->digest.mean_d0));
+  json_object_set_new(object, "mean_d0", rc_real_json(recall->statistics.mean_d0));
   json_object_set_new(object, "clusters_per_replica",
-                      rc_real_json(recall->digest.clusters_per_replica));
+                      rc_real_json(recall->statistics.clusters_per_replica));
   json_object_set_new(object, "median", median);
-  json_object_set_new(object, "fit", rc_analysis_json(&recall->digest.analysis));
+  json_object_set_new(object, "fit", rc_analysis_json(&recall->statistics.analysis));
   for (int field = 0; field < RC_SCORE_FIELDS; field++) {
     const char *name = rc_score_fields[field].name;
-    json_object_set_new(median, name, rc_real_json(*rc_score_field(&recall->digest.median, field)));
+    json_object_set_new(median, name,
+                        rc_real_json(*rc_score_field(&recall->statistics.median, field)));
     RC_TRY(add_dataset(object, name, recall->group, name, false));
   }
   RC_TRY(add_dataset(object, "histogram", recall->group, "histogram", true));

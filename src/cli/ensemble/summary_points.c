@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "cli/ensemble/summary.h"
-#include "rc/table.h"
+#include "table/table.h"
 
 typedef struct {
   bool csv;
@@ -41,19 +41,20 @@ static int figure_width(int figure) {
 }
 
 static void print_figures(const layout *table, const rc_point_summary *summary, int recall) {
-  const rc_digest *digest = summary->error ? NULL : &summary->recalls[recall].digest;
+  const rc_statistics *statistics = summary->error ? NULL : &summary->recalls[recall].statistics;
   const rc_fit *fits =
-      digest && digest->analysis.conclusion != RC_NO_FIT ? digest->analysis.fits : NULL;
+      statistics && statistics->analysis.conclusion != RC_NO_FIT ? statistics->analysis.fits : NULL;
   const rc_estimate gamma = fits ? fits[RC_FIT_ML].gamma : (rc_estimate){NAN, NAN, NAN, NAN};
-  const double values[RC_COUNT(FIGURES)] = {summary->replicas,
-                                            summary->attempts,
-                                            digest ? digest->attempts_median.valid_time : NAN,
-                                            digest ? digest->attempts_median.deviation : NAN,
-                                            gamma.value,
-                                            gamma.low,
-                                            gamma.high,
-                                            fits ? fits[RC_FIT_ML].ks_distance : NAN,
-                                            fits ? fits[RC_FIT_LS].distance : NAN};
+  const double values[RC_COUNT(FIGURES)] = {
+      summary->replicas,
+      summary->attempts,
+      statistics ? statistics->attempts_median.valid_time : NAN,
+      statistics ? statistics->attempts_median.deviation : NAN,
+      gamma.value,
+      gamma.low,
+      gamma.high,
+      fits ? fits[RC_FIT_ML].ks_distance : NAN,
+      fits ? fits[RC_FIT_LS].distance : NAN};
   for (int i = 0; i < RC_COUNT(FIGURES); i++) {
     if (isnan(values[i]))
       print_text(table, figure_width(i), table->csv ? "" : "-");

@@ -38,11 +38,11 @@ static rc_status read_recalls(rc_point_summary *summary) {
                              &own->group));
     RC_TRY(rc_h5_get_real(own->group, "lyapunov", &own->lyapunov));
     RC_TRY(rc_h5_get_text(own->group, "note", &own->note));
-    RC_TRY(rc_digest_read(own->group, &own->digest));
+    RC_TRY(rc_statistics_read(own->group, &own->statistics));
     RC_AUTO double *p = NULL;
     rc_shape shape;
     RC_TRY(rc_h5_load(own->group, "p", H5T_NATIVE_DOUBLE, 1, &shape, &p));
-    rc_analysis_renew(p, (int)shape.extent[0], &own->digest.analysis);
+    rc_analysis_renew(p, (int)shape.extent[0], &own->statistics.analysis);
   }
   return RC_OK;
 }

@@ -2,7 +2,7 @@
 
 #include "cli/ensemble/analysis_print.h"
 #include "cli/ensemble/summary.h"
-#include "rc/analysis_file.h"
+#include "result/analysis_file.h"
 
 static void print_ensemble(const rc_point_summary *summary) {
   printf("%d of %d replicas of %d nodes, from %d attempts (%.3g%% accepted)%s\n", summary->replicas,
@@ -32,7 +32,7 @@ static void print_ensemble(const rc_point_summary *summary) {
 }
 
 static void print_scores(const struct rc_recall_summary *recall) {
-  const rc_score *median = &recall->digest.median;
+  const rc_score *median = &recall->statistics.median;
   if (!isnan(recall->lyapunov)) printf("  Lyapunov exponent   %.3g\n", recall->lyapunov);
   if (!isnan(median->closed_loop_exponent))
     printf("  closed loop's       %.3g (median)\n", median->closed_loop_exponent);
@@ -44,9 +44,9 @@ static void print_scores(const struct rc_recall_summary *recall) {
   if (!isnan(median->one_step_error))
     printf("  one-step error      %.3g (median RMSE/sd)\n", median->one_step_error);
   printf("  deviation           D = %.3f (median), D0 = %.3f\n", median->deviation,
-         recall->digest.mean_d0);
+         recall->statistics.mean_d0);
   printf("  clusters            %.1f a replica, with %.1f silent nodes\n",
-         recall->digest.clusters_per_replica, recall->digest.silent_per_replica);
+         recall->statistics.clusters_per_replica, recall->statistics.silent_per_replica);
 }
 
 static void print_recall(const rc_point_summary *summary, int index) {
@@ -59,7 +59,7 @@ static void print_recall(const rc_point_summary *summary, int index) {
            settings->label_switch.to);
   if (*recall->note) printf("  %s\n", recall->note);
   print_scores(recall);
-  rc_analysis_print(stdout, &recall->digest.analysis, "  ");
+  rc_analysis_print(stdout, &recall->statistics.analysis, "  ");
   if (settings->diagnostics.control && index < settings->task_count &&
       !rc_h5_exists(recall->group, "driven"))
     printf("  No untrained control: the window is longer than the training pass.\n");

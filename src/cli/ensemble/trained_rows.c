@@ -3,8 +3,8 @@
 #include <math.h>
 #include <string.h>
 
-#include "rc/memory.h"
-#include "rc/source.h"
+#include "base/memory.h"
+#include "dynamics/source.h"
 
 enum {
   FEWEST_CHANGES = 24, /* in a stretch that agrees by more than chance; flat rows prove nothing */

@@ -4,7 +4,7 @@
 
 #include <stdbool.h>
 
-#include "rc/series.h"
+#include "base/series.h"
 
 /* Sets `marks` for the rows of `input` that repeat a stretch of `series` and fall on its `count`
  * rows from `first`, counted from 0. */

@@ -1,0 +1,39 @@
+/* A study file: settings, and the sweep or search over them. */
+#pragma once
+
+#include "config/settings.h"
+
+enum { RC_MAX_POINTS = 10000, RC_MAX_STUDY_BYTES = 4 << 20 };
+
+typedef struct rc_study rc_study;
+
+/* Each override is "section.key=value". Every point of a sweep is checked. A task's `file` comes
+ * back as an absolute path: from the study's folder, or from the current one in an override. */
+rc_status rc_study_read(const char *path, int override_count, const char *const *overrides,
+                        rc_study **study);
+/* Reads a stored study, which names its integration unless release 1.0.0 wrote it. `origin` stands
+ * for the file in messages. */
+rc_status rc_study_parse(const char *text, const char *origin, rc_study **study);
+void rc_study_release(rc_study **study);
+
+/* Gives a task the classic integration, unless the study names one. False if nothing changes. */
+bool rc_study_keep_classic(rc_study *study, int task);
+
+/* The resolved study, with its sweep and search ranges, as a study file. The caller frees it. */
+rc_status rc_study_text(const rc_study *study, char **text);
+
+/* A study without a sweep has no axes and one point. The last axis varies fastest. */
+int rc_study_axis_count(const rc_study *study);
+const char *rc_study_axis_key(const rc_study *study, int axis);
+const char *rc_study_axis_value(const rc_study *study, int axis, int point);
+int rc_study_point_count(const rc_study *study);
+void rc_study_point(const rc_study *study, int point, rc_settings *settings);
+
+typedef struct {
+  const char *key;
+  double low, high;
+  bool logarithmic;
+} rc_search_range;
+
+/* The ranges of [search], over the default ones. Returns how many. */
+int rc_study_search_ranges(const rc_study *study, const rc_search_range **ranges);

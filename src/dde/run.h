@@ -1,0 +1,89 @@
+/* Running a folded network, and measuring how far it strays from the network it stands for. */
+#pragma once
+
+#include "dde/network.h"
+
+/* The right side of the general equation x' = F(x, z, M_1 x(t - tau_1), ...) on one slot. */
+typedef struct {
+  double (*call)(void *context, int slot, double x, double drive, int tap_count,
+                 const double *taps);
+  void *context;
+} rc_dde_field;
+
+/* One cycle of the Euler map for any F. `drive`, `previous` and `next` hold N values. */
+rc_status rc_dde_euler_cycle(const rc_modulation *modulation, rc_dde_field field, double theta,
+                             const double *drive, const double *previous, double *next);
+
+/* The scalar signal of one network under one scheme, a cycle at a time. Borrows the network. */
+typedef struct rc_dde_emulator rc_dde_emulator;
+
+rc_status rc_dde_emulator_create(rc_dde_network *network, const rc_dde_timing *timing,
+                                 rc_dde_emulator **emulator);
+void rc_dde_emulator_release(rc_dde_emulator **emulator);
+/* Makes cycle 0 a history that holds state[i] throughout slot i. */
+void rc_dde_emulator_start(rc_dde_emulator *emulator, const double *state);
+/* A feed-forward network reads `input` in its first cycle, the others in every cycle. NULL closes
+ * a reservoir's loop: its output is its input at every instant. */
+void rc_dde_emulator_cycle(rc_dde_emulator *emulator, const double *input);
+/* The last cycle's N nodes. */
+const double *rc_dde_emulator_nodes(const rc_dde_emulator *emulator);
+/* The last cycle at N times `samples` evenly spaced instants, of which the last ends the cycle. */
+int rc_dde_emulator_samples(const rc_dde_emulator *emulator);
+void rc_dde_emulator_signal(const rc_dde_emulator *emulator, double *signal);
+
+/* Whether this scheme is the target network by definition. */
+bool rc_dde_is_target(const rc_dde_network *network, rc_dde_scheme scheme);
+
+/* No node of the first `cycles` open-loop cycles is further than this from the target network,
+ * in exact arithmetic. NAN where no bound is known. */
+rc_status rc_dde_bound(const rc_dde_network *network, const rc_dde_timing *timing, int cycles,
+                       double *bound);
+
+typedef struct {
+  rc_dde_timing timing;
+  int rows;             /* separate examples if feed-forward, else open-loop cycles */
+  const double *inputs; /* rows x inputs */
+  int closed;           /* the closed-loop cycles that follow */
+  int traced;           /* the first cycles whose signal is kept */
+} rc_dde_plan;
+
+typedef struct {
+  /* One output for each example, or for each cycle from 0. */
+  int output_rows;
+  double *outputs;
+  /* The largest |node - target's node| in each layer or cycle. Chaos amplifies rounding, so the
+   * first closed cycles are compared one at a time, and the rest not at all. */
+  int compared;
+  double *distances, distance;
+  double bound;            /* on `distance` */
+  int traced, samples;     /* samples for each slot */
+  double *signal;          /* x(0), then traced x N x samples */
+  double *target, *drives; /* traced x N */
+} rc_dde_record;
+
+rc_status rc_dde_run(rc_dde_network *network, const rc_dde_plan *plan, rc_dde_record *record);
+void rc_dde_record_release(rc_dde_record *record);
+
+enum { RC_DDE_SWEEP_MOST = 16 };
+
+typedef struct {
+  int count, cycles;
+  double theta[RC_DDE_SWEEP_MOST];
+  struct {
+    double distance[RC_DDE_SWEEP_MOST], bound[RC_DDE_SWEEP_MOST];
+  } map, continuous;
+} rc_dde_sweep;
+
+/* Repeats a run's first example, or its first `cycles` cycles, with alpha theta doubling from 1/4
+ * up to `largest`. Closed cycles are replayed in open loop, where the bounds hold. */
+rc_status rc_dde_sweep_theta(rc_dde_network *network, const rc_dde_plan *plan,
+                             const rc_dde_record *record, int cycles, double largest,
+                             rc_dde_sweep *sweep);
+
+/* Refuses a network whose output cannot be its input. */
+rc_status rc_dde_require_loop(const rc_dde_network *network);
+
+/* A reservoir's closed loop as modulations: `linear` taps read x, and `quadratic` ones x^2. The
+ * drive that goes with them is that of the input output_bias. */
+rc_status rc_dde_fold_closed_loop(const rc_dde_network *network, rc_modulation *linear,
+                                  rc_modulation *quadratic);

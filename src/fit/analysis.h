@@ -1,0 +1,62 @@
+/* From histograms of cluster sizes to fits, tests and a verdict; see docs/fits.md. Results are
+ * plain data without pointers, and follow from the histograms and the seed. */
+#pragma once
+
+#include "fit/fit.h"
+#include "fit/fit_range.h"
+
+typedef struct {
+  int replicas, sizes;
+  const int32_t *trained, *driven; /* replicas x sizes, indexed by size; driven may be NULL */
+} rc_ensemble_histograms;
+
+typedef enum {
+  RC_NO_FIT,
+  RC_UNDECIDED,
+  RC_POWER_LAW,
+  RC_NEAR_POWER_LAW,
+  RC_NOT_POWER_LAW,
+} rc_conclusion;
+
+typedef struct {
+  rc_conclusion conclusion;
+  char verdict[384]; /* one sentence; with RC_NO_FIT, the reason */
+  char note[384];    /* what was done otherwise than asked, or "" */
+  char range[48];    /* as it was asked for */
+  int replicas;      /* 0 for a plain table; under 2, single values are resampled */
+  int resamples;
+  int unusable_resamples; /* those with fewer than two sizes in range */
+  double clusters;        /* of any size */
+  double small_sample;    /* RC_SMALL_SAMPLE, or all the clusters in range if they are fewer */
+  rc_fit fits[RC_FIT_METHODS];
+  double p_value_replicas; /* of the `ml` fit, allowing for dependence within a replica */
+  rc_rival rivals[RC_RIVALS];
+  bool has_control;
+  rc_comparison control; /* driven against trained */
+} rc_analysis;
+
+/* Data that cannot be fitted is no error: the conclusion is then RC_NO_FIT. `resamples` may be 0.
+ */
+rc_status rc_analyse_ensemble(const rc_ensemble_histograms *histograms, rc_fit_range range,
+                              int resamples, uint64_t seed, rc_analysis *analysis);
+
+/* Draws the verdict again from stored figures, which an earlier release may have judged by a laxer
+ * rule. `p` is the ensemble's p(s), indexed by size. */
+void rc_analysis_renew(const double *p, int sizes, rc_analysis *analysis);
+
+/* Independent values, in any order. Size i stands at sizes[i * stride], and occurs
+ * counts[i * stride] times, or once if `counts` is NULL. */
+typedef struct {
+  size_t length, stride;
+  const double *sizes, *counts;
+} rc_size_list;
+
+/* Refuses a size or a count that is negative or not whole. Size 0 is left out, with a note. */
+rc_status rc_analyse_sizes(const rc_size_list *list, rc_fit_range range, int resamples,
+                           uint64_t seed, rc_analysis *analysis);
+
+/* The trained histograms of two independent ensembles, whose shapes may differ. An automatic
+ * range is chosen on the first. */
+rc_status rc_compare_ensembles(const rc_ensemble_histograms *first,
+                               const rc_ensemble_histograms *second, rc_fit_range range,
+                               int resamples, uint64_t seed, rc_comparison *comparison);

@@ -1,0 +1,102 @@
+/* How a weight follows from its position. Stored results depend on every detail of this file.
+ *
+ * The matrix is cut into squares of 64 x 64, each filled row by row from its own Philox stream. A
+ * symmetric matrix mirrors its lower triangle. A link gets a uniform quantile that decides its
+ * weight, so the int8 and float64 matrices of one seed have the same links and similar weights. */
+#include "matrix/draw.h"
+
+#include <string.h>
+
+#include "base/memory.h"
+#include "base/reproducible.h"
+#include "kernels/kernel_table.h"
+
+enum { EDGE = RC_DRAW_EDGE, AREA = RC_DRAW_AREA };
+
+/* Below this density it is cheaper to draw the gaps between links than to try each position. */
+static const double DRAW_GAPS_BELOW = 1.0 / 64;
+
+typedef union {
+  int8_t int8[AREA];
+  double float64[AREA];
+} square;
+
+static void draw_by_gaps(const rc_matrix_spec *spec, rc_random *stream, square *weights) {
+  memset(weights, 0, AREA * rc_weight_bytes(spec));
+  if (!(spec->density > 0)) return;
+  const double log_unlinked = RC_REPRODUCIBLE(log1p, u10)(-spec->density);
+  for (int position = 0;; position++) {
+    const double gap = RC_REPRODUCIBLE(log, u35)(1 - rc_random_uniform(stream)) / log_unlinked;
+    if (!(gap < AREA - position)) return;
+    position += (int)gap;
+    const double quantile = rc_random_uniform(stream);
+    if (spec->weights == RC_WEIGHTS_INT8)
+      weights->int8[position] = rc_int8_weight(quantile);
+    else
+      weights->float64[position] = 2 * quantile - 1;
+  }
+}
+
+static void draw_by_position(const rc_matrix_spec *spec, rc_random *stream, square *weights) {
+  const rc_kernels *kernels = rc_kernels_chosen();
+  const double density = spec->density;
+  uint32_t words[AREA], low_words[AREA];
+  kernels->draw_words(stream, words);
+  if (spec->weights == RC_WEIGHTS_INT8) {
+    kernels->words_to_int8(words, density, weights->int8);
+    return;
+  }
+  stream->counter[0] += AREA / 4;
+  kernels->draw_words(stream, low_words);
+  for (int i = 0; i < AREA; i++) {
+    const double coarse = rc_link_quantile(words[i], density);
+    const double weight = 2 * (coarse + 0x1p-31 * rc_link_quantile(low_words[i], density)) - 1;
+    weights->float64[i] = (coarse < 1) * RC_MIN(weight, 1) + 0.0;
+  }
+}
+
+/* Fills the upper triangle from the lower one, or with `swap` exchanges the two. */
+static inline void reflect(square *weights, size_t bytes, bool swap) {
+  char *items = (char *)weights, held[sizeof(double)];
+  for (int i = 0; i < EDGE; i++)
+    for (int j = 0; j < i; j++) {
+      char *lower = items + (i * EDGE + j) * bytes, *upper = items + (j * EDGE + i) * bytes;
+      memcpy(held, upper, bytes);
+      memcpy(upper, lower, bytes);
+      if (swap) memcpy(lower, held, bytes);
+    }
+}
+
+static void draw_square(const rc_matrix_spec *spec, int row, int column, square *weights) {
+  const bool above = spec->symmetric && column > row;
+  const uint32_t part =
+      above ? column * (RC_MAX_NODES / EDGE) + row : row * (RC_MAX_NODES / EDGE) + column;
+  rc_random stream = rc_random_stream(spec->seed, spec->attempt, RC_DRAW_MATRIX, part);
+  if (spec->density >= DRAW_GAPS_BELOW)
+    draw_by_position(spec, &stream, weights);
+  else
+    draw_by_gaps(spec, &stream, weights);
+  if (!spec->symmetric || column < row) return;
+  if (spec->weights == RC_WEIGHTS_INT8)
+    reflect(weights, sizeof(int8_t), above);
+  else
+    reflect(weights, sizeof(double), above);
+}
+
+void rc_draw_region(const rc_matrix_spec *spec, rc_span rows, int columns, size_t stride,
+                    void *weights) {
+  const size_t bytes = rc_weight_bytes(spec);
+  const int end = rows.first + rows.count;
+  square drawn;
+  for (int top = rows.first / EDGE * EDGE; top < end; top += EDGE)
+    for (int left = 0; left < columns; left += EDGE) {
+      draw_square(spec, top / EDGE, left / EDGE, &drawn);
+      for (int i = RC_MAX(top, rows.first); i < RC_MIN(top + EDGE, end); i++)
+        memcpy((char *)weights + ((i - rows.first) * stride + left) * bytes,
+               (char *)&drawn + (i - top) * EDGE * bytes, RC_MIN(EDGE, columns - left) * bytes);
+    }
+}
+
+void rc_matrix_draw_rows(const rc_matrix_spec *spec, rc_span rows, void *weights) {
+  rc_draw_region(spec, rows, spec->nodes, spec->nodes, weights);
+}

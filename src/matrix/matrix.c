@@ -1,0 +1,228 @@
+#include "matrix/matrix.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/memory.h"
+#include "matrix/links.h"
+#include "matrix/radius.h"
+
+/* With fewer links a row, a directed matrix may have nodes that lie on no cycle. */
+enum { CONNECTED_DEGREE = 16 };
+
+struct rc_matrix {
+  rc_part part;
+  const rc_group *group;
+  const rc_layout *layout;
+  void *store;
+  rc_part_summary summary;
+  rc_links cycles; /* the whole matrix, if its radius needs them */
+  double *x, *y;   /* padded */
+  double *offset;  /* takes away the constant that the layout adds */
+};
+
+/* The crossovers are measured by tools/bench_kernels.c. For float64 they must not depend on the
+ * kernel, because the layout decides the order of the sums. */
+const rc_layout *rc_layout_fastest(const rc_matrix_spec *spec) {
+  const double density = spec->density;
+  /* Beyond the caches, the sparse layout's bytes cost more than its instructions. */
+  const double sparse_bytes = density * spec->nodes * spec->nodes * (2.0 + rc_weight_bytes(spec));
+  const double sparse_cost = sparse_bytes < 16e6 ? density : 2.5 * density;
+  if (spec->weights == RC_WEIGHTS_FLOAT64)
+    return sparse_cost < (spec->symmetric ? 0.18 : 0.27) ? &rc_layout_sparse : &rc_layout_masked;
+  if (!rc_layout_patches.suits(spec))
+    return sparse_cost < rc_kernels_chosen()->tiles_from ? &rc_layout_sparse : &rc_layout_tiles;
+  if (density < 0.0015) return &rc_layout_sparse;
+  return density < (spec->symmetric ? 0.17 : 0.25) ? &rc_layout_patches : &rc_layout_tiles;
+}
+
+/* The members get equal areas of the triangle. */
+static int first_mirrored_stripe(int stripes, int member, int members) {
+  return (int)lround(stripes * sqrt((double)member / members));
+}
+
+static rc_part part_of(const rc_matrix_spec *spec, bool uses_symmetry, int member, int members) {
+  const int stripes = rc_stripe_count(spec);
+  rc_part part = {.spec = *spec,
+                  .kernels = rc_kernels_chosen(),
+                  .stripes = rc_group_share(&(rc_group){.size = members}, member, stripes),
+                  .mirrored = spec->symmetric && uses_symmetry};
+  if (part.mirrored) {
+    const int first = first_mirrored_stripe(stripes, member, members);
+    part.stripes = (rc_span){first, first_mirrored_stripe(stripes, member + 1, members) - first};
+  }
+  return part;
+}
+
+static bool needs_cycles(const rc_matrix_spec *spec) {
+  return !spec->symmetric && spec->density * spec->nodes <= CONNECTED_DEGREE;
+}
+
+static rc_status find_cycles(rc_matrix *matrix) {
+  rc_part whole = part_of(&matrix->part.spec, false, 0, 1);
+  whole.given = matrix->part.given;
+  RC_TRY(rc_links_create(&whole, &(rc_part_summary){0}, &matrix->cycles));
+  return rc_links_keep_cycles(&matrix->cycles);
+}
+
+static void find_offset(rc_matrix *matrix, int padded) {
+  matrix->layout->multiply(matrix->store, matrix->x, matrix->y);
+  for (int i = 0; i < padded; i++) matrix->offset[i] -= matrix->y[i];
+}
+
+static rc_status pack_part(rc_matrix *matrix) {
+  const int padded = rc_stripe_count(&matrix->part.spec) * RC_TILE;
+  RC_ALLOCATE(matrix->x, padded);
+  RC_ALLOCATE(matrix->y, padded + RC_TILE);
+  RC_ALLOCATE(matrix->offset, padded);
+  RC_ALLOCATE(matrix->summary.diagonal, padded);
+  RC_TRY(matrix->layout->pack(&matrix->part, &matrix->summary, &matrix->store));
+  find_offset(matrix, padded);
+  return needs_cycles(&matrix->part.spec) ? find_cycles(matrix) : RC_OK;
+}
+
+/* Members with different kernels may choose different layouts, but must divide the matrix alike. */
+static bool all_use_symmetry(const rc_layout *layout, const rc_group *group) {
+  double others = !layout->uses_symmetry;
+  group->sum(group, &others, 1);
+  return others == 0;
+}
+
+rc_status rc_matrix_create_in(const rc_layout *layout, const rc_matrix_spec *spec,
+                              const void *given, const rc_group *group, rc_matrix **result) {
+  RC_SCOPED(rc_matrix_release) rc_matrix *matrix = NULL;
+  RC_ALLOCATE(matrix, 1);
+  matrix->group = group;
+  matrix->layout = layout;
+  matrix->part = part_of(spec, all_use_symmetry(layout, group), group->member, group->size);
+  matrix->part.given = given;
+  const rc_status status = pack_part(matrix);
+  double totals[] = {(double)matrix->summary.links, status != RC_OK};
+  group->sum(group, totals, 2);
+  RC_TRY(status);
+  RC_REQUIRE(totals[1] == 0, RC_FAILED, "another rank had no room for its part of the matrix");
+  matrix->summary.links = (int64_t)totals[0];
+  *result = matrix;
+  matrix = NULL;
+  return RC_OK;
+}
+
+static rc_status check_nodes(int nodes) {
+  RC_REQUIRE(nodes >= 1 && nodes <= RC_MAX_NODES, RC_BAD_INPUT,
+             "a reservoir has 1 to %d nodes, not %d", RC_MAX_NODES, nodes);
+  return RC_OK;
+}
+
+rc_status rc_matrix_create(const rc_matrix_spec *spec, const rc_group *group, rc_matrix **matrix) {
+  RC_TRY(check_nodes(spec->nodes));
+  RC_REQUIRE(spec->density >= 0 && spec->density <= 1, RC_BAD_INPUT,
+             "a density lies between 0 and 1, not at %g", spec->density);
+  return rc_matrix_create_in(rc_layout_fastest(spec), spec, NULL, group, matrix);
+}
+
+static bool is_symmetric(const rc_matrix_spec *spec, const void *weights) {
+  const size_t n = spec->nodes;
+  for (size_t i = 0; i < n; i++)
+    for (size_t j = 0; j < i; j++)
+      if (rc_weight_at(spec, weights, i * n + j) != rc_weight_at(spec, weights, j * n + i))
+        return false;
+  return true;
+}
+
+rc_status rc_matrix_create_from(const rc_matrix_spec *spec, const void *weights,
+                                rc_matrix **matrix) {
+  RC_TRY(check_nodes(spec->nodes));
+  RC_REQUIRE(!spec->symmetric || is_symmetric(spec, weights), RC_BAD_INPUT,
+             "the matrix is said to be symmetric, but is not");
+  const size_t n = spec->nodes, bytes = rc_weight_bytes(spec);
+  rc_matrix_spec found = *spec;
+  size_t links = 0;
+  for (size_t i = 0; i < n; i++)
+    links += rc_count_links(spec, (const char *)weights + i * n * bytes, spec->nodes);
+  found.density = (double)links / (double)(n * n);
+  return rc_matrix_create_in(rc_layout_fastest(&found), &found, weights, rc_group_alone(), matrix);
+}
+
+void rc_matrix_release(rc_matrix **matrix) {
+  rc_matrix *held = *matrix;
+  if (!held) return;
+  if (held->store) held->layout->release(held->store);
+  rc_links_release(&held->cycles);
+  free(held->summary.diagonal);
+  free(held->x);
+  free(held->y);
+  free(held->offset);
+  free(held);
+  *matrix = NULL;
+}
+
+size_t rc_matrix_bytes(const rc_matrix_spec *spec, int group_size) {
+  const rc_layout *layout = rc_layout_fastest(spec);
+  const rc_part whole = part_of(spec, false, 0, 1);
+  size_t largest = 0;
+  for (int member = 0; member < group_size; member++) {
+    const rc_part part = part_of(spec, layout->uses_symmetry, member, group_size);
+    largest = RC_MAX(largest, layout->bytes(&part));
+  }
+  return largest + rc_part_walk_bytes(&whole) + (needs_cycles(spec) ? rc_links_bytes(&whole) : 0) +
+         rc_stripe_count(spec) * sizeof(double[4 * RC_TILE]);
+}
+
+int64_t rc_matrix_links(const rc_matrix *matrix) {
+  return matrix->summary.links;
+}
+
+void rc_matrix_multiply(rc_matrix *matrix, const double *x, double *y) {
+  const rc_part *part = &matrix->part;
+  const int nodes = part->spec.nodes, padded = rc_stripe_count(&part->spec) * RC_TILE;
+  const bool exact = part->spec.weights == RC_WEIGHTS_INT8;
+  if (exact)
+    part->kernels->round_state(nodes, x, matrix->x);
+  else
+    memcpy(matrix->x, x, nodes * sizeof *x);
+  part->kernels->start_sums(padded, matrix->summary.diagonal, matrix->x, matrix->offset, matrix->y);
+  matrix->layout->multiply(matrix->store, matrix->x, matrix->y);
+  if (part->mirrored)
+    matrix->group->sum(matrix->group, matrix->y, nodes);
+  else
+    matrix->group->exchange(matrix->group, matrix->y, padded / RC_TILE, sizeof(double[RC_TILE]));
+  if (exact)
+    part->kernels->unround(nodes, matrix->y, y);
+  else
+    memcpy(y, matrix->y, nodes * sizeof *y);
+}
+
+static void multiply_matrix(void *matrix, const double *x, double *y) {
+  rc_matrix_multiply(matrix, x, y);
+}
+
+static void multiply_cycles(void *context, const double *x, double *y) {
+  const rc_links *cycles = context;
+  memset(y, 0, cycles->rows * sizeof *y);
+  rc_links_multiply(cycles, x, y);
+}
+
+rc_status rc_matrix_radius(rc_matrix *matrix, const rc_poll *poll, double *radius) {
+  const rc_matrix_spec *spec = &matrix->part.spec;
+  rc_radius_problem problem = {
+      .size = spec->nodes,
+      .multiply = multiply_matrix,
+      .context = matrix,
+      .tolerance = 1e-6,
+      .poll_every = 1 + (int)(1e8 / (double)(matrix->summary.links + 100 * (int64_t)spec->nodes)),
+      .start = rc_random_stream(spec->seed, spec->attempt, RC_DRAW_RADIUS, 0),
+      .group = matrix->group,
+      .poll = poll};
+  if (needs_cycles(spec)) {
+    problem.size = matrix->cycles.rows;
+    problem.multiply = multiply_cycles;
+    problem.context = &matrix->cycles;
+    problem.tolerance = 1e-10;
+  }
+  RC_TRY(spec->symmetric ? rc_radius_symmetric(&problem, radius)
+                         : rc_radius_directed(&problem, radius));
+  /* The non-zero eigenvalues of an integer matrix multiply to an integer, so one is at least 1. */
+  if (spec->weights == RC_WEIGHTS_INT8 && *radius < 0.5) *radius = 0;
+  return RC_OK;
+}

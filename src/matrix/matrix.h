@@ -1,0 +1,58 @@
+/* A reservoir's random matrix before scaling: the network's A is a gain times this. */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "base/group.h"
+
+enum { RC_MAX_NODES = 65536 };
+
+typedef enum { RC_WEIGHTS_INT8, RC_WEIGHTS_FLOAT64 } rc_weight_type;
+
+/* Decides every weight, whatever the kernel or the group. int8 weights are uniform over the 254
+ * values +-1..+-127, and float64 weights over [-1, 1]. */
+typedef struct {
+  uint64_t seed;
+  uint32_t attempt;
+  int nodes;
+  double density;
+  bool symmetric;
+  rc_weight_type weights;
+} rc_matrix_spec;
+
+static inline size_t rc_weight_bytes(const rc_matrix_spec *spec) {
+  return spec->weights == RC_WEIGHTS_INT8 ? sizeof(int8_t) : sizeof(double);
+}
+
+static inline double rc_weight_at(const rc_matrix_spec *spec, const void *weights, size_t index) {
+  return spec->weights == RC_WEIGHTS_INT8 ? ((const int8_t *)weights)[index]
+                                          : ((const double *)weights)[index];
+}
+
+/* Draws `rows` whole rows, row by row, as int8_t or double according to spec->weights. Rows are
+ * drawn 64 at a time, so ask for at least that many. */
+void rc_matrix_draw_rows(const rc_matrix_spec *spec, rc_span rows, void *weights);
+
+/* One member's part of the matrix, packed for the fastest product. */
+typedef struct rc_matrix rc_matrix;
+
+rc_status rc_matrix_create(const rc_matrix_spec *spec, const rc_group *group, rc_matrix **matrix);
+/* Packs given nodes x nodes weights in place of drawn ones, for a group of one. The radius of a
+ * directed one is reliable if it is random or has at most 16 links a row. */
+rc_status rc_matrix_create_from(const rc_matrix_spec *spec, const void *weights,
+                                rc_matrix **matrix);
+void rc_matrix_release(rc_matrix **matrix);
+
+/* What rc_matrix_create takes on one member of a group of this size. */
+size_t rc_matrix_bytes(const rc_matrix_spec *spec, int group_size);
+
+/* The non-zero weights of the whole matrix. */
+int64_t rc_matrix_links(const rc_matrix *matrix);
+
+/* y = matrix x, both whole, with every |x[i]| <= 1. With int8 weights x is rounded to 24 bits and
+ * the sum is exact, so all kernels and groups agree to the bit. Collective. */
+void rc_matrix_multiply(rc_matrix *matrix, const double *x, double *y);
+
+/* The largest |eigenvalue|; exactly 0 for a matrix that has none to scale by. Collective. */
+rc_status rc_matrix_radius(rc_matrix *matrix, const rc_poll *poll, double *radius);

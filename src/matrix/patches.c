@@ -1,0 +1,136 @@
+/* Int8 links at middle densities, for processors that permute 128 bytes at once. A patch on 128
+ * columns slides along each pair of stripes, and at each stop every row brings up to two of its
+ * links. */
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/memory.h"
+#include "matrix/links.h"
+
+typedef struct {
+  const rc_part *part;
+  rc_link_patch *patches;
+  uint16_t *places;
+  size_t count, room;
+  size_t *start; /* each pair's first patch, and the end */
+  rc_links pair; /* while packing */
+  rc_patch_state *state;
+  bool backwards;
+} patches;
+
+static int pair_count(const rc_part *part) {
+  return (part->stripes.count + 1) / 2;
+}
+
+/* Fitted to random matrices, with a little to spare. */
+static size_t expected_patches(const rc_part *part) {
+  const double in_row =
+      part->spec.nodes * (1.0 / RC_PATCH_WIDTH + 1.25 * part->spec.density / RC_PATCH_DEPTH);
+  return (size_t)(pair_count(part) * (in_row + 2));
+}
+
+static int state_count(const rc_part *part) {
+  return (part->spec.nodes + RC_PATCH_WIDTH) / RC_PATCH_STEP + 1;
+}
+
+static bool suits(const rc_matrix_spec *spec) {
+  const rc_kernels *kernels = rc_kernels_chosen();
+  return spec->weights == RC_WEIGHTS_INT8 && kernels->patches_supported &&
+         kernels->patches_supported();
+}
+
+static size_t bytes(const rc_part *part) {
+  return expected_patches(part) * (sizeof(rc_link_patch) + sizeof(uint16_t)) +
+         state_count(part) * sizeof(rc_patch_state);
+}
+
+static rc_status make_room(patches *store, size_t room) {
+  RC_AUTO rc_link_patch *old_patches = store->patches;
+  RC_AUTO uint16_t *old_places = store->places;
+  store->places = NULL;
+  RC_ALLOCATE(store->patches, room + RC_PATCHES_AHEAD);
+  RC_ALLOCATE(store->places, room);
+  store->room = room;
+  if (!old_patches) return RC_OK;
+  memcpy(store->patches, old_patches, store->count * sizeof *old_patches);
+  memcpy(store->places, old_places, store->count * sizeof *old_places);
+  return RC_OK;
+}
+
+/* Moves links from the rows' queues into the patch. Returns the first column that is left. */
+static int fill_patch(const rc_links *links, size_t next[RC_PATCH_ROWS], int left,
+                      rc_link_patch *patch) {
+  int earliest = RC_MAX_NODES;
+  for (int r = 0; r < links->rows; r++) {
+    size_t k = next[r];
+    const size_t end = links->start[r + 1];
+    for (int slot = rc_patch_slot(r); slot < rc_patch_slot(r) + RC_PATCH_DEPTH; slot++) {
+      const int column = links->columns[k] - left, taken = (k < end) & (column < RC_PATCH_WIDTH);
+      patch->columns[slot] = (uint8_t)(column & -taken);
+      patch->weights[slot] = (int8_t)((int)links->weights[k] & -taken);
+      k += taken;
+    }
+    next[r] = k;
+    if (k < end) earliest = RC_MIN(earliest, links->columns[k]);
+  }
+  return earliest;
+}
+
+static rc_status pack_stripe(void *context, const rc_stripe *stripe) {
+  patches *store = context;
+  const int s = stripe->index - store->part->stripes.first;
+  if (s % 2 == 0) store->pair.rows = 0;
+  rc_links_append(&store->pair, &store->part->spec, stripe);
+  if (s % 2 == 0 && s + 1 < store->part->stripes.count) return RC_OK;
+  size_t next[RC_PATCH_ROWS];
+  memcpy(next, store->pair.start, sizeof next);
+  for (int column = 0; column < RC_MAX_NODES; store->count++) {
+    if (store->count == store->room) RC_TRY(make_room(store, 2 * store->room));
+    const int place = store->places[store->count] = column / RC_PATCH_STEP;
+    column = fill_patch(&store->pair, next, place * RC_PATCH_STEP, &store->patches[store->count]);
+  }
+  store->start[s / 2 + 1] = store->count;
+  return RC_OK;
+}
+
+static rc_status pack(const rc_part *part, rc_part_summary *summary, void **result) {
+  patches *store;
+  RC_ALLOCATE(store, 1);
+  *result = store;
+  store->part = part;
+  RC_ALLOCATE(store->start, pair_count(part) + 1);
+  RC_ALLOCATE(store->state, state_count(part));
+  RC_TRY(make_room(store, expected_patches(part)));
+  RC_TRY(rc_links_allocate(RC_PATCH_ROWS, (size_t)RC_TILE * part->spec.nodes, &part->spec,
+                           &store->pair));
+  RC_TRY(rc_part_walk(part, pack_stripe, store, summary));
+  rc_links_release(&store->pair);
+  return RC_OK;
+}
+
+static void multiply(void *context, const double *x, double *y) {
+  patches *store = context;
+  const rc_part *part = store->part;
+  part->kernels->patches_prepare(rc_stripe_count(&part->spec), x, store->state);
+  y += part->stripes.first * RC_TILE;
+  for (int i = 0; i < pair_count(part); i++) {
+    const int pair = rc_in_turn(store->backwards, i, pair_count(part));
+    const size_t first = store->start[pair];
+    part->kernels->patches_multiply((int)(store->start[pair + 1] - first), store->patches + first,
+                                    store->places + first, store->state, y + pair * RC_PATCH_ROWS);
+  }
+  store->backwards = !store->backwards;
+}
+
+static void release(void *context) {
+  patches *store = context;
+  rc_links_release(&store->pair);
+  free(store->patches);
+  free(store->places);
+  free(store->start);
+  free(store->state);
+  free(store);
+}
+
+const rc_layout rc_layout_patches = {"patches", false, suits, bytes, pack, multiply, release};

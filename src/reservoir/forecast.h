@@ -1,0 +1,48 @@
+/* Forecasts by trained networks, in the signal's own units. */
+#pragma once
+
+#include "reservoir/network.h"
+
+/* The reservoir sees (raw - offset) / scale + shift. */
+typedef struct {
+  const double *scale, *offset;
+  double shift;
+} rc_units;
+
+/* Turns rows x dimension values that the reservoir saw or gave into raw ones. */
+void rc_units_restore(const rc_units *units, int dimension, size_t rows, double *values);
+
+/* Three stages, in this order; any may be empty. */
+typedef struct {
+  const double *history; /* only fed, to bring the state into step with the signal */
+  int history_rows;
+  const double *observed; /* each row is predicted from all before it, and then fed */
+  int observed_rows;
+  int closed_steps;
+} rc_forecast_plan;
+
+static inline size_t rc_forecast_rows(const rc_forecast_plan *plan) {
+  return (size_t)plan->observed_rows + plan->closed_steps;
+}
+
+/* Advances `state`. `forecast` is rc_forecast_rows x network->inputs. */
+rc_status rc_forecast_run(rc_network *network, const rc_units *units, const rc_forecast_plan *plan,
+                          double *state, double *forecast);
+
+/* The one-step RMSE over the standard deviation, as a root mean square over the components that
+ * vary; NAN if none does. */
+double rc_forecast_error(const rc_forecast_plan *plan, int dimension, const double *forecast);
+
+/* That error along `truth`, in the reservoir's units, from a copy of `state`. Collective. */
+rc_status rc_one_step_error(rc_network *network, const double *truth, int steps,
+                            const double *state, const rc_poll *poll, double *error);
+
+typedef struct {
+  double *low, *median, *high;
+} rc_band;
+
+/* For each of `size` values, the median over `members` consecutive forecasts and the quantiles that
+ * enclose the central `share` of them. */
+rc_status rc_band_create(const double *forecasts, int members, size_t size, double share,
+                         rc_band *band);
+void rc_band_release(rc_band *band);

@@ -1,0 +1,35 @@
+/* One reservoir:  r <- (1 - leak) r + leak tanh(A r + W_in u + label W_b),  v = W_out f(r). */
+#pragma once
+
+#include "matrix/matrix.h"
+
+typedef struct {
+  rc_matrix_spec matrix;
+  int inputs;
+  double input_scale, leak, spectral_radius;
+} rc_network_spec;
+
+typedef struct {
+  int nodes, inputs;
+  double leak;
+  double gain; /* A is gain times the matrix; 0 if the matrix has no eigenvalue to scale by */
+  rc_matrix *matrix;
+  double *input_weights; /* inputs x nodes: the transpose of W_in */
+  double *label_weights; /* W_b */
+  double *readout;       /* W_out, inputs x nodes; zero until trained */
+  double *bias;          /* label W_b */
+  double *activation;    /* the tanh of the last step */
+} rc_network;
+
+/* Allocates the vectors, zeroed, and leaves the matrix and the gain to the caller. */
+rc_status rc_network_create(int nodes, int inputs, double leak, rc_network *network);
+/* Draws all but the gain and the readout. Collective. */
+rc_status rc_network_draw(const rc_network_spec *spec, const rc_group *group, rc_network *network);
+/* Finds the gain that gives A this spectral radius. Collective. */
+rc_status rc_network_scale(rc_network *network, double spectral_radius, const rc_poll *poll);
+void rc_network_release(rc_network *network);
+
+void rc_network_set_label(rc_network *network, double label);
+/* Collective. */
+void rc_network_step(rc_network *network, const double *input, double *state);
+void rc_network_output(const rc_network *network, const double *state, double *output);

@@ -1,0 +1,41 @@
+/* Ridge regression, W = Y X' (X X' + ridge I)^-1, fed one row at a time. With fewer rows than
+ * features it solves the smaller dual problem. Every call is collective over the group. */
+#pragma once
+
+#include <stdbool.h>
+
+#include "base/group.h"
+
+// NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): there is only ever one
+typedef struct {
+  int features, outputs;
+  int rows; /* exactly this many will be added */
+  double ridge;
+  /* The features lie in [-1, 1] and are good to 24 bits only. They are then rounded to that, as
+   * kernels/gram.h describes, unless the ridge is so small that the rounding would compete with it.
+   */
+  bool coarse;
+} rc_ridge_spec;
+
+typedef struct rc_ridge rc_ridge;
+
+/* `group` and `poll` must outlive the regression. */
+rc_status rc_ridge_create(const rc_ridge_spec *spec, const rc_group *group, const rc_poll *poll,
+                          rc_ridge **ridge);
+void rc_ridge_release(rc_ridge **ridge);
+size_t rc_ridge_bytes(const rc_ridge_spec *spec, int group_size);
+/* As rc_group_size_for, for the regression's matrix. */
+int rc_ridge_group_size(const rc_ridge_spec *spec, int group_size);
+
+/* Every member passes the same whole row. */
+rc_status rc_ridge_add(rc_ridge *ridge, const double *features, const double *target);
+
+/* Call once, after the last row. `weights` is outputs x features, and always finite. They are
+ * zero, and `solved` is false, if the data are not finite or if the ridge is 0 and the system is
+ * singular. */
+rc_status rc_ridge_solve(rc_ridge *ridge, double *weights, bool *solved);
+
+/* The ridge of the solution. It is the one asked for, unless that was positive but so far below
+ * the rounding error of X X' that the factorisation broke down; then it was raised to about that
+ * error, 1e-16 times the trace of X X'. */
+double rc_ridge_used(const rc_ridge *ridge);

@@ -1,0 +1,62 @@
+/* Reading a result file; docs/result-file.md gives its layout. */
+#pragma once
+
+#include "config/study.h"
+#include "hdf5/h5.h"
+#include "reservoir/network.h"
+
+enum { RC_FORMAT_VERSION = 1 };
+
+typedef struct {
+  const char *path;
+  hid_t file;
+  rc_study *study; /* from /config */
+} rc_result;
+
+/* Refuses a foreign file, a damaged one and one of a later format. */
+rc_status rc_result_open(const char *path, rc_result *result);
+void rc_result_release(rc_result *result);
+
+/* The disk that an unfinished result in this folder of journals has taken already. */
+double rc_result_draft_bytes(const char *folder);
+
+typedef struct {
+  char text[512];
+} rc_result_path;
+
+rc_result_path rc_result_point_path(const rc_study *study, int point);
+/* Within a point: tasks/NAME, or switch for the recall that follows the tasks. */
+rc_result_path rc_result_recall_path(const rc_settings *settings, int recall);
+
+/* The group of one point: the root, or /points/POINT in a sweep. A `point` of -1 means that the
+ * user named none, which is refused if there are several. */
+rc_status rc_result_open_point(const rc_result *result, int point, hid_t *group,
+                               rc_settings *settings);
+/* The group tasks/NAME of a point. A NULL `name` means the first task. */
+rc_status rc_result_open_task(hid_t point, const rc_settings *settings, const char *name,
+                              hid_t *group, int *task);
+
+typedef struct {
+  const char *name;
+  double shift, label;    /* the label includes reservoir.bias */
+  double *state;          /* where the closed loop starts */
+  double *scale, *offset; /* u = (raw - offset) / scale + shift */
+} rc_stored_task;
+
+typedef struct {
+  rc_matrix_spec matrix;
+  void *weights;      /* nodes x nodes, int8_t or double; A is network.gain times this */
+  rc_network network; /* ready to step */
+  int task_count;
+  rc_stored_task tasks[RC_MAX_TASKS];
+} rc_stored_network;
+
+static inline hid_t rc_h5_weight_type(const rc_matrix_spec *spec) {
+  return spec->weights == RC_WEIGHTS_INT8 ? H5T_NATIVE_INT8 : H5T_NATIVE_DOUBLE;
+}
+
+rc_status rc_result_network_count(hid_t point, int *count);
+/* Unfolds a replica's network from its stored modulations. */
+rc_status rc_result_load_network(hid_t point, const rc_settings *settings, int replica,
+                                 rc_stored_network *stored);
+void rc_stored_network_release(rc_stored_network *stored);

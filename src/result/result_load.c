@@ -1,0 +1,133 @@
+/* A stored network, from its modulations back to a reservoir. */
+#include <stdlib.h>
+
+#include "dde/compact.h"
+#include "replica/experiment.h"
+#include "result/result.h"
+
+rc_status rc_result_network_count(hid_t point, int *count) {
+  rc_shape shape;
+  RC_TRY(rc_h5_shape(point, "networks/gain", &shape));
+  RC_REQUIRE(shape.rank == 1 && shape.extent[0] <= INT32_MAX, RC_BAD_INPUT,
+             "'networks/gain' is damaged");
+  *count = (int)shape.extent[0];
+  return RC_OK;
+}
+
+static rc_status read_row(hid_t group, const char *name, int replica, rc_shape one,
+                          double *values) {
+  return rc_h5_read_slab(group, (rc_slab){name, H5T_NATIVE_DOUBLE, {replica}, one}, values);
+}
+
+static rc_status read_cyclic(hid_t networks, int replica, rc_stored_network *stored) {
+  const rc_matrix_spec *spec = &stored->matrix;
+  RC_AUTO char *heights = NULL;
+  RC_ALLOCATE(heights, rc_cyclic_bytes(spec));
+  RC_TRY(rc_h5_read_slab(networks,
+                         (rc_slab){"heights",
+                                   rc_h5_weight_type(spec),
+                                   {replica},
+                                   RC_SHAPE(1, rc_cyclic_rows(spec), spec->nodes)},
+                         heights));
+  rc_cyclic_unfold(spec, heights, stored->weights);
+  return RC_OK;
+}
+
+static rc_status read_taps(hid_t networks, int replica, rc_stored_network *stored) {
+  const int nodes = stored->matrix.nodes, delays = 2 * nodes - 1;
+  RC_SCOPED(rc_taps_release) rc_taps taps = {0};
+  RC_ALLOCATE(taps.start, delays + 1);
+  RC_TRY(rc_h5_read_slab(
+      networks, (rc_slab){"delay_ptr", H5T_NATIVE_INT64, {replica}, RC_SHAPE(1, delays + 1)},
+      taps.start));
+  const int64_t first = taps.start[0];
+  for (int d = 0; d < delays; d++)
+    RC_REQUIRE(first >= 0 && taps.start[d + 1] >= taps.start[d] &&
+                   taps.start[d + 1] - taps.start[d] <= nodes,
+               RC_BAD_INPUT, "'networks/delay_ptr' is damaged");
+  for (int d = 0; d <= delays; d++) taps.start[d] -= first;
+  const int64_t links = taps.start[delays];
+  RC_ALLOCATE(taps.slot, links);
+  RC_ALLOCATE(taps.height, links);
+  RC_TRY(rc_h5_read_slab(networks, (rc_slab){"slot", H5T_NATIVE_UINT16, {first}, RC_SHAPE(links)},
+                         taps.slot));
+  RC_TRY(rc_h5_read_slab(networks, (rc_slab){"height", H5T_NATIVE_DOUBLE, {first}, RC_SHAPE(links)},
+                         taps.height));
+  return rc_taps_unfold(&stored->matrix, &taps, stored->weights);
+}
+
+static rc_status read_vectors(hid_t networks, int replica, rc_network *network) {
+  const size_t nodes = network->nodes, inputs = network->inputs;
+  RC_AUTO double *by_node = NULL;
+  RC_ALLOCATE(by_node, nodes * inputs);
+  RC_TRY(read_row(networks, "W_in", replica, RC_SHAPE(1, nodes, inputs), by_node));
+  for (size_t i = 0; i < nodes; i++)
+    for (size_t d = 0; d < inputs; d++)
+      network->input_weights[d * nodes + i] = by_node[i * inputs + d];
+  RC_TRY(read_row(networks, "W_b", replica, RC_SHAPE(1, nodes), network->label_weights));
+  RC_TRY(read_row(networks, "W_out", replica, RC_SHAPE(1, inputs, nodes), network->readout));
+  return read_row(networks, "gain", replica, RC_SHAPE(1), &network->gain);
+}
+
+static rc_status read_task(hid_t point, const rc_settings *settings, int replica, int task,
+                           rc_stored_network *stored) {
+  const int nodes = stored->network.nodes, inputs = stored->network.inputs;
+  rc_stored_task *own = &stored->tasks[task];
+  *own = (rc_stored_task){.name = settings->tasks[task].name,
+                          .shift = settings->tasks[task].signal.shift,
+                          .label = rc_task_label(settings, task)};
+  RC_ALLOCATE(own->state, nodes);
+  RC_ALLOCATE(own->scale, inputs);
+  RC_ALLOCATE(own->offset, inputs);
+  RC_H5 hid_t group = 0;
+  RC_TRY(rc_h5_open_object(point, rc_result_recall_path(settings, task).text, &group));
+  RC_TRY(read_row(group, "state", replica, RC_SHAPE(1, nodes), own->state));
+  RC_TRY(read_row(group, "scale", replica, RC_SHAPE(1, inputs), own->scale));
+  return read_row(group, "offset", replica, RC_SHAPE(1, inputs), own->offset);
+}
+
+rc_status rc_result_load_network(hid_t point, const rc_settings *settings, int replica,
+                                 rc_stored_network *stored) {
+  *stored = (rc_stored_network){.task_count = settings->task_count};
+  int count;
+  RC_TRY(rc_result_network_count(point, &count));
+  RC_REQUIRE(count > 0, RC_BAD_INPUT, "the result stores no network");
+  RC_REQUIRE(replica >= 0 && replica < count, RC_BAD_INPUT,
+             "there is no network %d: the result stores replicas 0 to %d", replica, count - 1);
+  RC_H5 hid_t networks = 0;
+  rc_shape readout;
+  uint32_t attempt;
+  RC_TRY(rc_h5_open_object(point, "networks", &networks));
+  RC_TRY(rc_h5_shape(networks, "W_out", &readout));
+  RC_REQUIRE(readout.rank == 3 && readout.extent[1] >= 1 && readout.extent[1] <= RC_MAX_DIMENSION &&
+                 readout.extent[2] == (hsize_t)settings->reservoir.nodes,
+             RC_BAD_INPUT, "'networks/W_out' is damaged");
+  RC_TRY(rc_h5_read_slab(
+      point, (rc_slab){"replicas/attempt", H5T_NATIVE_UINT32, {replica}, RC_SHAPE(1)}, &attempt));
+
+  const rc_network_spec spec = rc_network_spec_of(settings, (int)readout.extent[1], attempt);
+  const size_t nodes = spec.matrix.nodes;
+  stored->matrix = spec.matrix;
+  RC_TRY(rc_network_create(spec.matrix.nodes, spec.inputs, spec.leak, &stored->network));
+  RC_TRY(read_vectors(networks, replica, &stored->network));
+  for (int task = 0; task < settings->task_count; task++)
+    RC_TRY(read_task(point, settings, replica, task, stored));
+  rc_network_set_label(&stored->network, stored->tasks[0].label);
+  char *weights;
+  RC_ALLOCATE(weights, nodes * nodes * rc_weight_bytes(&spec.matrix));
+  stored->weights = weights;
+  RC_TRY(rc_h5_exists(networks, "heights") ? read_cyclic(networks, replica, stored)
+                                           : read_taps(networks, replica, stored));
+  return rc_matrix_create_from(&stored->matrix, stored->weights, &stored->network.matrix);
+}
+
+void rc_stored_network_release(rc_stored_network *stored) {
+  free(stored->weights);
+  rc_network_release(&stored->network);
+  for (int task = 0; task < stored->task_count; task++) {
+    free(stored->tasks[task].state);
+    free(stored->tasks[task].scale);
+    free(stored->tasks[task].offset);
+  }
+  *stored = (rc_stored_network){0};
+}
