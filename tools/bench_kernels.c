@@ -60,7 +60,7 @@ static rc_status measure(const rc_matrix_spec *spec, const rc_layout *layout) {
 
   RC_SCOPED(rc_matrix_release) rc_matrix *matrix = NULL;
   const double start = rc_clock_now();
-  RC_TRY(rc_matrix_create_in(layout, spec, NULL, rc_group_alone(), &matrix));
+  RC_TRY(rc_matrix_create_in(layout, spec, rc_group_alone(), &matrix));
   const double created = rc_clock_now();
   const bool chosen = layout == rc_layout_fastest(spec);
   if (chosen) RC_TRY(rc_matrix_radius(matrix, NULL, &radius));
@@ -83,7 +83,7 @@ static rc_status measure_density(int nodes, double density) {
                                       &rc_layout_sparse};
   for (int kind = 0; kind < 4; kind++) {
     const rc_matrix_spec spec = {
-        1, 0, nodes, density, kind % 2 == 0, kind < 2 ? RC_WEIGHTS_INT8 : RC_WEIGHTS_FLOAT64};
+        1, 0, nodes, density, kind % 2 == 0, kind < 2 ? RC_WEIGHTS_INT8 : RC_WEIGHTS_FLOAT64, NULL};
     for (int i = 0; i < RC_COUNT(layouts); i++)
       if (layouts[i]->suits(&spec)) RC_TRY(measure(&spec, layouts[i]));
   }

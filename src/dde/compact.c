@@ -16,7 +16,7 @@ size_t rc_cyclic_bytes(const rc_matrix_spec *spec) {
 }
 
 size_t rc_taps_bytes(const rc_matrix_spec *spec) {
-  const double links = spec->density * spec->nodes * spec->nodes;
+  const double links = rc_matrix_density(spec) * spec->nodes * spec->nodes;
   return (size_t)links * (sizeof(uint16_t) + sizeof(double)) + 2 * sizeof(int64_t) * spec->nodes;
 }
 

@@ -3,13 +3,12 @@
  * The matrix is cut into squares of 64 x 64, each filled row by row from its own Philox stream. A
  * symmetric matrix mirrors its lower triangle. A link gets a uniform quantile that decides its
  * weight, so the int8 and float64 matrices of one seed have the same links and similar weights. */
-#include "matrix/draw.h"
-
 #include <string.h>
 
 #include "base/memory.h"
 #include "base/reproducible.h"
 #include "kernels/kernel_table.h"
+#include "matrix/source.h"
 
 enum { EDGE = RC_DRAW_EDGE, AREA = RC_DRAW_AREA };
 
@@ -39,18 +38,18 @@ static void draw_by_gaps(const rc_matrix_spec *spec, rc_random *stream, square *
 
 static void draw_by_position(const rc_matrix_spec *spec, rc_random *stream, square *weights) {
   const rc_kernels *kernels = rc_kernels_chosen();
-  const double density = spec->density;
   uint32_t words[AREA], low_words[AREA];
   kernels->draw_words(stream, words);
   if (spec->weights == RC_WEIGHTS_INT8) {
-    kernels->words_to_int8(words, density, weights->int8);
+    kernels->words_to_int8(words, spec->density, weights->int8);
     return;
   }
   stream->counter[0] += AREA / 4;
   kernels->draw_words(stream, low_words);
   for (int i = 0; i < AREA; i++) {
-    const double coarse = rc_link_quantile(words[i], density);
-    const double weight = 2 * (coarse + 0x1p-31 * rc_link_quantile(low_words[i], density)) - 1;
+    const double coarse = rc_link_quantile(words[i], spec->density);
+    const double weight =
+        2 * (coarse + 0x1p-31 * rc_link_quantile(low_words[i], spec->density)) - 1;
     weights->float64[i] = (coarse < 1) * RC_MIN(weight, 1) + 0.0;
   }
 }
@@ -83,8 +82,8 @@ static void draw_square(const rc_matrix_spec *spec, int row, int column, square 
     reflect(weights, sizeof(double), above);
 }
 
-void rc_draw_region(const rc_matrix_spec *spec, rc_span rows, int columns, size_t stride,
-                    void *weights) {
+void rc_random_fill(const rc_matrix_spec *spec, rc_span rows, int columns, size_t stride,
+                    void *to) {
   const size_t bytes = rc_weight_bytes(spec);
   const int end = rows.first + rows.count;
   square drawn;
@@ -92,11 +91,7 @@ void rc_draw_region(const rc_matrix_spec *spec, rc_span rows, int columns, size_
     for (int left = 0; left < columns; left += EDGE) {
       draw_square(spec, top / EDGE, left / EDGE, &drawn);
       for (int i = RC_MAX(top, rows.first); i < RC_MIN(top + EDGE, end); i++)
-        memcpy((char *)weights + ((i - rows.first) * stride + left) * bytes,
+        memcpy((char *)to + ((i - rows.first) * stride + left) * bytes,
                (char *)&drawn + (i - top) * EDGE * bytes, RC_MIN(EDGE, columns - left) * bytes);
     }
-}
-
-void rc_matrix_draw_rows(const rc_matrix_spec *spec, rc_span rows, void *weights) {
-  rc_draw_region(spec, rows, spec->nodes, spec->nodes, weights);
 }

@@ -2,16 +2,16 @@
 #pragma once
 
 #include "kernels/kernel_table.h"
-#include "matrix/draw.h"
+#include "matrix/source.h"
 
 /* Whole stripes of 16 rows. A mirrored part is cut off before the diagonal, and each of its weights
  * also stands for its mirror image. */
 typedef struct {
   rc_matrix_spec spec;
-  const void *given; /* all weights, or NULL to draw them; valid only while packing */
   const rc_kernels *kernels;
   rc_span stripes;
   bool mirrored;
+  double links; /* as many as the source expects */
 } rc_part;
 
 /* The stripes of the whole matrix. Vectors are padded with zeros to a multiple of 16. */
@@ -29,6 +29,7 @@ size_t rc_part_link_bound(const rc_part *part);
 rc_status rc_part_check_links(const rc_part *part, size_t links);
 
 typedef struct {
+  const rc_part *part;
   int index, tiles;
   const void *weights; /* 16 rows, padded with zeros to whole tiles */
   size_t stride;       /* in weights */
@@ -46,8 +47,6 @@ typedef struct {
 rc_status rc_part_walk(const rc_part *part, rc_stripe_visitor *visit, void *context,
                        rc_part_summary *summary);
 size_t rc_part_walk_bytes(const rc_part *part);
-
-int rc_count_links(const rc_matrix_spec *spec, const void *row, int columns);
 
 typedef struct {
   const char *name;
@@ -70,6 +69,6 @@ static inline int rc_in_turn(bool backwards, int index, int count) {
 }
 
 const rc_layout *rc_layout_fastest(const rc_matrix_spec *spec);
-/* rc_matrix_create in any layout that suits the spec. `given` may be NULL. */
+/* rc_matrix_create in any layout that suits the spec. */
 rc_status rc_matrix_create_in(const rc_layout *layout, const rc_matrix_spec *spec,
-                              const void *given, const rc_group *group, rc_matrix **result);
+                              const rc_group *group, rc_matrix **result);

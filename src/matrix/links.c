@@ -38,8 +38,8 @@ rc_status rc_links_allocate(int rows, size_t count, const rc_matrix_spec *spec, 
   return RC_OK;
 }
 
-void rc_links_append(rc_links *links, const rc_matrix_spec *spec, const rc_stripe *stripe) {
-  const size_t bytes = rc_weight_bytes(spec);
+void rc_links_append(rc_links *links, const rc_stripe *stripe) {
+  const size_t bytes = rc_weight_bytes(&stripe->part->spec);
   for (int r = 0; r < RC_TILE; r++, links->rows++) {
     const char *row = (const char *)stripe->weights + r * stripe->stride * bytes;
     const size_t count = links->start[links->rows];
@@ -49,21 +49,16 @@ void rc_links_append(rc_links *links, const rc_matrix_spec *spec, const rc_strip
   }
 }
 
-typedef struct {
-  rc_links *links;
-  const rc_part *part;
-} listing;
-
 static rc_status list_stripe(void *context, const rc_stripe *stripe) {
-  const listing *list = context;
-  rc_links_append(list->links, &list->part->spec, stripe);
-  return rc_part_check_links(list->part, list->links->start[list->links->rows]);
+  rc_links *links = context;
+  rc_links_append(links, stripe);
+  return rc_part_check_links(stripe->part, links->start[links->rows]);
 }
 
 rc_status rc_links_create(const rc_part *part, rc_part_summary *summary, rc_links *links) {
   RC_TRY(rc_links_allocate(part->stripes.count * RC_TILE, rc_part_link_bound(part), &part->spec,
                            links));
-  return rc_part_walk(part, list_stripe, &(listing){links, part}, summary);
+  return rc_part_walk(part, list_stripe, links, summary);
 }
 
 void rc_links_release(rc_links *links) {
@@ -73,12 +68,13 @@ void rc_links_release(rc_links *links) {
   *links = (rc_links){0};
 }
 
-void rc_links_multiply(const rc_links *links, const double *x, double *y) {
+void rc_links_multiply(void *context, const double *x, double *y) {
+  const rc_links *links = context;
   for (int i = 0; i < links->rows; i++) {
     double sum = 0;
     for (size_t k = links->start[i]; k < links->start[i + 1]; k++)
       sum += links->weights[k] * x[links->columns[k]];
-    y[i] += sum;
+    y[i] = sum;
   }
 }
 

@@ -17,15 +17,22 @@ struct rc_matrix {
   const rc_layout *layout;
   void *store;
   rc_part_summary summary;
-  rc_links cycles; /* the whole matrix, if its radius needs them */
-  double *x, *y;   /* padded */
-  double *offset;  /* takes away the constant that the layout adds */
+  double *x, *y;  /* padded */
+  double *offset; /* takes away the constant that the layout adds */
 };
+
+void rc_matrix_draw_rows(const rc_matrix_spec *spec, rc_span rows, void *weights) {
+  rc_region_fill(spec, rows, spec->nodes, spec->nodes, weights);
+}
+
+double rc_matrix_density(const rc_matrix_spec *spec) {
+  return rc_region_density(spec, (rc_span){0, spec->nodes}, spec->nodes);
+}
 
 /* The crossovers are measured by tools/bench_kernels.c. For float64 they must not depend on the
  * kernel, because the layout decides the order of the sums. */
 const rc_layout *rc_layout_fastest(const rc_matrix_spec *spec) {
-  const double density = spec->density;
+  const double density = rc_matrix_density(spec);
   /* Beyond the caches, the sparse layout's bytes cost more than its instructions. */
   const double sparse_bytes = density * spec->nodes * spec->nodes * (2.0 + rc_weight_bytes(spec));
   const double sparse_cost = sparse_bytes < 16e6 ? density : 2.5 * density;
@@ -52,23 +59,16 @@ static rc_part part_of(const rc_matrix_spec *spec, bool uses_symmetry, int membe
     const int first = first_mirrored_stripe(stripes, member, members);
     part.stripes = (rc_span){first, first_mirrored_stripe(stripes, member + 1, members) - first};
   }
+  for (int s = part.stripes.first; s < part.stripes.first + part.stripes.count; s++) {
+    const rc_span rows = {s * RC_TILE, RC_MIN(RC_TILE, spec->nodes - s * RC_TILE)};
+    const int columns = RC_MIN(rc_part_stripe_tiles(&part, s) * RC_TILE, spec->nodes);
+    part.links += rc_region_density(spec, rows, columns) * rows.count * columns;
+  }
   return part;
 }
 
 static bool needs_cycles(const rc_matrix_spec *spec) {
-  return !spec->symmetric && spec->density * spec->nodes <= CONNECTED_DEGREE;
-}
-
-static rc_status find_cycles(rc_matrix *matrix) {
-  rc_part whole = part_of(&matrix->part.spec, false, 0, 1);
-  whole.given = matrix->part.given;
-  RC_TRY(rc_links_create(&whole, &(rc_part_summary){0}, &matrix->cycles));
-  return rc_links_keep_cycles(&matrix->cycles);
-}
-
-static void find_offset(rc_matrix *matrix, int padded) {
-  matrix->layout->multiply(matrix->store, matrix->x, matrix->y);
-  for (int i = 0; i < padded; i++) matrix->offset[i] -= matrix->y[i];
+  return !spec->symmetric && rc_matrix_density(spec) * spec->nodes <= CONNECTED_DEGREE;
 }
 
 static rc_status pack_part(rc_matrix *matrix) {
@@ -78,8 +78,9 @@ static rc_status pack_part(rc_matrix *matrix) {
   RC_ALLOCATE(matrix->offset, padded);
   RC_ALLOCATE(matrix->summary.diagonal, padded);
   RC_TRY(matrix->layout->pack(&matrix->part, &matrix->summary, &matrix->store));
-  find_offset(matrix, padded);
-  return needs_cycles(&matrix->part.spec) ? find_cycles(matrix) : RC_OK;
+  matrix->layout->multiply(matrix->store, matrix->x, matrix->y);
+  for (int i = 0; i < padded; i++) matrix->offset[i] -= matrix->y[i];
+  return RC_OK;
 }
 
 /* Members with different kernels may choose different layouts, but must divide the matrix alike. */
@@ -90,13 +91,12 @@ static bool all_use_symmetry(const rc_layout *layout, const rc_group *group) {
 }
 
 rc_status rc_matrix_create_in(const rc_layout *layout, const rc_matrix_spec *spec,
-                              const void *given, const rc_group *group, rc_matrix **result) {
+                              const rc_group *group, rc_matrix **result) {
   RC_SCOPED(rc_matrix_release) rc_matrix *matrix = NULL;
   RC_ALLOCATE(matrix, 1);
   matrix->group = group;
   matrix->layout = layout;
   matrix->part = part_of(spec, all_use_symmetry(layout, group), group->member, group->size);
-  matrix->part.given = given;
   const rc_status status = pack_part(matrix);
   double totals[] = {(double)matrix->summary.links, status != RC_OK};
   group->sum(group, totals, 2);
@@ -108,19 +108,6 @@ rc_status rc_matrix_create_in(const rc_layout *layout, const rc_matrix_spec *spe
   return RC_OK;
 }
 
-static rc_status check_nodes(int nodes) {
-  RC_REQUIRE(nodes >= 1 && nodes <= RC_MAX_NODES, RC_BAD_INPUT,
-             "a reservoir has 1 to %d nodes, not %d", RC_MAX_NODES, nodes);
-  return RC_OK;
-}
-
-rc_status rc_matrix_create(const rc_matrix_spec *spec, const rc_group *group, rc_matrix **matrix) {
-  RC_TRY(check_nodes(spec->nodes));
-  RC_REQUIRE(spec->density >= 0 && spec->density <= 1, RC_BAD_INPUT,
-             "a density lies between 0 and 1, not at %g", spec->density);
-  return rc_matrix_create_in(rc_layout_fastest(spec), spec, NULL, group, matrix);
-}
-
 static bool is_symmetric(const rc_matrix_spec *spec, const void *weights) {
   const size_t n = spec->nodes;
   for (size_t i = 0; i < n; i++)
@@ -130,25 +117,20 @@ static bool is_symmetric(const rc_matrix_spec *spec, const void *weights) {
   return true;
 }
 
-rc_status rc_matrix_create_from(const rc_matrix_spec *spec, const void *weights,
-                                rc_matrix **matrix) {
-  RC_TRY(check_nodes(spec->nodes));
-  RC_REQUIRE(!spec->symmetric || is_symmetric(spec, weights), RC_BAD_INPUT,
+rc_status rc_matrix_create(const rc_matrix_spec *spec, const rc_group *group, rc_matrix **matrix) {
+  RC_REQUIRE(spec->nodes >= 1 && spec->nodes <= RC_MAX_NODES, RC_BAD_INPUT,
+             "a reservoir has 1 to %d nodes, not %d", RC_MAX_NODES, spec->nodes);
+  RC_REQUIRE(spec->density >= 0 && spec->density <= 1, RC_BAD_INPUT,
+             "a density lies between 0 and 1, not at %g", spec->density);
+  RC_REQUIRE(!spec->given || !spec->symmetric || is_symmetric(spec, spec->given), RC_BAD_INPUT,
              "the matrix is said to be symmetric, but is not");
-  const size_t n = spec->nodes, bytes = rc_weight_bytes(spec);
-  rc_matrix_spec found = *spec;
-  size_t links = 0;
-  for (size_t i = 0; i < n; i++)
-    links += rc_count_links(spec, (const char *)weights + i * n * bytes, spec->nodes);
-  found.density = (double)links / (double)(n * n);
-  return rc_matrix_create_in(rc_layout_fastest(&found), &found, weights, rc_group_alone(), matrix);
+  return rc_matrix_create_in(rc_layout_fastest(spec), spec, group, matrix);
 }
 
 void rc_matrix_release(rc_matrix **matrix) {
   rc_matrix *held = *matrix;
   if (!held) return;
   if (held->store) held->layout->release(held->store);
-  rc_links_release(&held->cycles);
   free(held->summary.diagonal);
   free(held->x);
   free(held->y);
@@ -197,12 +179,6 @@ static void multiply_matrix(void *matrix, const double *x, double *y) {
   rc_matrix_multiply(matrix, x, y);
 }
 
-static void multiply_cycles(void *context, const double *x, double *y) {
-  const rc_links *cycles = context;
-  memset(y, 0, cycles->rows * sizeof *y);
-  rc_links_multiply(cycles, x, y);
-}
-
 rc_status rc_matrix_radius(rc_matrix *matrix, const rc_poll *poll, double *radius) {
   const rc_matrix_spec *spec = &matrix->part.spec;
   rc_radius_problem problem = {
@@ -214,10 +190,14 @@ rc_status rc_matrix_radius(rc_matrix *matrix, const rc_poll *poll, double *radiu
       .start = rc_random_stream(spec->seed, spec->attempt, RC_DRAW_RADIUS, 0),
       .group = matrix->group,
       .poll = poll};
+  RC_SCOPED(rc_links_release) rc_links cycles = {0};
   if (needs_cycles(spec)) {
-    problem.size = matrix->cycles.rows;
-    problem.multiply = multiply_cycles;
-    problem.context = &matrix->cycles;
+    const rc_part whole = part_of(spec, false, 0, 1);
+    RC_TRY(rc_links_create(&whole, &(rc_part_summary){0}, &cycles));
+    RC_TRY(rc_links_keep_cycles(&cycles));
+    problem.size = cycles.rows;
+    problem.multiply = rc_links_multiply;
+    problem.context = &cycles;
     problem.tolerance = 1e-10;
   }
   RC_TRY(spec->symmetric ? rc_radius_symmetric(&problem, radius)

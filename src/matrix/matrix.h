@@ -1,4 +1,4 @@
-/* A reservoir's random matrix before scaling: the network's A is a gain times this. */
+/* A reservoir's matrix before scaling: the network's A is a gain times this. */
 #pragma once
 
 #include <stdbool.h>
@@ -19,6 +19,7 @@ typedef struct {
   double density;
   bool symmetric;
   rc_weight_type weights;
+  const void *given; /* nodes x nodes weights in place of drawn ones, or NULL; borrowed */
 } rc_matrix_spec;
 
 static inline size_t rc_weight_bytes(const rc_matrix_spec *spec) {
@@ -33,15 +34,13 @@ static inline double rc_weight_at(const rc_matrix_spec *spec, const void *weight
 /* Draws `rows` whole rows, row by row, as int8_t or double according to spec->weights. Rows are
  * drawn 64 at a time, so ask for at least that many. */
 void rc_matrix_draw_rows(const rc_matrix_spec *spec, rc_span rows, void *weights);
+/* The share of positions that are links; of a drawn matrix, its expectation. */
+double rc_matrix_density(const rc_matrix_spec *spec);
 
 /* One member's part of the matrix, packed for the fastest product. */
 typedef struct rc_matrix rc_matrix;
 
 rc_status rc_matrix_create(const rc_matrix_spec *spec, const rc_group *group, rc_matrix **matrix);
-/* Packs given nodes x nodes weights in place of drawn ones, for a group of one. The radius of a
- * directed one is reliable if it is random or has at most 16 links a row. */
-rc_status rc_matrix_create_from(const rc_matrix_spec *spec, const void *weights,
-                                rc_matrix **matrix);
 void rc_matrix_release(rc_matrix **matrix);
 
 /* What rc_matrix_create takes on one member of a group of this size. */

@@ -19,13 +19,12 @@ static size_t band_stride(const rc_part *part) {
 
 /* Chance exceeds the mean by this much less than once in 10^30 matrices. */
 size_t rc_part_link_bound(const rc_part *part) {
-  const double mean = part->spec.density * (double)rc_part_tiles(part) * RC_TILE_AREA;
-  return (size_t)(mean + 20 * sqrt(mean) + 200);
+  return (size_t)(part->links + 20 * sqrt(part->links) + 200);
 }
 
 rc_status rc_part_check_links(const rc_part *part, size_t links) {
   RC_REQUIRE(links <= rc_part_link_bound(part), RC_FAILED,
-             "the matrix has more links than its density allows");
+             "the matrix has more links than its source expects");
   return RC_OK;
 }
 
@@ -35,15 +34,10 @@ size_t rc_part_walk_bytes(const rc_part *part) {
 
 static void fill_band(const rc_part *part, int first, int end, char *band) {
   const int nodes = part->spec.nodes;
-  const size_t bytes = rc_weight_bytes(&part->spec), row_bytes = band_stride(part) * bytes;
+  const size_t row_bytes = band_stride(part) * rc_weight_bytes(&part->spec);
   const rc_span rows = {first * RC_TILE, RC_MIN(end * RC_TILE, nodes) - first * RC_TILE};
   const int columns = RC_MIN(rc_part_stripe_tiles(part, end - 1) * RC_TILE, nodes);
-  if (part->given)
-    for (int i = 0; i < rows.count; i++)
-      memcpy(band + i * row_bytes,
-             (const char *)part->given + (size_t)(rows.first + i) * nodes * bytes, columns * bytes);
-  else
-    rc_draw_region(&part->spec, rows, columns, band_stride(part), band);
+  rc_region_fill(&part->spec, rows, columns, band_stride(part), band);
   memset(band + rows.count * row_bytes, 0, ((end - first) * RC_TILE - rows.count) * row_bytes);
 }
 
@@ -82,7 +76,7 @@ rc_status rc_part_walk(const rc_part *part, rc_stripe_visitor *visit, void *cont
       char *rows = band + (s - first) * RC_TILE * row_bytes;
       for (int r = 0; r < RC_TILE; r++)
         summarise_row(part, s * RC_TILE + r, rows + r * row_bytes, summary);
-      RC_TRY(visit(context, &(rc_stripe){s, rc_part_stripe_tiles(part, s), rows, stride}));
+      RC_TRY(visit(context, &(rc_stripe){part, s, rc_part_stripe_tiles(part, s), rows, stride}));
     }
   }
   return RC_OK;

@@ -25,9 +25,9 @@ static int pair_count(const rc_part *part) {
 
 /* Fitted to random matrices, with a little to spare. */
 static size_t expected_patches(const rc_part *part) {
-  const double in_row =
-      part->spec.nodes * (1.0 / RC_PATCH_WIDTH + 1.25 * part->spec.density / RC_PATCH_DEPTH);
-  return (size_t)(pair_count(part) * (in_row + 2));
+  const double in_row = (double)part->spec.nodes / RC_PATCH_WIDTH + 2;
+  return (size_t)(pair_count(part) * in_row +
+                  1.25 * part->links / (RC_PATCH_ROWS * RC_PATCH_DEPTH));
 }
 
 static int state_count(const rc_part *part) {
@@ -81,7 +81,7 @@ static rc_status pack_stripe(void *context, const rc_stripe *stripe) {
   patches *store = context;
   const int s = stripe->index - store->part->stripes.first;
   if (s % 2 == 0) store->pair.rows = 0;
-  rc_links_append(&store->pair, &store->part->spec, stripe);
+  rc_links_append(&store->pair, stripe);
   if (s % 2 == 0 && s + 1 < store->part->stripes.count) return RC_OK;
   size_t next[RC_PATCH_ROWS];
   memcpy(next, store->pair.start, sizeof next);

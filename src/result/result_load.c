@@ -115,10 +115,10 @@ rc_status rc_result_load_network(hid_t point, const rc_settings *settings, int r
   rc_network_set_label(&stored->network, stored->tasks[0].label);
   char *weights;
   RC_ALLOCATE(weights, nodes * nodes * rc_weight_bytes(&spec.matrix));
-  stored->weights = weights;
+  stored->matrix.given = stored->weights = weights;
   RC_TRY(rc_h5_exists(networks, "heights") ? read_cyclic(networks, replica, stored)
                                            : read_taps(networks, replica, stored));
-  return rc_matrix_create_from(&stored->matrix, stored->weights, &stored->network.matrix);
+  return rc_matrix_create(&stored->matrix, rc_group_alone(), &stored->network.matrix);
 }
 
 void rc_stored_network_release(rc_stored_network *stored) {

@@ -35,6 +35,10 @@ static inline double *dense_weights(const rc_matrix_spec *spec) {
 enum { MATRIX_KINDS = 4 };
 
 static inline rc_matrix_spec spec_of(int kind, int nodes, double density, uint32_t attempt) {
-  return (rc_matrix_spec){7,       attempt,  nodes,
-                          density, kind % 2, kind < 2 ? RC_WEIGHTS_INT8 : RC_WEIGHTS_FLOAT64};
+  return (rc_matrix_spec){.seed = 7,
+                          .attempt = attempt,
+                          .nodes = nodes,
+                          .density = density,
+                          .symmetric = kind % 2,
+                          .weights = kind < 2 ? RC_WEIGHTS_INT8 : RC_WEIGHTS_FLOAT64};
 }

@@ -31,7 +31,7 @@ static void check_product(const rc_matrix_spec *spec) {
   for (int l = 0, products = 0; l < RC_COUNT(LAYOUTS); l++, products = 0) FOR_EACH_KERNEL(kernel) {
       if (!LAYOUTS[l]->suits(spec)) continue;
       RC_SCOPED(rc_matrix_release) rc_matrix *matrix = NULL;
-      assert_ok(rc_matrix_create_in(LAYOUTS[l], spec, NULL, rc_group_alone(), &matrix));
+      assert_ok(rc_matrix_create_in(LAYOUTS[l], spec, rc_group_alone(), &matrix));
       assert_int_equal(rc_matrix_links(matrix), links);
       for (int repeat = 0; repeat < 3; repeat++) {
         rc_matrix_multiply(matrix, x, y);
@@ -68,7 +68,8 @@ static void sums_are_exact_in_the_longest_rows(void **state) {
   memset(weights, -127, RC_TILE * N);
   for (int i = 0; i < N; i++) x[i] = UNIT;
   for (int l = 0; l < RC_COUNT(LAYOUTS); l++) FOR_EACH_KERNEL(kernel) {
-      const rc_part part = {spec_of(0, N, 1, 0), weights, rc_kernels_chosen(), {0, 1}, false};
+      rc_part part = {spec_of(0, N, 1, 0), rc_kernels_chosen(), {0, 1}, false, RC_TILE * N};
+      part.spec.given = weights;
       if (!LAYOUTS[l]->suits(&part.spec)) continue;
       void *store = NULL;
       assert_ok(LAYOUTS[l]->pack(&part, &(rc_part_summary){0, diagonal}, &store));
@@ -84,14 +85,14 @@ static void sums_are_exact_in_the_longest_rows(void **state) {
 static void sums_are_exact_in_long_columns(void **state) {
   (void)state;
   enum { N = 8400 };
-  const rc_matrix_spec spec = spec_of(1, N, 1, 0);
+  rc_matrix_spec spec = spec_of(1, N, 1, 0);
   RC_AUTO double *x = random_vector(N, 0), *y = random_vector(N, 1);
   RC_AUTO int8_t *weights = rc_allocate(N, N);
-  memset(weights, 127, (size_t)N * N);
+  spec.given = memset(weights, 127, (size_t)N * N);
   for (int i = 0; i < N; i++) x[i] = 1;
   FOR_EACH_KERNEL(kernel) {
     RC_SCOPED(rc_matrix_release) rc_matrix *matrix = NULL;
-    assert_ok(rc_matrix_create_in(&rc_layout_tiles, &spec, weights, rc_group_alone(), &matrix));
+    assert_ok(rc_matrix_create_in(&rc_layout_tiles, &spec, rc_group_alone(), &matrix));
     rc_matrix_multiply(matrix, x, y);
     for (int i = 0; i < N; i++) assert_near(y[i], 127.0 * N * UNIT * (1 / UNIT), 0);
   }
@@ -106,16 +107,17 @@ static void given_weights_may_have_any_pattern(void **state) {
   double x[N], y[N];
   for (int i = 0; i < N; i++) x[i] = -1;
   rc_matrix_spec spec = spec_of(0, N, 0, 0);
+  spec.given = weights;
   FOR_EACH_KERNEL(kernel) {
     RC_SCOPED(rc_matrix_release) rc_matrix *matrix = NULL;
-    assert_ok(rc_matrix_create_from(&spec, weights, &matrix));
+    assert_ok(rc_matrix_create(&spec, rc_group_alone(), &matrix));
     assert_int_equal(rc_matrix_links(matrix), 7 * N);
     rc_matrix_multiply(matrix, x, y);
     for (int i = 0; i < N; i++) assert_near(y[i], -N * weights[i][0], 1e-9);
   }
   rc_matrix *matrix = NULL;
   spec.symmetric = true;
-  assert_refused(rc_matrix_create_from(&spec, weights, &matrix), "symmetric");
+  assert_refused(rc_matrix_create(&spec, rc_group_alone(), &matrix), "symmetric");
 }
 
 static void states_out_of_range_count_as_one(void **state) {

@@ -57,12 +57,9 @@ static void an_unlucky_start_does_not_end_the_search(void **state) {
 }
 
 static double radius_of_given(int nodes, const int8_t *weights) {
-  const rc_matrix_spec spec = spec_of(0, nodes, 0, 0);
-  RC_SCOPED(rc_matrix_release) rc_matrix *matrix = NULL;
-  double radius = NAN;
-  assert_ok(rc_matrix_create_from(&spec, weights, &matrix));
-  assert_ok(rc_matrix_radius(matrix, NULL, &radius));
-  return radius;
+  rc_matrix_spec spec = spec_of(0, nodes, 0, 0);
+  spec.given = weights;
+  return radius_of(&spec);
 }
 
 static void nilpotent_matrices_have_radius_zero(void **state) {
