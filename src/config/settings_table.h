@@ -32,8 +32,8 @@ typedef struct {
   bool automatic;   /* "auto" may be written, and stands for RC_AUTOMATIC */
   const char *word; /* may be written instead of a number, and stands for `word_value` */
   double word_value;
-  const char *choices[4];
-  const char *search; /* the default range of a search */
+  const char *choices[32]; /* ends with NULL */
+  const char *search;      /* the default range of a search */
 } rc_setting;
 
 extern const rc_setting rc_setting_table[];

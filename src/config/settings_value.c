@@ -57,12 +57,6 @@ static rc_status assign_rows(const rc_setting *setting, const char *text, rc_sig
              : rc_setting_refuse(setting, text);
 }
 
-static rc_status assign_fit_range(const char *text, rc_fit_range *range) {
-  if (!strcasecmp(text, "auto")) text = "auto";
-  if (!strcasecmp(text, "auto:")) text = "auto:";
-  return rc_fit_range_parse(text, range);
-}
-
 static rc_status assign_path(const char *text, const char *folder, rc_pool **pool,
                              const char **path) {
   *path = *text ? text : NULL;
@@ -162,7 +156,7 @@ rc_status rc_settings_assign(rc_settings *settings, const rc_key *key, const cha
   case RC_TYPE_ROWS:
     return assign_rows(key->setting, text, &task->signal);
   case RC_TYPE_FIT_RANGE:
-    return assign_fit_range(text, field);
+    return rc_fit_range_parse(text, field);
   case RC_TYPE_VARIABLES:
     return assign_variables(text, pool, task);
   case RC_TYPE_PARAMETER:

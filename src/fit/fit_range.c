@@ -6,7 +6,7 @@
 #include <string.h>
 
 rc_status rc_fit_range_parse(const char *text, rc_fit_range *range) {
-  if (!strcmp(text, "auto") || !strcmp(text, "auto:")) {
+  if (!strcasecmp(text, "auto") || !strcasecmp(text, "auto:")) {
     *range = (rc_fit_range){.automatic = true, .bounded = !strchr(text, ':')};
     return RC_OK;
   }
