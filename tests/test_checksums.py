@@ -122,7 +122,7 @@ def test_a_long_text_has_a_checksum_too():
     name = "v" * 60
     variables = ", ".join(f"{name}{i}" for i in range(80))
     equations = "".join(
-        f"d{name}{i}/dt = {'0 * 1 + ' * 90}{name}{i ^ 1} * {(-1) ** i}\n" for i in range(80)
+        f"d{name}{i}/dt = 0 * 1 + 0 +{' ' * 700}{name}{i ^ 1} * {(-1) ** i}\n" for i in range(80)
     )
     start = ", ".join(["1"] * 80)
     Path("long.ini").write_text(
