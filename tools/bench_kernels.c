@@ -9,6 +9,7 @@
 #include "base/clock.h"
 #include "base/memory.h"
 #include "matrix/layout.h"
+#include "matrix/matrix.h"
 
 enum { INPUTS = 3 };
 

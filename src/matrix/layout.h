@@ -48,7 +48,7 @@ rc_status rc_part_walk(const rc_part *part, rc_stripe_visitor *visit, void *cont
                        rc_part_summary *summary);
 size_t rc_part_walk_bytes(const rc_part *part);
 
-typedef struct {
+typedef struct rc_layout {
   const char *name;
   bool uses_symmetry;
   bool (*suits)(const rc_matrix_spec *spec); /* under the kernel in use */
@@ -69,6 +69,3 @@ static inline int rc_in_turn(bool backwards, int index, int count) {
 }
 
 const rc_layout *rc_layout_fastest(const rc_matrix_spec *spec);
-/* rc_matrix_create in any layout that suits the spec. */
-rc_status rc_matrix_create_in(const rc_layout *layout, const rc_matrix_spec *spec,
-                              const rc_group *group, rc_matrix **result);

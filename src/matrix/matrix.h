@@ -1,35 +1,7 @@
 /* A reservoir's matrix before scaling: the network's A is a gain times this. */
 #pragma once
 
-#include <stdbool.h>
-#include <stdint.h>
-
-#include "base/group.h"
-
-enum { RC_MAX_NODES = 65536 };
-
-typedef enum { RC_WEIGHTS_INT8, RC_WEIGHTS_FLOAT64 } rc_weight_type;
-
-/* Decides every weight, whatever the kernel or the group. int8 weights are uniform over the 254
- * values +-1..+-127, and float64 weights over [-1, 1]. */
-typedef struct {
-  uint64_t seed;
-  uint32_t attempt;
-  int nodes;
-  double density;
-  bool symmetric;
-  rc_weight_type weights;
-  const void *given; /* nodes x nodes weights in place of drawn ones, or NULL; borrowed */
-} rc_matrix_spec;
-
-static inline size_t rc_weight_bytes(const rc_matrix_spec *spec) {
-  return spec->weights == RC_WEIGHTS_INT8 ? sizeof(int8_t) : sizeof(double);
-}
-
-static inline double rc_weight_at(const rc_matrix_spec *spec, const void *weights, size_t index) {
-  return spec->weights == RC_WEIGHTS_INT8 ? ((const int8_t *)weights)[index]
-                                          : ((const double *)weights)[index];
-}
+#include "matrix/spec.h"
 
 /* Draws `rows` whole rows, row by row, as int8_t or double according to spec->weights. Rows are
  * drawn 64 at a time, so ask for at least that many. */
@@ -41,6 +13,10 @@ double rc_matrix_density(const rc_matrix_spec *spec);
 typedef struct rc_matrix rc_matrix;
 
 rc_status rc_matrix_create(const rc_matrix_spec *spec, const rc_group *group, rc_matrix **matrix);
+/* The same in any layout that suits the spec. */
+struct rc_layout;
+rc_status rc_matrix_create_in(const struct rc_layout *layout, const rc_matrix_spec *spec,
+                              const rc_group *group, rc_matrix **result);
 void rc_matrix_release(rc_matrix **matrix);
 
 /* What rc_matrix_create takes on one member of a group of this size. */

@@ -1,7 +1,7 @@
 /* The seam between where a matrix's weights come from and all that stores or uses them. */
 #pragma once
 
-#include "matrix/matrix.h"
+#include "matrix/spec.h"
 
 /* Writes the first `columns` weights of these rows; a row takes `stride` weights of room. */
 void rc_region_fill(const rc_matrix_spec *spec, rc_span rows, int columns, size_t stride, void *to);
