@@ -264,13 +264,13 @@ def test_bad_files_are_named_and_nothing_is_written(single):
     with h5py.File(shutil.copy(single, "holed.h5"), "r+") as file:
         del file["tasks/lorenz/fit"]
     with h5py.File(shutil.copy(single, "newer.h5"), "r+") as file:
-        file.attrs["format_version"] = 2
+        file.attrs["format_version"] = 3
     for name, cause in {
         "absent.h5": "No such file",
         "text.h5": "not an HDF5 file",
         "cut.h5": "is damaged",
         "foreign.h5": "not written by rc_ensemble",
-        "newer.h5": "has format 2",
+        "newer.h5": "has format 3",
     }.items():
         with pytest.raises(files.BadInput, match=f"{name}.*{cause}"):
             root_of(name)

@@ -5,6 +5,8 @@
 
 #include "base/clock.h"
 #include "base/memory.h"
+#include "journal/format_1.h"
+#include "journal/point_records.h"
 #include "replica/replica.h"
 
 /* Beside rc_attempt_state: the family's sources cannot be made, so none of its attempts can run. */
@@ -33,24 +35,33 @@ static void release_ensemble(ensemble *self) {
   free(self->schedules);
 }
 
-static void release_replica(rc_replica *replica) {
-  rc_censuses_release(&replica->censuses);
+static void release_request(rc_attempt_request *request) {
+  for (int i = 0; request->census_records && i < request->census_count; i++)
+    rc_record_release(&request->census_records[i]);
+  free(request->census_records);
+}
+
+/* A record only grows, so one of the size that the journals have is there already. */
+static bool is_new(const ensemble *self, const rc_attempt_request *request, uint64_t fingerprint,
+                   const rc_record *record) {
+  const rc_entry *entry = rc_journal_index_find(self->journals, fingerprint, (int)request->number);
+  return !request->known || !entry || entry->header.bytes != record->bytes;
 }
 
 /* The attempt's own record comes last, so that it vouches for those before it. */
-static rc_status record(rc_journal *journal, const rc_family *family, const rc_replica *replica,
-                        const rc_attempt *attempt) {
-  const bool accepted = attempt->verdict->accepted;
-  const int number = (int)replica->number;
-  for (int i = 0; accepted && i < replica->censuses.count; i++) {
-    const rc_census *census = &replica->censuses.items[i];
-    RC_TRY(rc_journal_append(journal, census->spec.fingerprint, number, 0, census->eigenvalues,
-                             rc_census_bytes(&census->spec)));
+static rc_status record(ensemble *self, const rc_family *family, const rc_attempt_request *request,
+                        rc_attempt *attempt) {
+  const int number = (int)request->number;
+  for (int i = 0; attempt->verdict.accepted && i < family->census_count; i++) {
+    const uint64_t key = family->censuses[i].fingerprint;
+    const rc_record *census = &request->census_records[i];
+    if (is_new(self, request, key, census))
+      RC_TRY(rc_journal_append(&self->journal, key, number, 0, census->data, census->bytes));
   }
-  if (!replica->known)
-    RC_TRY(rc_journal_append(journal, family->fingerprint, number, accepted, attempt->verdict,
-                             accepted ? attempt->accepted_bytes : attempt->rejected_bytes));
-  return rc_journal_sync(journal);
+  if (is_new(self, request, family->fingerprint, &attempt->record))
+    RC_TRY(rc_journal_put_attempt(&self->journal, &self->experiment, family->fingerprint, number,
+                                  attempt));
+  return rc_journal_sync(&self->journal);
 }
 
 static rc_status run_attempt(void *context, const rc_poll *poll, rc_report *report) {
@@ -62,22 +73,28 @@ static rc_status run_attempt(void *context, const rc_poll *poll, rc_report *repo
     report->outcome = CANNOT_RUN;
     if (status != RC_OK) return status == RC_BAD_INPUT ? RC_OK : status;
   }
-  const rc_entry *earlier =
-      rc_journal_index_find(self->journals, family->fingerprint, report->ticket.number);
-  RC_SCOPED(release_replica)
-  rc_replica replica = {.experiment = &self->experiment,
-                        .number = report->ticket.number,
-                        .group = self->world->group,
-                        .poll = poll,
-                        .known = earlier};
+  const int number = report->ticket.number;
+  RC_SCOPED(release_request)
+  rc_attempt_request request = {
+      &self->experiment,
+      number,
+      self->world->group,
+      poll,
+      family->census_count,
+      family->censuses,
+      .known = rc_journal_index_find(self->journals, family->fingerprint, number)};
   RC_SCOPED(rc_attempt_release) rc_attempt attempt = {0};
-  RC_TRY(rc_censuses_create(family->census_count, family->censuses, &replica.censuses));
-  RC_TRY(rc_attempt_create(&self->experiment, &attempt));
-  if (earlier)
-    RC_TRY(rc_journal_index_read(self->journals, earlier, attempt.verdict, attempt.accepted_bytes));
-  RC_TRY(rc_replica_run(&replica, &attempt));
-  report->outcome = attempt.verdict->accepted ? RC_ACCEPTED : RC_REJECTED;
-  return replica.group->member == 0 ? record(&self->journal, family, &replica, &attempt) : RC_OK;
+  RC_ALLOCATE(request.census_records, family->census_count);
+  RC_TRY(request.known ? rc_journal_get_attempt(self->journals, &self->experiment,
+                                                family->fingerprint, number, &attempt)
+                       : rc_attempt_create(&self->experiment, &attempt));
+  for (int i = 0; request.known && i < family->census_count; i++)
+    if (rc_journal_index_find(self->journals, family->censuses[i].fingerprint, number))
+      RC_TRY(rc_journal_get(self->journals, family->censuses[i].fingerprint, number,
+                            &request.census_records[i]));
+  RC_TRY(rc_attempt_run(&request, &attempt));
+  report->outcome = attempt.verdict.accepted ? RC_ACCEPTED : RC_REJECTED;
+  return request.group->member == 0 ? record(self, family, &request, &attempt) : RC_OK;
 }
 
 static rc_status next_attempt(void *context, int ahead, rc_ticket *ticket, bool *found) {
@@ -130,27 +147,25 @@ static void tell_now_and_then(void *context) {
   if (rc_clock_now() > self->last_told + 0.25) tell(self, false);
 }
 
-/* Release 1.0.0 passed attempts whose valid time is void. A new record replaces such a verdict. */
-static rc_status review(ensemble *self, const rc_experiment *experiment, const rc_entry *entry,
-                        bool *accepted) {
-  const rc_settings *settings = &experiment->settings;
-  if (!*accepted || self->plan->recordings->count == 0 ||
-      settings->ensemble.accept == RC_ACCEPT_ALL)
-    return RC_OK;
-  RC_SCOPED(rc_attempt_release) rc_attempt attempt = {0};
-  RC_TRY(rc_attempt_create(experiment, &attempt));
-  RC_TRY(rc_journal_index_read(self->journals, entry, attempt.verdict, attempt.accepted_bytes));
-  for (int task = 0; task < settings->task_count; task++)
-    if (rc_valid_time_is_void(settings, task, attempt.scores[task].valid_time)) *accepted = false;
-  if (*accepted) return RC_OK;
-  attempt.verdict->accepted = false;
-  attempt.verdict->reason = RC_REASON_VALID_TIME;
-  RC_TRY(rc_journal_append(&self->journal, entry->header.fingerprint, entry->header.number, false,
-                           attempt.verdict, attempt.rejected_bytes));
-  return rc_journal_sync(&self->journal);
+static rc_status is_fully_measured(const rc_journal_index *journals,
+                                   const rc_experiment *experiment, const rc_family *family,
+                                   int number, bool *whole) {
+  RC_SCOPED(rc_record_release) rc_record record = {0};
+  RC_TRY(rc_journal_get(journals, family->fingerprint, number, &record));
+  for (int recall = 0; *whole && recall < rc_recall_count(&experiment->settings); recall++) {
+    const rc_wanted wanted = rc_wanted_of(experiment, recall, false);
+    *whole = rc_wanted_are_in(&wanted, &record);
+  }
+  for (int i = 0; *whole && i < family->census_count; i++) {
+    const rc_census *census = &family->censuses[i];
+    *whole = rc_journal_index_find(journals, census->fingerprint, number);
+    if (*whole) RC_TRY(rc_journal_get(journals, census->fingerprint, number, &record));
+    *whole = *whole && rc_wanted_are_in(&census->wanted, &record);
+  }
+  return RC_OK;
 }
 
-/* An accepted attempt that lacks a census stays untried, and is counted again from its readout. */
+/* An accepted attempt that lacks a measurement stays untried, and is run again from its readout. */
 static rc_status recall_family(ensemble *self, const rc_family *family, rc_schedule *schedule) {
   const rc_journal_index *journals = self->journals;
   rc_experiment experiment;
@@ -161,18 +176,24 @@ static rc_status recall_family(ensemble *self, const rc_family *family, rc_sched
   for (size_t i = 0; i < count && entries[i].header.number < schedule->horizon; i++) {
     const rc_record_header *header = &entries[i].header;
     bool whole = true, accepted = header->tag;
-    RC_TRY(review(self, &experiment, &entries[i], &accepted));
-    for (int census = 0; accepted && census < family->census_count; census++)
-      whole = whole &&
-              rc_journal_index_find(journals, family->censuses[census].fingerprint, header->number);
+    if (accepted) RC_TRY(is_fully_measured(journals, &experiment, family, header->number, &whole));
     if (whole)
       RC_TRY(rc_schedule_mark(schedule, header->number, accepted ? RC_ACCEPTED : RC_REJECTED));
   }
   return RC_OK;
 }
 
-rc_status rc_ensemble_compute(rc_world *world, const rc_plan *plan,
-                              const rc_journal_index *journals, rc_stop stop, rc_watcher watcher) {
+rc_status rc_ensemble_scan_again(rc_world *world, rc_journal_index *journals) {
+  const rc_journal_index old = *journals;
+  return rc_world_scan_journals(world, old.folder, *old.result ? old.result : NULL, journals);
+}
+
+rc_status rc_ensemble_compute(rc_world *world, const rc_plan *plan, rc_journal_index *journals,
+                              rc_stop stop, rc_watcher watcher) {
+  if (rc_format_1_is_in(journals)) {
+    RC_TRY(rc_world_agree(world, world->rank == 0 ? rc_format_1_migrate(plan, journals) : RC_OK));
+    RC_TRY(rc_ensemble_scan_again(world, journals));
+  }
   RC_SCOPED(release_ensemble)
   ensemble self = {.world = world,
                    .plan = plan,

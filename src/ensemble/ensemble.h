@@ -20,8 +20,10 @@ typedef struct {
 
 /* Computes the attempts that the journals' index lacks, into new journals in its folder. Rank 0
  * tells the watcher a few times a second. */
-rc_status rc_ensemble_compute(rc_world *world, const rc_plan *plan,
-                              const rc_journal_index *journals, rc_stop stop, rc_watcher watcher);
+rc_status rc_ensemble_compute(rc_world *world, const rc_plan *plan, rc_journal_index *journals,
+                              rc_stop stop, rc_watcher watcher);
+
+rc_status rc_ensemble_scan_again(rc_world *world, rc_journal_index *journals);
 
 /* Scans the journals' index again, writes the result from it and commits it. */
 rc_status rc_ensemble_publish(rc_world *world, const rc_plan *plan, rc_journal_index *journals,

@@ -8,7 +8,7 @@
 
 #include "base/clock.h"
 #include "ensemble/ensemble.h"
-#include "result/draft.h"
+#include "ensemble/fits.h"
 
 typedef struct {
   rc_world *world;
@@ -20,7 +20,7 @@ typedef struct {
   rc_ticket *tickets;
   size_t ticket_count, handed_out;
   /* Of the point that was filled last. */
-  rc_point_records point_records;
+  rc_point_records records;
   rc_places places;
   rc_experiment prepared;
   /* On the first member of a group: the draft, and the pieces that may not be on disk yet. */
@@ -33,15 +33,10 @@ static void release_publication(publication *self) {
   rc_draft_release(&self->draft);
   rc_journal_release(&self->journal);
   free(self->tickets);
-  rc_point_records_release(&self->point_records);
+  rc_point_records_release(&self->records);
   rc_places_release(&self->places);
   rc_experiment_release(&self->prepared);
   if (self->descriptor > 0) close(self->descriptor);
-}
-
-static rc_status scan_again(rc_world *world, rc_journal_index *journals) {
-  const rc_journal_index old = *journals;
-  return rc_world_scan_journals(world, old.folder, *old.result ? old.result : NULL, journals);
 }
 
 static rc_status save(publication *self) {
@@ -51,7 +46,7 @@ static rc_status save(publication *self) {
     RC_TRY(rc_journal_append(&self->journal, rc_draft_piece_key(&self->draft, piece->batch),
                              piece->number, 0, "", 0));
   self->unsaved_count = 0;
-  if (self->journal.descriptor > 0) RC_TRY(rc_journal_sync(&self->journal));
+  RC_TRY(rc_journal_sync(&self->journal));
   self->last_saved = rc_clock_now();
   return RC_OK;
 }
@@ -99,19 +94,17 @@ static rc_status run_pass(publication *self, rc_status work(void *, const rc_pol
 static rc_status fit(void *context, const rc_poll *poll, rc_report *report) {
   (void)poll;
   publication *self = context;
-  RC_TRY(rc_draft_fit(&self->draft, report->ticket.number, self->world->group, &self->journal));
+  RC_TRY(rc_fit_for_draft(&self->draft, report->ticket.number, self->world->group, &self->journal));
   return save_now_and_then(self);
 }
 
 static rc_status fill_point(publication *self, rc_ticket piece, const rc_poll *poll) {
-  if (!self->point_records.plan || self->point_records.point != piece.batch) {
-    rc_point_records_release(&self->point_records);
-    RC_TRY(rc_point_records_create(self->draft.plan, self->journals, piece.batch,
-                                   &self->point_records));
-    RC_TRY(rc_draft_places(&self->draft, &self->point_records, &self->places));
+  if (!self->records.plan || self->records.point != piece.batch) {
+    rc_point_records_release(&self->records);
+    RC_TRY(rc_point_records_create(self->draft.plan, self->journals, piece.batch, &self->records));
+    RC_TRY(rc_draft_places(&self->draft, &self->records, &self->places));
   }
-  const rc_filling filling = {self->descriptor, self->world->group, &self->point_records,
-                              &self->places};
+  const rc_filling filling = {self->descriptor, self->world->group, &self->records, &self->places};
   return piece.number == 0 ? rc_fill_example(&filling, &self->prepared, poll)
                            : rc_fill_network(&filling, piece.number - 1);
 }
@@ -178,7 +171,7 @@ static rc_status commit(const rc_draft *draft, rc_output *output) {
 rc_status rc_ensemble_publish(rc_world *world, const rc_plan *plan, rc_journal_index *journals,
                               rc_stop stop, rc_output *output) {
   const bool first = world->rank == 0;
-  RC_TRY(scan_again(world, journals));
+  RC_TRY(rc_ensemble_scan_again(world, journals));
   RC_SCOPED(release_publication)
   publication self = {.world = world,
                       .journals = journals,
@@ -187,14 +180,14 @@ rc_status rc_ensemble_publish(rc_world *world, const rc_plan *plan, rc_journal_i
                           rc_journal_named(journals->folder, journals->last_run + 1, world->rank)};
   rc_draft *draft = &self.draft;
   RC_TRY(rc_world_agree(world, rc_draft_begin(plan, journals, draft)));
-  RC_TRY(add_missing(&self, draft->key, 0, plan->point_count + rc_scaled_tasks(plan)));
+  RC_TRY(add_missing(&self, draft->key, 0, plan->point_count + rc_plan_scaled_tasks(plan)));
   RC_TRY(run_pass(&self, fit));
 
-  RC_TRY(scan_again(world, journals));
+  RC_TRY(rc_ensemble_scan_again(world, journals));
   RC_TRY(rc_world_agree(world, first ? lay_out(&self, output->temporary) : RC_OK));
   rc_broadcast(world->all, &draft->state, sizeof draft->state);
 
-  RC_TRY(scan_again(world, journals));
+  RC_TRY(rc_ensemble_scan_again(world, journals));
   for (int point = 0; point <= plan->point_count; point++)
     RC_TRY(
         add_missing(&self, rc_draft_piece_key(draft, point), point, rc_draft_pieces(draft, point)));

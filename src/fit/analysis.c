@@ -117,29 +117,30 @@ static rc_status analyse(rc_population *population, bool is_ensemble, rc_fit_ran
   return RC_OK;
 }
 
-rc_status rc_analyse_ensemble(const rc_ensemble_histograms *histograms, rc_fit_range range,
+rc_status rc_analyse_ensemble(const rc_histograms histograms[RC_CONDITIONS], rc_fit_range range,
                               int resamples, uint64_t seed, rc_analysis *analysis) {
-  const int replicas = histograms->replicas, sizes = histograms->sizes;
   RC_SCOPED(rc_population_release) rc_population trained = {0};
-  RC_TRY(rc_population_of_replicas(histograms->trained, replicas, sizes, &trained));
+  RC_TRY(rc_population_of_replicas(&histograms[RC_TRAINED], &trained));
   RC_TRY(analyse(&trained, true, range, resamples, seed, analysis));
-  if (!histograms->driven || replicas == 0) return RC_OK;
-
-  RC_SCOPED(rc_population_release) rc_population driven = {0};
-  RC_TRY(rc_population_of_replicas(histograms->driven, replicas, sizes, &driven));
   const rc_fit *fit = &analysis->fits[RC_FIT_ML];
   const rc_sample sample = rc_sample_within(&trained.pooled, fit->s_min, fit->s_max);
-  analysis->has_control = true;
-  return rc_compare_populations(&trained, &driven, true, &sample, resamples, seed,
-                                &analysis->control);
+  for (rc_condition which = RC_TRAINED + 1; which < RC_CONDITIONS; which++) {
+    if (histograms[which].replicas == 0) continue;
+    RC_SCOPED(rc_population_release) rc_population control = {0};
+    RC_TRY(rc_population_of_replicas(&histograms[which], &control));
+    analysis->has_control[which] = true;
+    RC_TRY(rc_compare_populations(&trained, &control, true, &sample, resamples, seed,
+                                  &analysis->controls[which]));
+  }
+  return RC_OK;
 }
 
 void rc_analysis_renew(const double *p, int sizes, rc_analysis *analysis) {
   if (analysis->conclusion == RC_NO_FIT) return;
   for (int method = 0; method < RC_FIT_METHODS; method++)
     rc_drop_empty_interval(&analysis->fits[method].gamma);
-  rc_drop_empty_interval(&analysis->control.gamma);
-  rc_drop_empty_interval(&analysis->control.gamma_difference);
+  rc_drop_empty_interval(&analysis->controls[RC_DRIVEN].gamma);
+  rc_drop_empty_interval(&analysis->controls[RC_DRIVEN].gamma_difference);
   int largest = 0;
   for (int size = 1; size < sizes && size <= analysis->fits[RC_FIT_ML].s_max; size++)
     if (p[size] > 0) largest = size;

@@ -2,13 +2,25 @@
  * plain data without pointers, and follow from the histograms and the seed. */
 #pragma once
 
+#include "fit/controls.h"
 #include "fit/fit.h"
 #include "fit/fit_range.h"
 
+/* Each replica's histogram of the sizes below `sizes`: the counts that are not 0. */
 typedef struct {
   int replicas, sizes;
-  const int32_t *trained, *driven; /* replicas x sizes, indexed by size; driven may be NULL */
-} rc_ensemble_histograms;
+  size_t count, capacity;
+  struct rc_size_count {
+    int32_t replica, size, count;
+  } * entries;
+} rc_histograms;
+
+/* By rising replica, and within one by rising size. Refuses a negative count. */
+rc_status rc_histograms_add(rc_histograms *histograms, int replica, int size, int32_t count);
+/* The same for `rows` whole histograms, from replica `first` on. */
+rc_status rc_histograms_add_rows(rc_histograms *histograms, int first, int rows,
+                                 const int32_t *counts);
+void rc_histograms_release(rc_histograms *histograms);
 
 typedef enum {
   RC_NO_FIT,
@@ -31,17 +43,17 @@ typedef struct {
   rc_fit fits[RC_FIT_METHODS];
   double p_value_replicas; /* of the `ml` fit, allowing for dependence within a replica */
   rc_rival rivals[RC_RIVALS];
-  bool has_control;
-  rc_comparison control; /* driven against trained */
+  bool has_control[RC_CONDITIONS];
+  rc_comparison controls[RC_CONDITIONS]; /* each against RC_TRAINED */
 } rc_analysis;
 
 /* Data that cannot be fitted is no error: the conclusion is then RC_NO_FIT. `resamples` may be 0.
- */
-rc_status rc_analyse_ensemble(const rc_ensemble_histograms *histograms, rc_fit_range range,
+ * A control without replicas is left out. */
+rc_status rc_analyse_ensemble(const rc_histograms histograms[RC_CONDITIONS], rc_fit_range range,
                               int resamples, uint64_t seed, rc_analysis *analysis);
 
 /* Draws the verdict again from stored figures, which an earlier release may have judged by a laxer
- * rule. `p` is the ensemble's p(s), indexed by size. */
+ * rule. `p` is the ensemble's histogram or p(s), indexed by size. */
 void rc_analysis_renew(const double *p, int sizes, rc_analysis *analysis);
 
 /* Independent values, in any order. Size i stands at sizes[i * stride], and occurs
@@ -55,8 +67,8 @@ typedef struct {
 rc_status rc_analyse_sizes(const rc_size_list *list, rc_fit_range range, int resamples,
                            uint64_t seed, rc_analysis *analysis);
 
-/* The trained histograms of two independent ensembles, whose shapes may differ. An automatic
+/* The histograms of two independent ensembles, whose shapes may differ. An automatic
  * range is chosen on the first. */
-rc_status rc_compare_ensembles(const rc_ensemble_histograms *first,
-                               const rc_ensemble_histograms *second, rc_fit_range range,
-                               int resamples, uint64_t seed, rc_comparison *comparison);
+rc_status rc_compare_ensembles(const rc_histograms *first, const rc_histograms *second,
+                               rc_fit_range range, int resamples, uint64_t seed,
+                               rc_comparison *comparison);

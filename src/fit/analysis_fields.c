@@ -8,6 +8,10 @@ const char *const rc_conclusion_names[] = {
     [RC_NOT_POWER_LAW] = "not_power_law",
 };
 
+#define WORDS(number, group, in_fit, title) [number] = {group, title},
+const struct rc_condition_words rc_conditions[RC_CONDITIONS] = {{"", "closed loop"},
+                                                                RC_EACH_CONTROL(WORDS)};
+
 /* Members of the struct that RECORD names at that point. */
 #define FIELD(key, type, member)                                                                   \
   .name = (key), .kind = RC_FIGURE_##type, .offset = offsetof(RECORD, member)
@@ -79,6 +83,10 @@ static const rc_figure RIVALS[] = {
     {0},
 };
 
+#define CONTROL(number, group, in_fit, title)                                                      \
+  {FIELD(in_fit, GROUP, controls[number]), .members = rc_comparison_fields,                        \
+   .flag = offsetof(RECORD, has_control[number])},
+
 const rc_figure rc_analysis_fields[] = {
     {SAME(CONCLUSION, conclusion)},
     {TEXT(verdict)},
@@ -94,8 +102,7 @@ const rc_figure rc_analysis_fields[] = {
     {FIELD("ks", GROUP, fits[RC_FIT_KS]), .members = FIT},
     {FIELD("ls", GROUP, fits[RC_FIT_LS]), .members = FIT},
     {.name = "rivals", .kind = RC_FIGURE_GROUP, .members = RIVALS},
-    {SAME(GROUP, control), .members = rc_comparison_fields, .flag = offsetof(RECORD, has_control)},
-    {0},
+    RC_EACH_CONTROL(CONTROL){0},
 };
 #undef RECORD
 

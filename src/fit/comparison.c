@@ -126,13 +126,13 @@ rc_status rc_compare_populations(rc_population *first, rc_population *second, bo
   return RC_OK;
 }
 
-rc_status rc_compare_ensembles(const rc_ensemble_histograms *first,
-                               const rc_ensemble_histograms *second, rc_fit_range range,
-                               int resamples, uint64_t seed, rc_comparison *comparison) {
+rc_status rc_compare_ensembles(const rc_histograms *first, const rc_histograms *second,
+                               rc_fit_range range, int resamples, uint64_t seed,
+                               rc_comparison *comparison) {
   RC_SCOPED(rc_population_release) rc_population one = {0};
   RC_SCOPED(rc_population_release) rc_population other = {0};
-  RC_TRY(rc_population_of_replicas(first->trained, first->replicas, first->sizes, &one));
-  RC_TRY(rc_population_of_replicas(second->trained, second->replicas, second->sizes, &other));
+  RC_TRY(rc_population_of_replicas(first, &one));
+  RC_TRY(rc_population_of_replicas(second, &other));
   const rc_sample sample = rc_select_range(&one.pooled, range).sample;
   return rc_compare_populations(&one, &other, false, &sample, resamples, seed, comparison);
 }

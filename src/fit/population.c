@@ -17,46 +17,57 @@ void rc_population_release(rc_population *population) {
   *population = (rc_population){0};
 }
 
-static rc_status list_entries(const int32_t *counts, int sizes, const int32_t *bin_of_size,
-                              size_t entries, rc_population *population) {
-  RC_ALLOCATE(population->row_start, population->replicas + 1);
-  RC_ALLOCATE(population->entries, entries + 1);
-  RC_ALLOCATE(population->times_drawn, population->replicas + 1);
-  size_t next = 0;
-  for (int replica = 0; replica < population->replicas; replica++, counts += sizes) {
-    for (int size = 1; size < sizes; size++)
-      if (counts[size])
-        population->entries[next++] = (struct rc_replica_entry){bin_of_size[size], counts[size]};
-    population->row_start[replica + 1] = next;
+rc_status rc_histograms_add(rc_histograms *histograms, int replica, int size, int32_t count) {
+  RC_REQUIRE(count >= 0, RC_BAD_INPUT, "a replica's histogram has a negative count");
+  RC_REQUIRE(size >= 0 && size < histograms->sizes, RC_BAD_INPUT,
+             "a replica's histogram has the impossible size %d", size);
+  if (histograms->count == histograms->capacity) {
+    histograms->capacity += histograms->capacity / 2 + 64;
+    RC_RESIZE(histograms->entries, histograms->capacity);
   }
+  histograms->entries[histograms->count++] = (struct rc_size_count){replica, size, count};
   return RC_OK;
 }
 
-rc_status rc_population_of_replicas(const int32_t *counts, int replicas, int sizes,
-                                    rc_population *population) {
+rc_status rc_histograms_add_rows(rc_histograms *histograms, int first, int rows,
+                                 const int32_t *counts) {
+  for (int replica = first; replica < first + rows; replica++)
+    for (int size = 0; size < histograms->sizes; size++, counts++)
+      if (*counts) RC_TRY(rc_histograms_add(histograms, replica, size, *counts));
+  return RC_OK;
+}
+
+void rc_histograms_release(rc_histograms *histograms) {
+  free(histograms->entries);
+  *histograms = (rc_histograms){0};
+}
+
+rc_status rc_population_of_replicas(const rc_histograms *histograms, rc_population *population) {
+  const int replicas = histograms->replicas, sizes = histograms->sizes;
+  const struct rc_size_count *entries = histograms->entries;
   *population = (rc_population){.replicas = replicas};
   RC_AUTO int32_t *bin_of_size = NULL;
   RC_ALLOCATE(bin_of_size, sizes + 1);
   RC_ALLOCATE(population->bin_totals, sizes + 1);
+  RC_ALLOCATE(population->row_start, replicas + 1);
+  RC_ALLOCATE(population->entries, histograms->count + 1);
+  RC_ALLOCATE(population->times_drawn, replicas + 1);
   RC_TRY(rc_histogram_create(sizes, &population->pooled));
   RC_TRY(rc_histogram_create(sizes, &population->resample));
   int64_t *totals = population->bin_totals;
-  size_t entries = 0;
-  bool negative = false;
-  for (int replica = 0; replica < replicas; replica++)
-    for (int size = 1; size < sizes; size++) {
-      const int32_t count = counts[(size_t)replica * sizes + size];
-      totals[size] += count;
-      entries += count != 0;
-      negative |= count < 0;
-    }
-  RC_REQUIRE(!negative, RC_BAD_INPUT, "a replica's histogram has a negative count");
+  for (size_t i = 0; i < histograms->count; i++) totals[entries[i].size] += entries[i].count;
   for (int size = 1; size < sizes; size++) {
     bin_of_size[size] = population->pooled.bins;
     rc_histogram_add(&population->pooled, size, log(size), (double)totals[size]);
   }
   rc_histogram_finish(&population->pooled);
-  return list_entries(counts, sizes, bin_of_size, entries, population);
+  size_t i = 0, kept = 0;
+  for (int replica = 0; replica < replicas; population->row_start[++replica] = kept)
+    for (; i < histograms->count && entries[i].replica == replica; i++)
+      if (entries[i].size > 0)
+        population->entries[kept++] =
+            (struct rc_replica_entry){bin_of_size[entries[i].size], entries[i].count};
+  return RC_OK;
 }
 
 /* Within these limits, doubles hold sizes and sums of counts exactly. */

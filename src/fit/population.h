@@ -19,9 +19,7 @@ typedef struct {
   int64_t *bin_totals;
 } rc_population;
 
-/* `counts` is replicas x sizes. */
-rc_status rc_population_of_replicas(const int32_t *counts, int replicas, int sizes,
-                                    rc_population *population);
+rc_status rc_population_of_replicas(const rc_histograms *histograms, rc_population *population);
 /* `zeros` is the number of values of size 0, which are left out. */
 rc_status rc_population_of_list(const rc_size_list *list, rc_population *population, double *zeros);
 void rc_population_release(rc_population *population);

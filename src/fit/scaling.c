@@ -121,13 +121,12 @@ static measurement measure(series *all, bool resampled) {
 }
 
 /* An N that is given twice counts once. */
-static rc_status gather(const rc_ensemble_histograms *ensembles, int count, double s_min,
-                        series *all) {
+static rc_status gather(const rc_histograms *ensembles, int count, double s_min, series *all) {
   RC_ALLOCATE(all->of, RC_SCALING_POINTS);
   RC_ALLOCATE(all->curves, RC_SCALING_POINTS);
   for (int sizes = 1; all->count < RC_SCALING_POINTS;) {
-    const rc_ensemble_histograms *next = NULL;
-    for (const rc_ensemble_histograms *each = ensembles; each < ensembles + count; each++)
+    const rc_histograms *next = NULL;
+    for (const rc_histograms *each = ensembles; each < ensembles + count; each++)
       if (each->replicas > 0 && each->sizes > sizes && (!next || each->sizes < next->sizes))
         next = each;
     if (!next) break;
@@ -135,7 +134,7 @@ static rc_status gather(const rc_ensemble_histograms *ensembles, int count, doub
     ensemble *one = &all->of[all->count++];
     one->nodes = sizes - 1;
     one->s_min = s_min;
-    RC_TRY(rc_population_of_replicas(next->trained, next->replicas, sizes, &one->population));
+    RC_TRY(rc_population_of_replicas(next, &one->population));
     lay_bins(one);
   }
   return RC_OK;
@@ -197,7 +196,7 @@ static const char *caveat(const rc_size_scaling *scaling, int collapsed_resample
   return "";
 }
 
-rc_status rc_analyse_scaling(const rc_ensemble_histograms *ensembles, int count, rc_fit_range range,
+rc_status rc_analyse_scaling(const rc_histograms *ensembles, int count, rc_fit_range range,
                              int resamples, uint64_t seed, rc_size_scaling *scaling) {
   memset(scaling, 0, sizeof *scaling);
   scaling->resamples = resamples;

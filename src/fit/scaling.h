@@ -27,5 +27,5 @@ typedef struct {
 
 /* An ensemble's N is its `sizes` - 1. The collapse starts at the range's lower bound, or at 2 if
  * that is automatic. Too little data is no error. */
-rc_status rc_analyse_scaling(const rc_ensemble_histograms *ensembles, int count, rc_fit_range range,
+rc_status rc_analyse_scaling(const rc_histograms *ensembles, int count, rc_fit_range range,
                              int resamples, uint64_t seed, rc_size_scaling *scaling);

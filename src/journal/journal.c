@@ -47,7 +47,7 @@ rc_status rc_journal_append(rc_journal *journal, uint64_t fingerprint, int numbe
 }
 
 rc_status rc_journal_sync(rc_journal *journal) {
-  return check(journal, fdatasync(journal->descriptor) == 0);
+  return check(journal, journal->descriptor <= 0 || fdatasync(journal->descriptor) == 0);
 }
 
 void rc_journal_release(rc_journal *journal) {

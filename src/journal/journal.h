@@ -8,7 +8,7 @@
 
 #include "base/status.h"
 
-/* What stands before each record's payload, on disk and in a result's /resume. */
+/* What stands before each record's payload, on disk and in a result's /resume. Little-endian. */
 typedef struct {
   uint32_t magic, checksum; /* the CRC-32 covers the rest of the header and the payload */
   uint64_t fingerprint;     /* with `number`, the record's key */

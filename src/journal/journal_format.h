@@ -6,7 +6,7 @@
 #include "journal/journal.h"
 
 #define RC_JOURNAL_NAME "run%d-rank%d.journal"
-enum { RC_RECORD_MAGIC = 0x314a4352 }; /* "RCJ1" */
+enum { RC_RECORD_MAGIC = 0x324a4352, RC_RECORD_MAGIC_1 = 0x314a4352 }; /* "RCJ2", "RCJ1" */
 
 static inline uint32_t rc_record_checksum(const rc_record_header *header, const void *payload) {
   const size_t covered = sizeof *header - offsetof(rc_record_header, fingerprint);

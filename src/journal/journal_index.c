@@ -43,8 +43,8 @@ static rc_status scan_records(rc_journal_index *journals, rc_entry entry, int64_
   while (end - entry.offset >= (int64_t)sizeof *header &&
          fread(header, sizeof *header, 1, file) == 1) {
     entry.offset += sizeof *header;
-    if (header->magic != RC_RECORD_MAGIC || header->number < 0 ||
-        header->bytes > (uint64_t)(end - entry.offset))
+    if ((header->magic != RC_RECORD_MAGIC && header->magic != RC_RECORD_MAGIC_1) ||
+        header->number < 0 || header->bytes > (uint64_t)(end - entry.offset))
       break;
     RC_AUTO char *payload = NULL;
     RC_ALLOCATE(payload, header->bytes);

@@ -15,60 +15,76 @@ const struct rc_reason_words rc_reasons[RC_REASONS] = {
     [RC_REASON_ORBIT] = {"orbit", "drew a true orbit that left the attractor"},
 };
 
-#define FIELD(name, units, description)                                                            \
-  { #name, units, description, offsetof(rc_score, name) }
-const struct rc_score_field rc_score_fields[RC_SCORE_FIELDS] = {
-    FIELD(valid_time, "Lyapunov times, or steps if lyapunov is NaN",
-          "Time until the forecast first leaves the truth"),
-    FIELD(deviation, "1",
-          "D: mean distance between the output's and true orbits' occupation of the plane"),
-    FIELD(d0, "1", "D0: the same distance among true orbits"),
-    FIELD(one_step_error, "1", "RMSE over standard deviation, one step ahead on held-out data"),
-    FIELD(closed_loop_exponent, "1/time", "Largest Lyapunov exponent of the closed loop"),
-    FIELD(conditional_exponent, "1/time",
-          "Largest exponent of the driven reservoir; negative if it synchronises"),
-};
-
-double *rc_score_field(rc_score *score, int field) {
-  return (double *)((char *)score + rc_score_fields[field].offset);
-}
-
-static size_t rejected_bytes(const rc_settings *settings) {
-  return sizeof(rc_verdict) + rc_recall_count(settings) * sizeof(rc_score);
+static size_t network_values(const rc_experiment *experiment) {
+  const size_t nodes = experiment->settings.reservoir.nodes, dimension = experiment->dimension;
+  return dimension * nodes + experiment->settings.task_count * (nodes + 2 * dimension);
 }
 
 size_t rc_attempt_bytes(const rc_experiment *experiment) {
-  const size_t nodes = experiment->settings.reservoir.nodes,
-               tasks = experiment->settings.task_count, dimension = experiment->dimension;
-  return rejected_bytes(&experiment->settings) +
-         sizeof(double) * (dimension * nodes + tasks * (nodes + 2 * dimension));
+  const rc_wanted wanted = rc_wanted_of(experiment, 0, false);
+  return sizeof(double) * network_values(experiment) +
+         rc_recall_count(&experiment->settings) * rc_wanted_bytes(&wanted, false);
 }
 
 rc_status rc_attempt_create(const rc_experiment *experiment, rc_attempt *attempt) {
-  const rc_settings *settings = &experiment->settings;
-  const size_t nodes = settings->reservoir.nodes, tasks = settings->task_count;
-  *attempt = (rc_attempt){.rejected_bytes = rejected_bytes(settings),
-                          .accepted_bytes = rc_attempt_bytes(experiment)};
-  char *block;
-  RC_ALLOCATE(block, attempt->accepted_bytes);
-  attempt->verdict = (rc_verdict *)block;
-  attempt->scores = (rc_score *)(block + sizeof(rc_verdict));
-  attempt->readout = (double *)(block + attempt->rejected_bytes);
+  const size_t nodes = experiment->settings.reservoir.nodes,
+               tasks = experiment->settings.task_count;
+  *attempt = (rc_attempt){0};
+  RC_ALLOCATE(attempt->readout, network_values(experiment));
   attempt->states = attempt->readout + experiment->dimension * nodes;
   attempt->scales = attempt->states + tasks * nodes;
   attempt->offsets = attempt->scales + tasks * experiment->dimension;
-  for (int recall = 0; recall < rc_recall_count(settings); recall++)
-    for (int field = 0; field < RC_SCORE_FIELDS; field++)
-      *rc_score_field(&attempt->scores[recall], field) = NAN;
   return RC_OK;
 }
 
+static rc_status copy_arrays(const rc_experiment *experiment, rc_attempt *attempt, bool packing) {
+  const size_t nodes = experiment->settings.reservoir.nodes,
+               tasks = experiment->settings.task_count, dimension = experiment->dimension;
+  rc_verdict *verdict = &attempt->verdict;
+  enum { OF_VERDICT = 6 };
+  const rc_array arrays[] = {{"accepted", RC_INT32, 1, &verdict->accepted},
+                             {"reason", RC_INT32, 1, &verdict->reason},
+                             {"gain", RC_FLOAT64, 1, &verdict->gain},
+                             {"ridge", RC_FLOAT64, 1, &verdict->ridge},
+                             {"links", RC_INT64, 1, &verdict->links},
+                             {"blas_core", RC_CHAR, sizeof verdict->blas_core, verdict->blas_core},
+                             {"readout", RC_FLOAT64, dimension * nodes, attempt->readout},
+                             {"states", RC_FLOAT64, tasks * nodes, attempt->states},
+                             {"scales", RC_FLOAT64, tasks * dimension, attempt->scales},
+                             {"offsets", RC_FLOAT64, tasks * dimension, attempt->offsets}};
+  for (int i = 0; i < (verdict->accepted ? RC_COUNT(arrays) : OF_VERDICT); i++) {
+    const rc_array stored = rc_record_find(&attempt->record, arrays[i].name, arrays[i].type);
+    if (stored.count != arrays[i].count) {
+      RC_REQUIRE(packing, RC_BAD_INPUT, "an attempt's record lacks '%s'", arrays[i].name);
+      RC_TRY(rc_record_put(&attempt->record, arrays[i]));
+    } else if (!packing) {
+      memcpy(arrays[i].values, stored.values, rc_array_bytes(stored));
+    }
+  }
+  return RC_OK;
+}
+
+rc_status rc_attempt_pack(const rc_experiment *experiment, rc_attempt *attempt) {
+  return copy_arrays(experiment, attempt, true);
+}
+
+rc_status rc_attempt_unpack(const rc_experiment *experiment, rc_attempt *attempt) {
+  return copy_arrays(experiment, attempt, false);
+}
+
+double rc_attempt_value(const rc_attempt *attempt, int recall, int row) {
+  const double *value =
+      rc_quantity_find((rc_quantity){recall, RC_TRAINED, row, 1}, &attempt->record).values;
+  return value ? *value : NAN;
+}
+
 void rc_attempt_restore(const rc_attempt *attempt, rc_network *network) {
-  network->gain = attempt->verdict->gain;
+  network->gain = attempt->verdict.gain;
   memcpy(network->readout, attempt->readout, sizeof(double) * network->inputs * network->nodes);
 }
 
 void rc_attempt_release(rc_attempt *attempt) {
-  free(attempt->verdict);
+  rc_record_release(&attempt->record);
+  free(attempt->readout);
   *attempt = (rc_attempt){0};
 }

@@ -25,15 +25,15 @@ static bool has_twin_tasks(const rc_settings *settings) {
 
 /* The exponents separate a reservoir that ignores its input from a readout that is unstable. */
 static const char *advice(const rc_settings *settings, const rc_source_info *info,
-                          const rc_score *score, bool misses) {
-  if (score->conditional_exponent >= 0)
+                          const double *score, bool misses) {
+  if (score[RC_CONDITIONAL_EXPONENT] >= 0)
     return "The reservoir does not synchronise with its input: try a lower "
            "reservoir.spectral_radius or a higher reservoir.input_scale.";
   if (has_twin_tasks(settings))
     return "Two tasks have the same label and shift, so nothing tells them apart: give each its "
            "own.";
   if (settings->task_count > 1 && misses &&
-      score->conditional_exponent * info->dt * settings->protocol.warm_start > log(0.2))
+      score[RC_CONDITIONAL_EXPONENT] * info->dt * settings->protocol.warm_start > log(0.2))
     return "The reservoir still remembers its random state after the warm start: try a lower "
            "reservoir.spectral_radius, a higher reservoir.leak or a longer validation.warm_start.";
   if (misses && (info->training_steps - settings->protocol.washout) * settings->task_count <
@@ -46,47 +46,48 @@ static const char *advice(const rc_settings *settings, const rc_source_info *inf
   if (misses && settings->training.noise == 0)
     return "The closed loop leaves the attractor, having never been trained off it: try "
            "training.noise = 1e-4.";
-  if (misses && score->closed_loop_exponent < 0.1 * info->lyapunov)
+  if (misses && score[RC_CLOSED_LOOP_EXPONENT] < 0.1 * info->lyapunov)
     return "The closed loop settles on a cycle or a fixed point: try another training.noise or "
            "training.ridge.";
   if (misses)
     return "The closed loop does not keep to the attractor: try more training.noise, a higher "
            "training.ridge, or more training.steps.";
-  if (settings->task_count == 1 && score->valid_time < info->min_valid_time)
+  if (settings->task_count == 1 && score[RC_VALID_TIME] < info->min_valid_time)
     return "The attractor is learned, but forecasts are short: try more reservoir.nodes or "
            "training.steps, or less training.noise.";
   return "The typical attempt passes, but too few do: try a higher ensemble.attempts_per_replica.";
 }
 
 static void diagnose_task(const rc_settings *settings, int task, const rc_source_info *info,
-                          const rc_score *score, bool misses, FILE *stream) {
+                          const double *score, bool misses, FILE *stream) {
   fprintf(
       stream,
       "Task %s, median attempt: D = %.2f against D0 = %.2f (may differ by %.2g); valid time %.3g",
-      settings->tasks[task].name, score->deviation, score->d0, info->deviation_tolerance,
-      score->valid_time);
+      settings->tasks[task].name, score[RC_DEVIATION], score[RC_D0], info->deviation_tolerance,
+      score[RC_VALID_TIME]);
   if (settings->task_count == 1) fprintf(stream, " (needs %.3g)", info->min_valid_time);
-  if (!isnan(score->conditional_exponent))
+  if (!isnan(score[RC_CONDITIONAL_EXPONENT]))
     fprintf(stream, "\n  %sconditional exponent %.3g; closed-loop exponent %.3g",
-            settings->diagnostics.exponents ? "" : "first attempt: ", score->conditional_exponent,
-            score->closed_loop_exponent);
-  if (!isnan(score->conditional_exponent) && !isnan(info->lyapunov))
+            settings->diagnostics.exponents ? "" : "first attempt: ",
+            score[RC_CONDITIONAL_EXPONENT], score[RC_CLOSED_LOOP_EXPONENT]);
+  if (!isnan(score[RC_CONDITIONAL_EXPONENT]) && !isnan(info->lyapunov))
     fprintf(stream, " against the true %.3g", info->lyapunov);
-  misses = misses || !(fabs(score->deviation - score->d0) < info->deviation_tolerance);
+  misses = misses || !(fabs(score[RC_DEVIATION] - score[RC_D0]) < info->deviation_tolerance);
   if (misses || settings->task_count == 1)
     fprintf(stream, "\n  %s", advice(settings, info, score, misses));
   fprintf(stream, "\n");
 }
 
 void rc_diagnose(const rc_experiment *experiment, int attempts, int replicas,
-                 const int reasons[RC_REASONS], const rc_score *typical, FILE *stream) {
+                 const int reasons[RC_REASONS], double typical[][RC_MOST_MEASUREMENTS],
+                 FILE *stream) {
   const rc_settings *settings = &experiment->settings;
   list_reasons(settings, attempts, replicas, reasons, stream);
   if (reasons[RC_REASON_DEVIATION] + reasons[RC_REASON_VALID_TIME] == 0) return;
   /* An output at rest misses the attractor whatever its deviation. */
   const bool most_miss = settings->task_count == 1 && 2 * reasons[RC_REASON_DEVIATION] > attempts;
   for (int task = 0; task < settings->task_count; task++)
-    diagnose_task(settings, task, &experiment->info[task], &typical[task], most_miss, stream);
+    diagnose_task(settings, task, &experiment->info[task], typical[task], most_miss, stream);
   fprintf(stream, "'rc_ensemble search' looks for better settings; ensemble.accept = all keeps "
                   "every attempt.\n");
 }

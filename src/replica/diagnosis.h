@@ -5,4 +5,5 @@
 /* Says in a few lines why an ensemble stayed incomplete, and what to try. `reasons` counts the
  * rejected attempts, and `typical` holds each task's median scores. */
 void rc_diagnose(const rc_experiment *experiment, int attempts, int replicas,
-                 const int reasons[RC_REASONS], const rc_score *typical, FILE *stream);
+                 const int reasons[RC_REASONS], double typical[][RC_MOST_MEASUREMENTS],
+                 FILE *stream);

@@ -1,9 +1,11 @@
 #include "replica/plan.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/memory.h"
 #include "dde/compact.h"
+#include "fit/scaling.h"
 #include "replica/replica.h"
 
 rc_status rc_plan_describe(const rc_plan *plan, int point, rc_experiment *experiment) {
@@ -18,7 +20,7 @@ rc_status rc_plan_prepare(const rc_plan *plan, int point, rc_experiment *experim
   return rc_experiment_prepare(&settings, plan->recordings, experiment);
 }
 
-static rc_status add_census(rc_family *family, rc_census_spec census) {
+static rc_status add_census(rc_family *family, rc_census census) {
   for (int i = 0; i < family->census_count; i++)
     if (family->censuses[i].fingerprint == census.fingerprint) return RC_OK;
   RC_RESIZE(family->censuses, family->census_count + 1);
@@ -43,7 +45,7 @@ static rc_status add_point(rc_plan *plan, int point) {
                              RC_MAX(own.give_up_after, others.give_up_after),
                              RC_MAX(own.most_attempts, others.most_attempts)};
   for (int recall = 0; recall < rc_recall_count(&experiment.settings); recall++)
-    RC_TRY(add_census(family, rc_census_spec_of(&experiment, fingerprint, recall)));
+    RC_TRY(add_census(family, rc_census_of(&experiment, fingerprint, recall)));
   return RC_OK;
 }
 
@@ -87,10 +89,10 @@ static double stored_point_bytes(const rc_plan *plan, const rc_experiment *exper
                dimension = experiment->dimension;
   double bytes = METADATA_BYTES + rc_plan_networks(plan, experiment) * network_bytes(experiment);
   for (int recall = 0; recall < rc_recall_count(settings); recall++) {
-    const rc_census_spec census = rc_census_spec_of(experiment, 0, recall);
-    bytes += (replicas + 3) * (double)rc_census_bytes(&census);
+    const rc_census census = rc_census_of(experiment, 0, recall);
+    bytes += (replicas + 3) * (double)rc_wanted_bytes(&census.wanted, true);
     if (settings->output.example)
-      bytes += sizeof(float) * nodes * census.window +
+      bytes += sizeof(float) * nodes * census.task.window +
                2 * sizeof(double) * dimension * rc_closed_loop_steps(settings);
   }
   return bytes;
@@ -123,14 +125,26 @@ rc_status rc_plan_needs(const rc_plan *plan, int group_size, rc_needs *needs) {
     needs->rank_bytes =
         RC_MAX(needs->rank_bytes, RC_MAX(replica, folding_bytes(&experiment, group_size)));
     size_t record = rc_attempt_bytes(&experiment);
-    for (int i = 0; i < family->census_count; i++) record += rc_census_bytes(&family->censuses[i]);
+    for (int i = 0; i < family->census_count; i++) {
+      const size_t census = rc_wanted_bytes(&family->censuses[i].wanted, false);
+      record += census;
+      /* The columns, as they grow, and the fit's copy. */
+      needs->fit_bytes = RC_MAX(needs->fit_bytes, 3.0 * (double)census * family->quota.replicas);
+    }
     needs->journal_bytes += (double)record * family->quota.replicas;
     needs->most_attempts += family->quota.most_attempts;
-    const double histograms =
-        2.0 * sizeof(int32_t) * family->quota.replicas * (experiment.settings.reservoir.nodes + 1);
-    needs->fit_bytes = RC_MAX(needs->fit_bytes, histograms);
   }
   needs->rank_bytes += LIBRARY_BYTES + series_bytes;
   needs->result_bytes += needs->journal_bytes + series_bytes;
   return RC_OK;
+}
+
+int rc_plan_scaled_tasks(const rc_plan *plan) {
+  if (rc_study_axis_count(plan->study) != 1 ||
+      strcmp(rc_study_axis_key(plan->study, 0), "reservoir.nodes") != 0 ||
+      plan->point_count > RC_SCALING_POINTS)
+    return 0;
+  rc_settings settings;
+  rc_study_point(plan->study, 0, &settings);
+  return settings.task_count;
 }

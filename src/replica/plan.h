@@ -10,7 +10,7 @@ typedef struct {
   int first_point;
   rc_quota quota; /* enough for each of its points */
   int census_count;
-  rc_census_spec *censuses;
+  rc_census *censuses;
 } rc_family;
 
 typedef struct {
@@ -35,6 +35,9 @@ static inline bool rc_plan_is_sweep(const rc_plan *plan) {
 
 /* The most networks that the result keeps of this point. */
 int rc_plan_networks(const rc_plan *plan, const rc_experiment *experiment);
+
+/* The tasks that get a finite-size scaling: all or none. */
+int rc_plan_scaled_tasks(const rc_plan *plan);
 
 /* What a study takes if every attempt is accepted. */
 typedef struct {

@@ -1,4 +1,4 @@
-/* One replica from start to end: a pure function of the settings and the attempt's number. */
+/* One attempt from start to end: a pure function of the settings and the attempt's number. */
 #pragma once
 
 #include "replica/attempt.h"
@@ -17,18 +17,24 @@ typedef struct {
   uint32_t number;
   const rc_group *group;
   const rc_poll *poll;
-  /* May be empty. They are filled if the attempt is accepted, or is an example. */
-  rc_censuses censuses;
-  /* The attempt was accepted before and brings its readout, so nothing is trained. */
+  /* May be none. Their records get what they lack if the attempt is accepted, or is an example. */
+  int census_count;
+  const rc_census *censuses;
+  rc_record *census_records;
+  /* The attempt was accepted before and brings its readout, so nothing is trained, and only what
+   * the records lack is measured. */
   bool known;
-  /* If given, receives each recall; the censuses must then be those of one point. */
+  /* See rc_attempt_replay. */
   rc_status (*take_example)(void *context, const rc_example *example);
   void *example_context;
-} rc_replica;
+} rc_attempt_request;
 
 /* Fills `attempt`, from rc_attempt_create. A rejection is no failure. Collective. */
-rc_status rc_replica_run(const rc_replica *replica, rc_attempt *attempt);
+rc_status rc_attempt_run(const rc_attempt_request *replica, rc_attempt *attempt);
+
+/* Runs a finished attempt again, and gives each recall to the request's `take_example`. */
+rc_status rc_attempt_replay(rc_attempt_request request, rc_attempt *attempt);
 
 /* About the most memory that one member of a group needs for it. */
 size_t rc_replica_bytes(const rc_experiment *experiment, int census_count,
-                        const rc_census_spec *censuses, int group_size);
+                        const rc_census *censuses, int group_size);

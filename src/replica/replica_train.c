@@ -1,103 +1,92 @@
-/* The training pass: regression, and beside it the control and the conditional exponent. */
+/* The training pass: regression, and beside it what is measured of the driven reservoir. */
 #include <string.h>
 
 #include "base/memory.h"
 #include "kernels/kernel.h"
-#include "replica/replica_run.h"
+#include "replica/pass.h"
 #include "reservoir/loop.h"
 #include "reservoir/ridge.h"
-#include "reservoir/tangent.h"
 
 typedef struct {
-  rc_run *run;
-  const double *clean; /* the task's signal, without noise */
-  rc_ridge *ridge;     /* NULL if the readout is known */
+  rc_pass *pass;
+  rc_ridge *ridge; /* NULL if the readout is known */
   double *features;
-  rc_recorder control;
-  rc_tangent tangent;
-} training_pass;
-
-static void release_pass(training_pass *pass) {
-  rc_recorder_release(&pass->control);
-  rc_tangent_release(&pass->tangent);
-}
+} training;
 
 static rc_status see_training_state(void *context, int step, const double *state) {
-  training_pass *pass = context;
-  const rc_network *network = &pass->run->network;
-  const bool washed_out = step >= pass->run->settings->protocol.washout;
-  rc_recorder_see(&pass->control, step, state);
-  if (pass->tangent.network) rc_tangent_follow(&pass->tangent, state, washed_out);
-  if (!washed_out || !pass->ridge) return RC_OK;
-  rc_kernel_features(network->nodes, state, pass->features);
-  return rc_ridge_add(pass->ridge, pass->features,
-                      pass->clean + (size_t)(step + 1) * network->inputs);
+  const training *self = context;
+  const rc_live_attempt *live = self->pass->live;
+  RC_TRY(rc_pass_see(self->pass, step, state));
+  if (step < live->settings->protocol.washout || !self->ridge) return RC_OK;
+  rc_kernel_features(live->network.nodes, state, self->features);
+  const double *clean = live->signals[self->pass->task].values;
+  return rc_ridge_add(self->ridge, self->features,
+                      clean + (size_t)(step + 1) * live->network.inputs);
 }
 
-static void add_noise(const rc_run *run, int task, size_t count, double *inputs) {
-  const double noise = run->settings->training.noise;
-  rc_random random = rc_run_random(run, RC_DRAW_NOISE, task);
+static void add_noise(const rc_live_attempt *live, int task, size_t count, double *inputs) {
+  const double noise = live->settings->training.noise;
+  rc_random random = rc_live_random(live, RC_DRAW_NOISE, task);
   for (size_t i = 0; noise > 0 && i < count; i++) inputs[i] += noise * rc_random_gaussian(&random);
 }
 
-static rc_status drive_task(rc_run *run, int task, rc_ridge *ridge) {
-  const rc_source_info *info = &run->experiment->info[task];
-  const int washout = run->settings->protocol.washout;
+static rc_status drive_task(rc_live_attempt *live, int task, rc_ridge *ridge) {
+  const rc_source_info *info = &live->experiment->info[task];
+  const int washout = live->settings->protocol.washout;
   const size_t values = (size_t)info->training_steps * info->dimension;
   RC_AUTO double *inputs = NULL, *features = NULL;
   RC_ALLOCATE(inputs, values);
-  RC_ALLOCATE(features, run->network.nodes);
-  memcpy(inputs, run->signals[task].values, values * sizeof *inputs);
-  add_noise(run, task, values, inputs);
+  RC_ALLOCATE(features, live->network.nodes);
+  memcpy(inputs, live->signals[task].values, values * sizeof *inputs);
+  add_noise(live, task, values, inputs);
 
-  rc_random place = rc_run_random(run, RC_DRAW_CONTROL, task);
-  RC_SCOPED(release_pass)
-  training_pass pass = {.run = run,
-                        .clean = run->signals[task].values,
-                        .ridge = ridge,
-                        .features = features,
-                        .control = {.recall = task,
-                                    .driven = true,
-                                    .room = {washout, info->training_steps - washout},
-                                    .position = rc_random_uniform(&place),
-                                    .censuses = &run->replica->censuses}};
-  RC_TRY(rc_recorder_begin(&pass.control, run->replica->group));
-  if (run->settings->diagnostics.exponents)
-    RC_TRY(rc_tangent_create(&run->network, false, rc_run_random(run, RC_DRAW_TANGENT, task),
-                             &pass.tangent));
-
-  rc_network_set_label(&run->network, rc_task_label(run->settings, task));
-  RC_TRY(rc_drive(&run->network, inputs, info->training_steps, run->state,
-                  &(rc_observer){see_training_state, &pass, run->replica->poll}));
-  run->attempt->scores[task].conditional_exponent = rc_tangent_exponent(&pass.tangent) / info->dt;
-  return rc_recorder_count(&pass.control, run->replica->poll, run->labels);
+  rc_random place = rc_live_random(live, RC_DRAW_CONTROL, task);
+  RC_SCOPED(rc_pass_release)
+  rc_pass pass = {live,
+                  task,
+                  task,
+                  RC_DRIVEN,
+                  .room = {washout, info->training_steps - washout},
+                  .position = rc_random_uniform(&place)};
+  RC_TRY(rc_pass_begin(&pass));
+  rc_network_set_label(&live->network, rc_task_label(live->settings, task));
+  RC_TRY(rc_drive(&live->network, inputs, info->training_steps, live->state,
+                  &(rc_observer){see_training_state, &(training){&pass, ridge, features},
+                                 live->request->poll}));
+  return rc_pass_finish(&pass, true);
 }
 
-static rc_status drive_tasks(rc_run *run, rc_ridge *ridge) {
-  rc_run_draw_state(run, 0);
-  for (int task = 0; task < run->settings->task_count; task++) RC_TRY(drive_task(run, task, ridge));
+static rc_status drive_tasks(rc_live_attempt *live, rc_ridge *ridge) {
+  rc_live_draw_state(live, 0);
+  for (int task = 0; task < live->settings->task_count; task++)
+    RC_TRY(drive_task(live, task, ridge));
   return RC_OK;
 }
 
-static rc_status restore_training(rc_run *run) {
-  memcpy(run->state, run->attempt->states, sizeof(double) * run->network.nodes);
-  for (int i = 0; i < run->replica->censuses.count; i++)
-    if (run->replica->censuses.items[i].spec.control) return drive_tasks(run, NULL);
+static rc_status restore_training(rc_live_attempt *live) {
+  memcpy(live->state, live->attempt->states, sizeof(double) * live->network.nodes);
+  for (int task = 0; task < live->settings->task_count; task++) {
+    RC_SCOPED(rc_pass_release) rc_pass pass = {live, task, task, .condition = RC_DRIVEN};
+    RC_TRY(rc_pass_begin(&pass));
+    if (pass.probe_count == 0) continue;
+    rc_pass_release(&pass);
+    return drive_tasks(live, NULL);
+  }
   return RC_OK;
 }
 
-rc_status rc_run_train(rc_run *run) {
-  if (run->replica->known) return restore_training(run);
-  const rc_network *network = &run->network;
-  const rc_ridge_spec spec = rc_ridge_spec_of(run->experiment);
+rc_status rc_live_train(rc_live_attempt *live) {
+  if (live->request->known) return restore_training(live);
+  const rc_network *network = &live->network;
+  const rc_ridge_spec spec = rc_ridge_spec_of(live->experiment);
   RC_SCOPED(rc_ridge_release) rc_ridge *ridge = NULL;
-  RC_TRY(rc_ridge_create(&spec, run->replica->group, run->replica->poll, &ridge));
-  RC_TRY(drive_tasks(run, ridge));
+  RC_TRY(rc_ridge_create(&spec, live->request->group, live->request->poll, &ridge));
+  RC_TRY(drive_tasks(live, ridge));
   bool solved;
   RC_TRY(rc_ridge_solve(ridge, network->readout, &solved));
-  run->attempt->verdict->ridge = rc_ridge_used(ridge);
-  if (!solved) rc_run_fault(run, RC_REASON_SINGULAR);
-  memcpy(run->attempt->readout, network->readout,
+  live->attempt->verdict.ridge = rc_ridge_used(ridge);
+  if (!solved) rc_live_fault(live, RC_REASON_SINGULAR);
+  memcpy(live->attempt->readout, network->readout,
          sizeof(double) * network->inputs * network->nodes);
   return RC_OK;
 }

@@ -18,9 +18,11 @@ rc_status rc_draft_begin(const rc_plan *plan, const rc_journal_index *journals, 
   *draft = (rc_draft){.plan = plan, .journals = journals};
   RC_TRY(rc_record_list_create(plan, journals, &draft->records));
   /* The records of a draft are bare structs, which only the same program may read. */
-  const size_t sizes[] = {sizeof(rc_statistics), sizeof(rc_size_scaling), sizeof(rc_places)};
+  const size_t sizes[] = {sizeof(rc_recall_fit), sizeof(rc_size_scaling), sizeof(rc_places)};
   draft->key = rc_fingerprint_add(RC_FINGERPRINT_START, sizes, sizeof sizes);
   add_text(&draft->key, RC_VERSION);
+  for (int row = 0; row < rc_measurement_count; row++)
+    add_text(&draft->key, rc_measurements[row].name);
   for (size_t i = 0; i < draft->records.count; i++)
     draft->key = rc_fingerprint_join(draft->key, draft->records.entries[i].header.checksum);
   for (int axis = 0; axis < rc_study_axis_count(plan->study); axis++)
@@ -46,23 +48,8 @@ static rc_status read_record(const rc_draft *draft, uint64_t key, int number, vo
                                payload, room);
 }
 
-static int recalls_of(const rc_point_records *point_records) {
-  return rc_recall_count(&point_records->experiment.settings);
-}
-
-rc_status rc_draft_fit(const rc_draft *draft, int number, const rc_group *group,
-                       rc_journal *journal) {
-  const int task = number - draft->plan->point_count;
-  RC_SCOPED(rc_point_records_release) rc_point_records point_records = {0};
-  if (task < 0)
-    RC_TRY(rc_point_records_create(draft->plan, draft->journals, number, &point_records));
-  const size_t bytes =
-      task < 0 ? recalls_of(&point_records) * sizeof(rc_statistics) : sizeof(rc_size_scaling);
-  RC_AUTO char *fit = NULL;
-  RC_ALLOCATE(fit, bytes);
-  RC_TRY(task < 0 ? rc_statistics_point(&point_records, group, (void *)fit)
-                  : rc_fit_scaling(draft->plan, draft->journals, task, (void *)fit));
-  return group->member == 0 ? rc_journal_append(journal, draft->key, number, 0, fit, bytes) : RC_OK;
+static int recalls_of(const rc_point_records *records) {
+  return rc_recall_count(&records->experiment.settings);
 }
 
 void rc_draft_path(const rc_draft *draft, char path[PATH_MAX]) {
@@ -113,28 +100,27 @@ void rc_draft_find(rc_draft *draft) {
 
 static rc_status lay_out_point(const rc_draft *draft, hid_t file, int point,
                                rc_experiment *prepared, rc_journal *journal) {
-  RC_SCOPED(rc_point_records_release) rc_point_records point_records;
+  RC_SCOPED(rc_point_records_release) rc_point_records records;
   RC_SCOPED(rc_places_release) rc_places places = {0};
-  RC_AUTO rc_statistics *statistics = NULL;
-  RC_TRY(rc_point_records_create(draft->plan, draft->journals, point, &point_records));
-  RC_ALLOCATE(statistics, recalls_of(&point_records));
-  RC_ALLOCATE(places.links_before, point_records.networks);
-  RC_TRY(read_record(draft, draft->key, point, statistics,
-                     recalls_of(&point_records) * sizeof *statistics));
-  RC_TRY(rc_lay_out_point(file, &point_records, prepared, statistics, &places));
+  RC_AUTO rc_recall_fit *fits = NULL;
+  RC_TRY(rc_point_records_create(draft->plan, draft->journals, point, &records));
+  RC_ALLOCATE(fits, recalls_of(&records));
+  RC_ALLOCATE(places.links_before, records.networks);
+  RC_TRY(read_record(draft, draft->key, point, fits, recalls_of(&records) * sizeof *fits));
+  RC_TRY(rc_lay_out_point(file, &records, prepared, fits, &places));
   RC_TRY(rc_journal_append(journal, ~draft->state.id, point, 0, places.links_before,
-                           point_records.networks * sizeof *places.links_before));
-  const int pieces = places.networks.count ? 1 + point_records.networks : 0;
+                           records.networks * sizeof *places.links_before));
+  const int pieces = places.networks.count ? 1 + records.networks : 0;
   return rc_journal_append(journal, draft->state.id, point, pieces, &places,
-                           (char *)&places.recalls[recalls_of(&point_records)] - (char *)&places);
+                           (char *)&places.recalls[recalls_of(&records)] - (char *)&places);
 }
 
-rc_status rc_draft_places(const rc_draft *draft, const rc_point_records *point_records,
+rc_status rc_draft_places(const rc_draft *draft, const rc_point_records *records,
                           rc_places *places) {
-  RC_RESIZE(places->links_before, point_records->networks);
-  RC_TRY(read_record(draft, ~draft->state.id, point_records->point, places->links_before,
-                     point_records->networks * sizeof *places->links_before));
-  return read_record(draft, draft->state.id, point_records->point, places,
+  RC_RESIZE(places->links_before, records->networks);
+  RC_TRY(read_record(draft, ~draft->state.id, records->point, places->links_before,
+                     records->networks * sizeof *places->links_before));
+  return read_record(draft, draft->state.id, records->point, places,
                      offsetof(rc_places, links_before));
 }
 
@@ -147,7 +133,7 @@ int rc_draft_pieces(const rc_draft *draft, int point) {
 static rc_status lay_out_scaling(const rc_draft *draft, hid_t file) {
   rc_settings settings;
   rc_study_point(draft->plan->study, 0, &settings);
-  for (int task = 0; task < rc_scaled_tasks(draft->plan); task++) {
+  for (int task = 0; task < rc_plan_scaled_tasks(draft->plan); task++) {
     rc_size_scaling scaling;
     RC_TRY(
         read_record(draft, draft->key, draft->plan->point_count + task, &scaling, sizeof scaling));

@@ -21,11 +21,6 @@ typedef struct {
 rc_status rc_draft_begin(const rc_plan *plan, const rc_journal_index *journals, rc_draft *draft);
 void rc_draft_release(rc_draft *draft);
 
-/* The fits are numbered: each point's, then each task's scaling. Collective; the first member
- * records it. */
-rc_status rc_draft_fit(const rc_draft *draft, int number, const rc_group *group,
-                       rc_journal *journal);
-
 /* On one rank, once the journals' index has the fits: takes up the draft of an earlier try, or
  * starts one.
  */
@@ -39,7 +34,7 @@ void rc_draft_path(const rc_draft *draft, char path[PATH_MAX]);
 /* What is left to fill: each point's example (piece 0) and networks, and, as if it were one more
  * point, the batches of /resume. */
 int rc_draft_pieces(const rc_draft *draft, int point);
-rc_status rc_draft_places(const rc_draft *draft, const rc_point_records *point_records,
+rc_status rc_draft_places(const rc_draft *draft, const rc_point_records *records,
                           rc_places *places);
 /* With a piece's number, the key of the record that says that it is on disk. */
 static inline uint64_t rc_draft_piece_key(const rc_draft *draft, int point) {

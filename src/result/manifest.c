@@ -1,6 +1,7 @@
 #include "result/manifest.h"
 
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "result/result.h"
@@ -143,4 +144,23 @@ rc_status rc_manifest_adopt(const rc_workspace *workspace, const rc_plan *plan, 
   RC_TRY(rc_manifest_write(file, plan));
   RC_TRY(rc_h5_close(&file));
   return rc_output_commit(&output);
+}
+
+void rc_manifest_find_classic_tasks(const char *output, const rc_settings *ours, bool *classic) {
+  RC_SCOPED(rc_workspace_release) rc_workspace workspace = {0};
+  char manifest[PATH_MAX];
+  const bool unfinished = rc_workspace_exists(output) &&
+                          rc_workspace_claim(output, &workspace) == RC_OK &&
+                          rc_workspace_has_work(&workspace);
+  if (unfinished) rc_workspace_manifest(&workspace, manifest);
+  const char *path = unfinished ? manifest : output;
+  struct stat file;
+  if (stat(path, &file) != 0 || !S_ISREG(file.st_mode)) return;
+  RC_SCOPED(rc_result_release) rc_result stored = {0};
+  if (rc_result_open(path, &stored) != RC_OK) return;
+  rc_settings theirs;
+  rc_study_point(stored.study, 0, &theirs);
+  for (int task = 0; task < RC_MIN(ours->task_count, theirs.task_count); task++)
+    classic[task] = theirs.tasks[task].signal.equation_count &&
+                    theirs.tasks[task].signal.integration == RC_INTEGRATION_CLASSIC;
 }

@@ -5,7 +5,7 @@
 #include "hdf5/h5.h"
 #include "reservoir/network.h"
 
-enum { RC_FORMAT_VERSION = 1 };
+enum { RC_FORMAT_VERSION = 2 };
 
 typedef struct {
   const char *path;

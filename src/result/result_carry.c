@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "fit/analysis_fields.h"
+#include "result/measurements_file.h"
 #include "result/result_write.h"
 
 typedef struct {
@@ -20,18 +21,15 @@ typedef struct {
   rc_status status;
 } walk;
 
-/* The paths of our objects and, after an @, of our attributes, that a new result may lack. */
+/* The paths of our objects and, after an @, of our attributes, that a new result may lack,
+ * beside those that follow from the tables of measurements and of fits. */
 #define NAME "+([!/@])"
 #define TASK "@(tasks/" NAME "|switch)"
 #define OF_POINT "?(/points/+([0-9]))"
 static const char *const POINT_GROUPS = "/@(attempts|replicas|tasks|switch|networks)";
 static const char *const OPTIONAL[] = {
-    "/points?(/+([0-9])|\\@axis_+([0-9]))",
-    "/series?(/" NAME "?(/values))",
-    "/scaling?(/" NAME ")",
+    "/points?(/+([0-9])|\\@axis_+([0-9]))", "/series?(/" NAME "?(/values))", "/scaling?(/" NAME ")",
     OF_POINT "\\@@(error|diagnosis|acceptance|complete)",
-    OF_POINT "/" TASK "/@(eigenvalues|power_spectrum)",
-    OF_POINT "/" TASK "/driven?(/@(histogram|p|replica_histograms))",
     OF_POINT "/" TASK "/example?(\\@attempt|/@(forecast|truth|states|labels|checksums))"};
 
 static bool matches(const char *pattern, const char *path) {
@@ -50,6 +48,11 @@ static bool is_optional(const walk *at, char separator, const char *name) {
   snprintf(path.text, sizeof path.text, "%.700s%c%.300s", at->from.text, separator, name);
   for (int i = 0; i < RC_COUNT(OPTIONAL); i++)
     if (matches(OPTIONAL[i], path.text)) return true;
+  for (char *slash = path.text; separator == '/' && (slash = strchr(slash + 1, '/'));) {
+    *slash = 0;
+    if (matches(OF_POINT "/" TASK, path.text) && rc_measurements_own(slash + 1)) return true;
+    *slash = '/';
+  }
   for (int axis = 0; axis < rc_study_axis_count(at->old->study); axis++)
     if (separator == '@' && matches("/points/+([0-9])", at->from.text) &&
         !strcmp(name, rc_study_axis_key(at->old->study, axis)))
@@ -128,18 +131,6 @@ static walk as_gone(walk at) {
   return at;
 }
 
-/* Unlike h5py's, our groups keep their members' order, and our texts have a fixed length. */
-static bool looks_like_ours(hid_t object) {
-  if (H5Iget_type(object) == H5I_GROUP) {
-    RC_H5 hid_t creation = H5Gget_create_plist(object);
-    unsigned ordered = 0;
-    H5Pget_link_creation_order(creation, &ordered);
-    return ordered;
-  }
-  RC_H5 hid_t units = H5Aopen(object, "units", H5P_DEFAULT), type = H5Aget_type(units);
-  return rc_h5_has(object, "description") && type >= 0 && H5Tis_variable_str(type) == 0;
-}
-
 static rc_status carry_member(const walk *at, hid_t group, const char *name,
                               const H5L_info_t *link) {
   walk inner = {at->old, at->file, BOTH, .gone = at->gone};
@@ -156,9 +147,9 @@ static rc_status carry_member(const walk *at, hid_t group, const char *name,
   RC_TRY_IN(rc_h5_open_object(at->old->file, inner.from.text, &object), at->old->path);
   RC_H5 hid_t successor = H5Oopen(at->file, inner.to.text, H5P_DEFAULT);
   const bool merges = H5Iget_type(successor) == H5Iget_type(object) &&
-                      (H5Iget_type(object) == H5I_GROUP || looks_like_ours(object));
+                      (H5Iget_type(object) == H5I_GROUP || rc_looks_like_ours(object));
   if (merges) return carry_object(inner);
-  if (!is_optional(at, '/', name) || !looks_like_ours(object))
+  if (!is_optional(at, '/', name) || !rc_looks_like_ours(object))
     return copy_link(at, group, name, link);
   return carry_object(as_gone(inner));
 }

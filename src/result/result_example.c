@@ -4,13 +4,12 @@
 
 enum { FORECAST, TRUTH, STATES, LABELS, DATASETS };
 
-static void list_datasets(const rc_point_records *point_records, int recall,
+static void list_datasets(const rc_point_records *records, int recall,
                           rc_dataset datasets[DATASETS]) {
-  const rc_settings *settings = &point_records->experiment.settings;
+  const rc_settings *settings = &records->experiment.settings;
   const int nodes = settings->reservoir.nodes,
             window = settings->tasks[rc_recall_task(settings, recall)].window;
-  const rc_shape series =
-      RC_SHAPE(rc_closed_loop_steps(settings), point_records->experiment.dimension);
+  const rc_shape series = RC_SHAPE(rc_closed_loop_steps(settings), records->experiment.dimension);
   datasets[FORECAST] = (rc_dataset){"forecast", H5T_NATIVE_DOUBLE, series, "the signal's",
                                     "The closed loop's output at each step"};
   datasets[TRUTH] = (rc_dataset){"truth", H5T_NATIVE_DOUBLE, series, "the signal's",
@@ -21,23 +20,22 @@ static void list_datasets(const rc_point_records *point_records, int recall,
                                   "Each node's cluster, named by its lowest node"};
 }
 
-static int example_attempt(const rc_point_records *point_records) {
-  return point_records->replicas > 0 ? point_records->attempt_of[0] : 0;
+static int example_attempt(const rc_point_records *records) {
+  return records->replicas > 0 ? records->attempt_of[0] : 0;
 }
 
-rc_status rc_lay_out_example(hid_t point, const rc_point_records *point_records,
+rc_status rc_lay_out_example(hid_t point, const rc_point_records *records,
                              const rc_verdict *verdicts, rc_places *places) {
-  const rc_settings *settings = &point_records->experiment.settings;
-  if (!settings->output.example ||
-      !rc_verdict_has_network(&verdicts[example_attempt(point_records)]))
+  const rc_settings *settings = &records->experiment.settings;
+  if (!settings->output.example || !rc_verdict_has_network(&verdicts[example_attempt(records)]))
     return RC_OK;
   for (int recall = 0; recall < rc_recall_count(settings); recall++) {
     RC_H5 hid_t task = 0, example = 0;
     RC_TRY(rc_h5_open_object(point, rc_result_recall_path(settings, recall).text, &task));
     RC_TRY(rc_h5_create_group(task, "example", &example));
-    RC_TRY(rc_h5_set_integer(example, "attempt", example_attempt(point_records)));
+    RC_TRY(rc_h5_set_integer(example, "attempt", example_attempt(records)));
     rc_dataset datasets[DATASETS];
-    list_datasets(point_records, recall, datasets);
+    list_datasets(records, recall, datasets);
     RC_TRY(rc_h5_reserve(example, DATASETS, datasets, 1, &places->recalls[recall].example));
   }
   return RC_OK;
@@ -49,7 +47,7 @@ static rc_status write_example(void *context, const rc_example *example) {
   const void *values[DATASETS] = {example->forecast, example->truth, example->states,
                                   example->labels};
   rc_dataset datasets[DATASETS];
-  list_datasets(to->point_records, example->recall, datasets);
+  list_datasets(to->records, example->recall, datasets);
   rc_part part = rc_part_begin(to->descriptor, &to->places->recalls[example->recall].example, 0);
   for (int i = 0; i < DATASETS; i++)
     RC_TRY(rc_part_append(&part, i, values[i],
@@ -58,26 +56,13 @@ static rc_status write_example(void *context, const rc_example *example) {
 }
 
 rc_status rc_fill_example(const rc_filling *filling, rc_experiment *prepared, const rc_poll *poll) {
-  const rc_point_records *point_records = filling->point_records;
+  const rc_point_records *records = filling->records;
   if (filling->places->recalls[0].example.count == 0) return RC_OK;
-  RC_TRY(rc_plan_prepare(point_records->plan, point_records->point, prepared));
-  const int recalls = rc_recall_count(&prepared->settings);
-  rc_census_spec specs[RC_MAX_RECALLS];
-  for (int recall = 0; recall < recalls; recall++) {
-    specs[recall] = rc_census_spec_of(prepared, point_records->fingerprint, recall);
-    specs[recall].control = specs[recall].spectra = false;
-  }
-  RC_SCOPED(rc_censuses_release) rc_censuses censuses = {0};
+  RC_TRY(rc_plan_prepare(records->plan, records->point, prepared));
   RC_SCOPED(rc_attempt_release) rc_attempt attempt = {0};
-  RC_TRY(rc_censuses_create(recalls, specs, &censuses));
-  RC_TRY(rc_point_records_attempt(point_records, example_attempt(point_records), &attempt));
-  return rc_replica_run(&(rc_replica){.experiment = prepared,
-                                      .number = example_attempt(point_records),
-                                      .group = filling->group,
-                                      .poll = poll,
-                                      .censuses = censuses,
-                                      .known = attempt.verdict->accepted,
-                                      .take_example = write_example,
-                                      .example_context = (void *)filling},
-                        &attempt);
+  RC_TRY(rc_point_attempt(records, example_attempt(records), &attempt));
+  return rc_attempt_replay((rc_attempt_request){prepared, example_attempt(records), filling->group,
+                                                poll, .take_example = write_example,
+                                                .example_context = (void *)filling},
+                           &attempt);
 }

@@ -10,9 +10,8 @@
 enum { DDE_ERROR, INPUT_WEIGHTS, LABEL_WEIGHTS, READOUT, HEIGHTS, DELAY_PTR, SLOTS };
 enum { STATE, SCALE, OFFSET };
 
-static rc_network_spec spec_of(const rc_point_records *point_records, uint32_t attempt) {
-  return rc_network_spec_of(&point_records->experiment.settings,
-                            point_records->experiment.dimension, attempt);
+static rc_network_spec spec_of(const rc_point_records *records, uint32_t attempt) {
+  return rc_network_spec_of(&records->experiment.settings, records->experiment.dimension, attempt);
 }
 
 static rc_status write_delays(hid_t networks, int delays) {
@@ -25,11 +24,10 @@ static rc_status write_delays(hid_t networks, int delays) {
       steps);
 }
 
-static rc_status reserve_networks(hid_t networks, const rc_point_records *point_records,
-                                  int64_t links, rc_reserved *reserved) {
-  const rc_matrix_spec matrix = spec_of(point_records, 0).matrix;
-  const int count = point_records->networks, nodes = matrix.nodes,
-            inputs = point_records->experiment.dimension;
+static rc_status reserve_networks(hid_t networks, const rc_point_records *records, int64_t links,
+                                  rc_reserved *reserved) {
+  const rc_matrix_spec matrix = spec_of(records, 0).matrix;
+  const int count = records->networks, nodes = matrix.nodes, inputs = records->experiment.dimension;
   const hid_t real = H5T_NATIVE_DOUBLE;
   rc_dataset datasets[] = {
       {"dde_error", real, RC_SHAPE(count), "1",
@@ -56,25 +54,25 @@ static rc_status reserve_networks(hid_t networks, const rc_point_records *point_
   return rc_h5_reserve(networks, HEIGHTS + 1, datasets, count, reserved);
 }
 
-static rc_status reserve_task(hid_t point, const rc_point_records *point_records, int task,
+static rc_status reserve_task(hid_t point, const rc_point_records *records, int task,
                               rc_reserved *reserved) {
-  const rc_settings *settings = &point_records->experiment.settings;
-  const rc_shape signal = RC_SHAPE(point_records->networks, point_records->experiment.dimension);
+  const rc_settings *settings = &records->experiment.settings;
+  const rc_shape signal = RC_SHAPE(records->networks, records->experiment.dimension);
   const char *const scaling = "The reservoir sees (raw - offset) / scale + shift";
   const rc_dataset datasets[] = {{"state", H5T_NATIVE_DOUBLE,
-                                  RC_SHAPE(point_records->networks, settings->reservoir.nodes), "1",
+                                  RC_SHAPE(records->networks, settings->reservoir.nodes), "1",
                                   "Where each network's closed loop starts"},
                                  {"scale", H5T_NATIVE_DOUBLE, signal, "the signal's", scaling},
                                  {"offset", H5T_NATIVE_DOUBLE, signal, "the signal's", scaling}};
   RC_H5 hid_t group = 0;
   RC_TRY(rc_h5_open_object(point, rc_result_recall_path(settings, task).text, &group));
-  return rc_h5_reserve(group, RC_COUNT(datasets), datasets, point_records->networks, reserved);
+  return rc_h5_reserve(group, RC_COUNT(datasets), datasets, records->networks, reserved);
 }
 
-rc_status rc_lay_out_networks(hid_t point, const rc_point_records *point_records,
+rc_status rc_lay_out_networks(hid_t point, const rc_point_records *records,
                               const rc_verdict *verdicts, rc_places *places) {
-  const rc_settings *settings = &point_records->experiment.settings;
-  const int count = point_records->networks;
+  const rc_settings *settings = &records->experiment.settings;
+  const int count = records->networks;
   RC_H5 hid_t networks = 0;
   RC_TRY(rc_h5_create_group(point, "networks", &networks));
   RC_TRY(rc_h5_set_real(networks, "leak", settings->reservoir.leak));
@@ -85,9 +83,9 @@ rc_status rc_lay_out_networks(hid_t point, const rc_point_records *point_records
   RC_ALLOCATE(links, count);
   int64_t all_links = 0;
   for (int k = 0; k < count; k++) {
-    gains[k] = verdicts[point_records->attempt_of[k]].gain;
+    gains[k] = verdicts[records->attempt_of[k]].gain;
     places->links_before[k] = all_links;
-    all_links += links[k] = verdicts[point_records->attempt_of[k]].links;
+    all_links += links[k] = verdicts[records->attempt_of[k]].links;
   }
   RC_TRY(rc_h5_write(networks,
                      (rc_dataset){"gain", H5T_NATIVE_DOUBLE, RC_SHAPE(count), "1",
@@ -98,8 +96,8 @@ rc_status rc_lay_out_networks(hid_t point, const rc_point_records *point_records
       (rc_dataset){"links", H5T_NATIVE_INT64, RC_SHAPE(count), "1", "The non-zero entries of A"},
       links));
   for (int task = 0; task < settings->task_count; task++)
-    RC_TRY(reserve_task(point, point_records, task, &places->recalls[task].task));
-  return reserve_networks(networks, point_records, all_links, &places->networks);
+    RC_TRY(reserve_task(point, records, task, &places->recalls[task].task));
+  return reserve_networks(networks, records, all_links, &places->networks);
 }
 
 typedef struct {
@@ -226,7 +224,7 @@ static rc_status write_rows(const rc_filling *filling, rc_part *part, const rc_n
       by_node[i * inputs + d] = network->input_weights[d * nodes + i];
   const double *values[HEIGHTS] = {&dde_error, by_node, network->label_weights, network->readout};
   for (int which = 0; which < HEIGHTS; which++) RC_TRY(append_row(part, which, values[which]));
-  for (int task = 0; task < filling->point_records->experiment.settings.task_count; task++) {
+  for (int task = 0; task < filling->records->experiment.settings.task_count; task++) {
     rc_part own =
         rc_part_begin(filling->descriptor, &filling->places->recalls[task].task, part->number);
     RC_TRY(append_row(&own, STATE, attempt->states + task * nodes));
@@ -238,18 +236,18 @@ static rc_status write_rows(const rc_filling *filling, rc_part *part, const rc_n
 }
 
 rc_status rc_fill_network(const rc_filling *filling, int replica) {
-  const rc_point_records *point_records = filling->point_records;
+  const rc_point_records *records = filling->records;
   const rc_group *group = filling->group;
-  const rc_network_spec spec = spec_of(point_records, point_records->attempt_of[replica]);
+  const rc_network_spec spec = spec_of(records, records->attempt_of[replica]);
   RC_SCOPED(rc_attempt_release) rc_attempt attempt = {0};
   RC_SCOPED(rc_network_release) rc_network network = {0};
   RC_SCOPED(rc_dde_check_release) rc_dde_check check = {0};
-  RC_TRY(rc_point_records_attempt(point_records, point_records->attempt_of[replica], &attempt));
+  RC_TRY(rc_point_attempt(records, records->attempt_of[replica], &attempt));
   RC_TRY(rc_network_draw(&spec, group, &network));
-  RC_REQUIRE(rc_matrix_links(network.matrix) == attempt.verdict->links, RC_FAILED,
+  RC_REQUIRE(rc_matrix_links(network.matrix) == attempt.verdict.links, RC_FAILED,
              "the matrix of replica %d is not the one that was trained", replica);
   rc_attempt_restore(&attempt, &network);
-  rc_network_set_label(&network, rc_task_label(&point_records->experiment.settings, 0));
+  rc_network_set_label(&network, rc_task_label(&records->experiment.settings, 0));
   RC_TRY(rc_dde_check_begin(&network, &spec.matrix, attempt.states, &check));
   rc_matrix_release(&network.matrix); /* its modulations take its room */
   folding job = {group, spec.matrix, rc_group_share(group, group->member, spec.matrix.nodes),

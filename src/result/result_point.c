@@ -1,8 +1,10 @@
-/* One point of a result: its attempts, and the scores and clusters of each task. */
+/* One point of a result: its attempts, and the measurements of each task. */
 #include <stdlib.h>
 #include <string.h>
 
 #include "replica/diagnosis.h"
+#include "result/analysis_file.h"
+#include "result/measurements_file.h"
 #include "result/recordings_file.h"
 #include "result/result_write.h"
 
@@ -16,14 +18,14 @@ static rc_status write_column(hid_t group, rc_dataset column, const void *first,
   return rc_h5_write(group, column, values);
 }
 
-static rc_status write_attempts(hid_t point, const rc_point_records *point_records,
+static rc_status write_attempts(hid_t point, const rc_point_records *records,
                                 const rc_verdict *verdicts) {
   RC_H5 hid_t attempts = 0, replicas = 0, reason = H5Tenum_create(H5T_NATIVE_INT32),
               core = H5Tcopy(H5T_C_S1);
   for (int32_t value = 0; value < RC_REASONS; value++)
     H5Tenum_insert(reason, rc_reasons[value].name, &value);
   H5Tset_size(core, sizeof verdicts->blas_core);
-  const rc_shape shape = RC_SHAPE(point_records->attempts);
+  const rc_shape shape = RC_SHAPE(records->attempts);
   RC_TRY(rc_h5_create_group(point, "attempts", &attempts));
   RC_TRY(write_column(
       attempts,
@@ -42,79 +44,33 @@ static rc_status write_attempts(hid_t point, const rc_point_records *point_recor
                    &verdicts->ridge, sizeof *verdicts));
   RC_TRY(rc_h5_create_group(point, "replicas", &replicas));
   return rc_h5_write(replicas,
-                     (rc_dataset){"attempt", H5T_NATIVE_INT32, RC_SHAPE(point_records->replicas),
-                                  "1", "The attempt number of each replica"},
-                     point_records->attempt_of);
+                     (rc_dataset){"attempt", H5T_NATIVE_INT32, RC_SHAPE(records->replicas), "1",
+                                  "The attempt number of each replica"},
+                     records->attempt_of);
 }
 
-static rc_status write_scores(hid_t task, const rc_point_records *point_records, rc_score *scores) {
-  const rc_settings *settings = &point_records->experiment.settings;
-  for (int field = 0; field < RC_SCORE_FIELDS; field++) {
-    const struct rc_score_field *about = &rc_score_fields[field];
-    if (about->offset == offsetof(rc_score, one_step_error) && settings->protocol.one_step == 0)
-      continue;
-    if (about->offset >= offsetof(rc_score, closed_loop_exponent) &&
-        !settings->diagnostics.exponents)
-      continue;
-    RC_TRY(
-        write_column(task,
-                     (rc_dataset){about->name, H5T_NATIVE_DOUBLE, RC_SHAPE(point_records->attempts),
-                                  about->units, about->description},
-                     rc_score_field(scores, field), sizeof *scores));
+/* `typical` gets the medians over all attempts. */
+static rc_status write_measurements(hid_t task, const rc_point_records *records, int recall,
+                                    const rc_recall_fit *fit, double *typical) {
+  RC_SCOPED(rc_columns_release) rc_columns columns = {0};
+  RC_AUTO int32_t *accepted = NULL;
+  RC_ALLOCATE(accepted, records->attempts);
+  for (int i = 0; i < records->replicas; i++) accepted[records->attempt_of[i]] = true;
+  RC_TRY(rc_point_columns(records, recall, false, &columns));
+  RC_TRY(rc_point_columns(records, recall, true, &columns));
+  for (int row = 0; row < rc_measurement_count; row++) {
+    const rc_measurement *about = &rc_measurements[row];
+    const rc_column *column = &columns.of[RC_TRAINED][row];
+    if (about->combination != RC_EACH_ATTEMPT || about->vector) continue;
+    typical[row] = column->length ? rc_column_median(column, 0, NULL) : fit->first_attempt[row];
+    rc_name name;
+    snprintf(name.text, sizeof name.text, "attempts_median_%s", about->name);
+    RC_TRY(rc_h5_set_real(task, name.text, typical[row]));
+    RC_TRY(rc_h5_set_real(task, name.text + strlen("attempts_"),
+                          rc_column_median(column, 0, accepted)));
   }
-  return RC_OK;
-}
-
-static rc_status write_histograms(hid_t group, int replicas, int sizes, const int32_t *histograms) {
-  RC_AUTO double *p = NULL;
-  RC_AUTO int64_t *total = NULL;
-  RC_ALLOCATE(p, sizes);
-  RC_ALLOCATE(total, sizes);
-  for (size_t replica = 0; replica < (size_t)replicas; replica++)
-    for (int s = 0; s < sizes; s++) total[s] += histograms[replica * sizes + s];
-  int64_t clusters = 0;
-  for (int s = 0; s < sizes; s++) clusters += total[s];
-  for (int s = 0; clusters > 0 && s < sizes; s++) p[s] = (double)total[s] / (double)clusters;
-  RC_TRY(rc_h5_write(group,
-                     (rc_dataset){"histogram", H5T_NATIVE_INT64, RC_SHAPE(sizes), "clusters",
-                                  "The clusters of size s in the ensemble, at index s"},
-                     total));
-  RC_TRY(rc_h5_write(group,
-                     (rc_dataset){"p", H5T_NATIVE_DOUBLE, RC_SHAPE(sizes), "1",
-                                  "p(s): their share of all clusters"},
-                     p));
-  return rc_h5_write(group,
-                     (rc_dataset){"replica_histograms", H5T_NATIVE_INT32, RC_SHAPE(replicas, sizes),
-                                  "clusters", "The histogram of each replica"},
-                     histograms);
-}
-
-static rc_status write_clusters(hid_t task, const rc_point_records *point_records, int recall) {
-  RC_SCOPED(rc_census_table_release) rc_census_table table = {0};
-  RC_TRY(rc_point_records_census_table(point_records, recall, &table));
-  const int sizes = table.histograms.sizes;
-  RC_TRY(write_histograms(task, point_records->replicas, sizes, table.trained));
-  RC_TRY(rc_h5_write(task,
-                     (rc_dataset){"silent", H5T_NATIVE_INT32, RC_SHAPE(point_records->replicas),
-                                  "nodes", "The nodes of each replica that do not move"},
-                     table.silent));
-  if (table.driven) {
-    RC_H5 hid_t driven = 0;
-    RC_TRY(rc_h5_create_group(task, "driven", &driven));
-    RC_TRY(write_histograms(driven, point_records->replicas, sizes, table.driven));
-  }
-  if (!table.spec.spectra || point_records->replicas == 0) return RC_OK;
-  RC_TRY(rc_h5_write(task,
-                     (rc_dataset){"eigenvalues", H5T_NATIVE_DOUBLE,
-                                  RC_SHAPE(rc_census_eigenvalues(&table.spec)), "1",
-                                  "Of the correlation matrix, falling; mean over replicas"},
-                     table.eigenvalues));
-  return rc_h5_write(
-      task,
-      (rc_dataset){"power_spectrum", H5T_NATIVE_DOUBLE,
-                   RC_SHAPE(rc_census_frequencies(&table.spec)), "1",
-                   "Of the mean activity, at k / window cycles a step; mean over replicas"},
-      table.power);
+  RC_TRY(rc_measurements_write(task, &columns));
+  return rc_analysis_write(task, &fit->analysis);
 }
 
 static rc_status write_components(hid_t task, const rc_source_info *info) {
@@ -127,7 +83,7 @@ static rc_status write_components(hid_t task, const rc_source_info *info) {
   return rc_h5_set_text(task, "components", text);
 }
 
-static rc_status write_task_attributes(hid_t group, const rc_point_records *point_records,
+static rc_status write_task_attributes(hid_t group, const rc_point_records *records,
                                        const rc_experiment *prepared, int recall) {
   const rc_settings *settings = &prepared->settings;
   const int task = rc_recall_task(settings, recall);
@@ -151,10 +107,10 @@ static rc_status write_task_attributes(hid_t group, const rc_point_records *poin
   RC_TRY(rc_h5_set_text(group, "note", info->note));
   RC_TRY(write_components(group, info));
   const struct rc_measured_series *series =
-      rc_recordings_find(point_records->plan->recordings, &own->signal);
+      rc_recordings_find(records->plan->recordings, &own->signal);
   if (series) {
     rc_result_path path;
-    rc_recordings_path(point_records->plan->recordings, series, path.text, sizeof path.text);
+    rc_recordings_path(records->plan->recordings, series, path.text, sizeof path.text);
     RC_TRY(rc_h5_set_text(group, "series", path.text));
   }
   if (recall == task) return RC_OK;
@@ -162,69 +118,62 @@ static rc_status write_task_attributes(hid_t group, const rc_point_records *poin
   return rc_h5_set_text(group, "to", settings->label_switch.to);
 }
 
-static rc_status write_diagnosis(hid_t point, const rc_point_records *point_records,
+static rc_status write_diagnosis(hid_t point, const rc_point_records *records,
                                  const rc_experiment *prepared, const rc_verdict *verdicts,
-                                 const rc_statistics *statistics) {
+                                 double typical[][RC_MOST_MEASUREMENTS]) {
   int reasons[RC_REASONS] = {0};
-  rc_score typical[RC_MAX_TASKS];
-  for (int attempt = 0; attempt < point_records->attempts; attempt++)
+  for (int attempt = 0; attempt < records->attempts; attempt++)
     reasons[verdicts[attempt].reason] += !verdicts[attempt].accepted;
-  for (int task = 0; task < prepared->settings.task_count; task++)
-    typical[task] = statistics[task].attempts_median;
   RC_AUTO char *text = NULL;
   size_t length;
   FILE *stream = open_memstream(&text, &length);
   RC_REQUIRE(stream, RC_FAILED, "out of memory");
-  rc_diagnose(prepared, point_records->attempts, point_records->replicas, reasons, typical, stream);
+  rc_diagnose(prepared, records->attempts, records->replicas, reasons, typical, stream);
   fclose(stream);
   return rc_h5_set_text(point, "diagnosis", text);
 }
 
-static rc_status open_point(hid_t file, const rc_point_records *point_records, hid_t *point) {
-  const rc_study *study = point_records->plan->study;
-  const rc_result_path path = rc_result_point_path(study, point_records->point);
-  RC_TRY(rc_plan_is_sweep(point_records->plan) ? rc_h5_create_group(file, path.text, point)
-                                               : rc_h5_open_object(file, path.text, point));
+static rc_status open_point(hid_t file, const rc_point_records *records, hid_t *point) {
+  const rc_study *study = records->plan->study;
+  const rc_result_path path = rc_result_point_path(study, records->point);
+  RC_TRY(rc_plan_is_sweep(records->plan) ? rc_h5_create_group(file, path.text, point)
+                                         : rc_h5_open_object(file, path.text, point));
   for (int axis = 0; axis < rc_study_axis_count(study); axis++) {
     const char *key = rc_study_axis_key(study, axis),
-               *value = rc_study_axis_value(study, axis, point_records->point);
+               *value = rc_study_axis_value(study, axis, records->point);
     char *end;
     const double number = strtod(value, &end);
     RC_TRY(*value && !*end ? rc_h5_set_real(*point, key, number)
                            : rc_h5_set_text(*point, key, value));
   }
-  RC_TRY(rc_h5_set_real(
-      *point, "acceptance",
-      point_records->attempts ? (double)point_records->replicas / point_records->attempts : 0));
-  return rc_h5_set_integer(*point, "complete", point_records->complete);
+  RC_TRY(rc_h5_set_real(*point, "acceptance",
+                        records->attempts ? (double)records->replicas / records->attempts : 0));
+  return rc_h5_set_integer(*point, "complete", records->complete);
 }
 
-rc_status rc_lay_out_point(hid_t file, const rc_point_records *point_records,
-                           rc_experiment *prepared, const rc_statistics *statistics,
-                           rc_places *places) {
+rc_status rc_lay_out_point(hid_t file, const rc_point_records *records, rc_experiment *prepared,
+                           const rc_recall_fit *fits, rc_places *places) {
   RC_H5 hid_t point = 0, tasks = 0;
-  RC_TRY(open_point(file, point_records, &point));
-  const rc_status status = rc_plan_prepare(point_records->plan, point_records->point, prepared);
+  RC_TRY(open_point(file, records, &point));
+  const rc_status status = rc_plan_prepare(records->plan, records->point, prepared);
   if (status == RC_BAD_INPUT) return rc_h5_set_text(point, "error", rc_error_message());
   RC_TRY(status);
-  RC_REQUIRE(point_records->attempts > 0, RC_FAILED, "the attempts are missing from %s",
-             point_records->journals->folder);
+  RC_REQUIRE(records->attempts > 0, RC_FAILED, "the attempts are missing from %s",
+             records->journals->folder);
 
   const rc_settings *settings = &prepared->settings;
-  RC_SCOPED(rc_attempt_table_release) rc_attempt_table table = {0};
-  RC_TRY(rc_point_records_attempt_table(point_records, &table));
-  RC_TRY(write_attempts(point, point_records, table.verdicts));
+  double typical[RC_MAX_RECALLS][RC_MOST_MEASUREMENTS];
+  RC_AUTO rc_verdict *verdicts = NULL;
+  RC_TRY(rc_point_verdicts(records, &verdicts));
+  RC_TRY(write_attempts(point, records, verdicts));
   RC_TRY(rc_h5_create_group(point, "tasks", &tasks));
-  for (size_t recall = 0; recall < (size_t)rc_recall_count(settings); recall++) {
+  for (int recall = 0; recall < rc_recall_count(settings); recall++) {
     RC_H5 hid_t task = 0;
     RC_TRY(rc_h5_create_group(point, rc_result_recall_path(settings, recall).text, &task));
-    RC_TRY(write_task_attributes(task, point_records, prepared, recall));
-    RC_TRY(write_scores(task, point_records, table.scores + recall * point_records->attempts));
-    RC_TRY(write_clusters(task, point_records, recall));
-    RC_TRY(rc_statistics_write(task, &statistics[recall]));
+    RC_TRY(write_task_attributes(task, records, prepared, recall));
+    RC_TRY(write_measurements(task, records, recall, &fits[recall], typical[recall]));
   }
-  if (!point_records->complete)
-    RC_TRY(write_diagnosis(point, point_records, prepared, table.verdicts, statistics));
-  RC_TRY(rc_lay_out_example(point, point_records, table.verdicts, places));
-  return rc_lay_out_networks(point, point_records, table.verdicts, places);
+  if (!records->complete) RC_TRY(write_diagnosis(point, records, prepared, verdicts, typical));
+  RC_TRY(rc_lay_out_example(point, records, verdicts, places));
+  return rc_lay_out_networks(point, records, verdicts, places);
 }

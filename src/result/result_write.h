@@ -4,8 +4,8 @@
 
 #include "fit/scaling.h"
 #include "hdf5/h5_parts.h"
+#include "journal/point_records.h"
 #include "result/result.h"
-#include "result/statistics.h"
 
 /* /resume: the records that the result is made from, in attempt order. */
 typedef struct {
@@ -22,10 +22,11 @@ rc_status rc_record_list_create(const rc_plan *plan, const rc_journal_index *jou
                                 rc_record_list *list);
 void rc_record_list_release(rc_record_list *list);
 
-/* The tasks that get a finite-size scaling: all or none. */
-int rc_scaled_tasks(const rc_plan *plan);
-rc_status rc_fit_scaling(const rc_plan *plan, const rc_journal_index *journals, int task,
-                         rc_size_scaling *scaling);
+/* What the first pass finds of one recall. Plain data. */
+typedef struct {
+  rc_analysis analysis;
+  double first_attempt[RC_MOST_MEASUREMENTS]; /* with its exponents, if the point is incomplete */
+} rc_recall_fit;
 
 /* Where the large datasets of one point lie. */
 typedef struct {
@@ -45,12 +46,11 @@ rc_status rc_lay_out_root(hid_t file, const rc_plan *plan, const rc_journal_inde
                           int ranks);
 rc_status rc_lay_out_resume(hid_t file, const rc_record_list *list, uint64_t *offset);
 /* `prepared` is kept from point to point, for its sources. */
-rc_status rc_lay_out_point(hid_t file, const rc_point_records *point_records,
-                           rc_experiment *prepared, const rc_statistics *statistics,
-                           rc_places *places);
-rc_status rc_lay_out_networks(hid_t point, const rc_point_records *point_records,
+rc_status rc_lay_out_point(hid_t file, const rc_point_records *records, rc_experiment *prepared,
+                           const rc_recall_fit *fits, rc_places *places);
+rc_status rc_lay_out_networks(hid_t point, const rc_point_records *records,
                               const rc_verdict *verdicts, rc_places *places);
-rc_status rc_lay_out_example(hid_t point, const rc_point_records *point_records,
+rc_status rc_lay_out_example(hid_t point, const rc_point_records *records,
                              const rc_verdict *verdicts, rc_places *places);
 
 /* Copies what users added to one point of an earlier result; with `point` -1, to the rest of it. */
@@ -60,7 +60,7 @@ rc_status rc_carry_over(const rc_result *old, int point, const rc_plan *plan, hi
 typedef struct {
   int descriptor;
   const rc_group *group;
-  const rc_point_records *point_records;
+  const rc_point_records *records;
   const rc_places *places;
 } rc_filling;
 

@@ -8,21 +8,22 @@
 #include "replica/replica.h"
 #include "search/search.h"
 
-static double deviation_loss(const rc_score *score) {
-  return fabs(score->deviation - score->d0);
+static double deviation_loss(const rc_attempt *attempt, int task) {
+  return fabs(rc_attempt_value(attempt, task, RC_DEVIATION) -
+              rc_attempt_value(attempt, task, RC_D0));
 }
 
-static double valid_time_loss(const rc_score *score) {
-  return -score->valid_time;
+static double valid_time_loss(const rc_attempt *attempt, int task) {
+  return -rc_attempt_value(attempt, task, RC_VALID_TIME);
 }
 
-static double one_step_loss(const rc_score *score) {
-  return score->one_step_error;
+static double one_step_loss(const rc_attempt *attempt, int task) {
+  return rc_attempt_value(attempt, task, RC_ONE_STEP_ERROR);
 }
 
 static const struct objective {
   const char *name;
-  double (*loss)(const rc_score *score);
+  double (*loss)(const rc_attempt *attempt, int task);
   double worst; /* for an attempt that left nothing to measure */
 } objectives[] = {
     [RC_OBJECTIVE_DEVIATION] = {"deviation", deviation_loss, 2},
@@ -38,7 +39,7 @@ static double attempt_loss(const rc_settings *settings, const rc_attempt *attemp
   const struct objective *objective = &objectives[settings->search.objective];
   double sum = 0;
   for (int task = 0; task < settings->task_count; task++) {
-    const double loss = objective->loss(&attempt->scores[task]);
+    const double loss = objective->loss(attempt, task);
     sum += isnan(loss) ? objective->worst : loss;
   }
   return sum / settings->task_count;
@@ -81,7 +82,7 @@ static rc_status prepare_trial(const rc_search *search, int trial, rc_experiment
   RC_TRY(rc_search_settings(search, trial, &settings));
   RC_TRY(rc_experiment_prepare(&settings, search->recordings, experiment));
   /* These cost time, and no objective looks at them. */
-  experiment->settings.diagnostics.exponents = false;
+  memset(&experiment->settings.diagnostics, 0, sizeof experiment->settings.diagnostics);
   experiment->settings.label_switch.from = experiment->settings.label_switch.to = NULL;
   return RC_OK;
 }
@@ -93,13 +94,13 @@ rc_status rc_search_run(const rc_search *search, int trial, int seed, const rc_g
   if (prepared != RC_OK) return prepared == RC_BAD_INPUT ? RC_OK : prepared;
   RC_SCOPED(rc_attempt_release) rc_attempt attempt = {0};
   RC_TRY(rc_attempt_create(experiment, &attempt));
-  RC_TRY(rc_replica_run(&(rc_replica){.experiment = experiment,
-                                      .number = rc_search_attempt(search, trial, seed),
-                                      .group = group,
-                                      .poll = poll},
+  RC_TRY(rc_attempt_run(&(rc_attempt_request){.experiment = experiment,
+                                              .number = rc_search_attempt(search, trial, seed),
+                                              .group = group,
+                                              .poll = poll},
                         &attempt));
   outcome->kind =
-      attempt.verdict->reason == RC_REASON_NONE ? RC_OUTCOME_PROFICIENT : RC_OUTCOME_REJECTED;
+      attempt.verdict.reason == RC_REASON_NONE ? RC_OUTCOME_PROFICIENT : RC_OUTCOME_REJECTED;
   outcome->loss = attempt_loss(&experiment->settings, &attempt);
   return RC_OK;
 }

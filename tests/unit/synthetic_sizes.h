@@ -40,8 +40,27 @@ static inline int32_t *draw_histograms(size_recipe recipe, rc_random *random) {
   return counts;
 }
 
-static inline rc_ensemble_histograms histograms_of(size_recipe recipe, const int32_t *counts) {
-  return (rc_ensemble_histograms){recipe.replicas, recipe.nodes + 1, counts, NULL};
+typedef struct {
+  rc_histograms of[RC_CONDITIONS];
+} sparse_sizes;
+
+static inline void release_sizes(sparse_sizes *sparse) {
+  for (int each = 0; each < RC_CONDITIONS; each++) rc_histograms_release(&sparse->of[each]);
+}
+#define SPARSE RC_SCOPED(release_sizes) sparse_sizes
+
+/* `driven` may be NULL. */
+static inline sparse_sizes sparse_of(int replicas, int sizes, const int32_t *trained,
+                                     const int32_t *driven) {
+  sparse_sizes sparse = {{[RC_TRAINED] = {replicas, .sizes = sizes},
+                          [RC_DRIVEN] = {driven ? replicas : 0, .sizes = sizes}}};
+  assert_ok(rc_histograms_add_rows(&sparse.of[RC_TRAINED], 0, replicas, trained));
+  if (driven) assert_ok(rc_histograms_add_rows(&sparse.of[RC_DRIVEN], 0, replicas, driven));
+  return sparse;
+}
+
+static inline sparse_sizes histograms_of(size_recipe recipe, const int32_t *counts) {
+  return sparse_of(recipe.replicas, recipe.nodes + 1, counts, NULL);
 }
 
 static inline rc_fit_range range_of(const char *text) {

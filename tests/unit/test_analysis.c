@@ -6,9 +6,9 @@ enum { RESAMPLES = 100 };
 static rc_analysis analyse(size_recipe recipe, const char *range, int round) {
   rc_random random = rc_random_stream(5, round, RC_DRAW_NOISE, 0);
   RC_AUTO int32_t *counts = draw_histograms(recipe, &random);
-  const rc_ensemble_histograms histograms = histograms_of(recipe, counts);
+  SPARSE histograms = histograms_of(recipe, counts);
   rc_analysis analysis;
-  assert_ok(rc_analyse_ensemble(&histograms, range_of(range), RESAMPLES, round, &analysis));
+  assert_ok(rc_analyse_ensemble(histograms.of, range_of(range), RESAMPLES, round, &analysis));
   return analysis;
 }
 
@@ -139,18 +139,19 @@ static void what_cannot_be_fitted_is_explained(void **state) {
                {2, "2:3", "all 7 clusters on [2, 3] have the same size, 2"}};
   rc_analysis analysis;
   for (int c = 0; c < RC_COUNT(CASES); c++) {
-    const rc_ensemble_histograms histograms = {CASES[c].replicas, 5, counts[0], counts[0]};
-    assert_ok(rc_analyse_ensemble(&histograms, range_of(CASES[c].range), 20, 1, &analysis));
+    SPARSE histograms = sparse_of(CASES[c].replicas, 5, counts[0], counts[0]);
+    assert_ok(rc_analyse_ensemble(histograms.of, range_of(CASES[c].range), 20, 1, &analysis));
     assert_int_equal(analysis.conclusion, RC_NO_FIT);
     assert_non_null(strstr(analysis.verdict, CASES[c].words));
     assert_true(isnan(analysis.fits[RC_FIT_ML].gamma.value));
   }
-  const rc_ensemble_histograms histograms = {2, 5, counts[0], counts[0]};
-  assert_ok(rc_analyse_ensemble(&histograms, range_of("auto"), 0, 1, &analysis));
+  SPARSE histograms = sparse_of(2, 5, counts[0], counts[0]);
+  assert_ok(rc_analyse_ensemble(histograms.of, range_of("auto"), 0, 1, &analysis));
   assert_non_null(strstr(analysis.note, "automatic range"));
   const rc_fit *fit = &analysis.fits[RC_FIT_ML];
   assert_true(fit->s_min == 1 && fit->s_max == 4 && fit->gamma.value < -1);
-  assert_true(isnan(fit->gamma.low) && isnan(fit->p_value) && isnan(analysis.control.ks.low));
+  assert_true(isnan(fit->gamma.low) && isnan(fit->p_value) &&
+              isnan(analysis.controls[RC_DRIVEN].ks.low));
 }
 
 /* In the second case, all clusters in range come from one replica. */
@@ -159,14 +160,15 @@ static void replicas_that_agree_give_no_interval(void **state) {
   const int32_t counts[2][3][4] = {{{0, 40, 10, 5}, {0, 80, 20, 10}, {0, 40, 10, 5}},
                                    {{0, 60, 9, 3}, {0}, {0}}};
   for (int c = 0; c < 2; c++) {
-    const rc_ensemble_histograms histograms = {3, 4, counts[c][0], counts[1 - c][0]};
+    SPARSE histograms = sparse_of(3, 4, counts[c][0], counts[1 - c][0]);
     rc_analysis analysis;
-    assert_ok(rc_analyse_ensemble(&histograms, range_of("1:3"), RESAMPLES, 1, &analysis));
+    assert_ok(rc_analyse_ensemble(histograms.of, range_of("1:3"), RESAMPLES, 1, &analysis));
     for (int method = 0; method < RC_FIT_METHODS; method++) {
       const rc_estimate gamma = analysis.fits[method].gamma;
       assert_true(gamma.value < -1 && isnan(gamma.low) && isnan(gamma.standard_error));
     }
-    assert_true(isnan(analysis.control.gamma_difference.low) && isnan(analysis.control.ks.low));
+    assert_true(isnan(analysis.controls[RC_DRIVEN].gamma_difference.low) &&
+                isnan(analysis.controls[RC_DRIVEN].ks.low));
     assert_int_equal(analysis.conclusion, RC_UNDECIDED);
     assert_non_null(strstr(analysis.note, "too alike"));
   }
@@ -189,14 +191,14 @@ static void a_control_is_paired_with_its_replica(void **state) {
   const size_recipe recipe = {30, 40, 100, .gamma = -1.7};
   rc_random random = rc_random_stream(6, 0, RC_DRAW_NOISE, 0);
   RC_AUTO int32_t *counts = draw_histograms(recipe, &random);
-  rc_ensemble_histograms histograms = histograms_of(recipe, counts);
-  histograms.driven = counts;
+  SPARSE histograms = sparse_of(recipe.replicas, recipe.nodes + 1, counts, counts);
   rc_analysis analysis;
   rc_comparison unpaired;
-  assert_ok(rc_analyse_ensemble(&histograms, range_of("1:40"), RESAMPLES, 1, &analysis));
-  assert_ok(rc_compare_ensembles(&histograms, &histograms, range_of("1:40"), 100, 1, &unpaired));
-  assert_near(analysis.control.ks.high, 0, 1e-12);
-  assert_near(analysis.control.gamma_difference.standard_error, 0, 1e-12);
+  assert_ok(rc_analyse_ensemble(histograms.of, range_of("1:40"), RESAMPLES, 1, &analysis));
+  assert_ok(
+      rc_compare_ensembles(histograms.of, histograms.of, range_of("1:40"), 100, 1, &unpaired));
+  assert_near(analysis.controls[RC_DRIVEN].ks.high, 0, 1e-12);
+  assert_near(analysis.controls[RC_DRIVEN].gamma_difference.standard_error, 0, 1e-12);
   assert_near(unpaired.ks.value, 0, 1e-12);
   assert_true(unpaired.ks.noise_floor > 0.005);
 }
@@ -227,9 +229,9 @@ static void comparisons_allow_for_noise(void **state) {
       rc_random random = rc_random_stream(7, round, RC_DRAW_NOISE, differs);
       RC_AUTO int32_t *first = draw_histograms(one, &random);
       RC_AUTO int32_t *second = draw_histograms(other, &random);
-      const rc_ensemble_histograms a = histograms_of(one, first), b = histograms_of(other, second);
+      SPARSE a = histograms_of(one, first), b = histograms_of(other, second);
       rc_comparison found;
-      assert_ok(rc_compare_ensembles(&a, &b, range_of("2:40"), RESAMPLES, round, &found));
+      assert_ok(rc_compare_ensembles(a.of, b.of, range_of("2:40"), RESAMPLES, round, &found));
       covered += covers(found.gamma_difference, 0.2 * differs);
       within += found.ks.low <= truth && truth <= found.ks.high;
       rejected += found.ks.p_value < 0.05;

@@ -17,13 +17,14 @@ static size_recipe recipe_at(int nodes, double gamma) {
 static void scale(int round, double odd, int resamples, rc_size_scaling *scaling) {
   rc_random random = rc_random_stream(8, round, RC_DRAW_NOISE, 0);
   int32_t *counts[POINTS];
-  rc_ensemble_histograms ensembles[POINTS];
+  rc_histograms ensembles[POINTS];
   for (int i = 0; i < POINTS; i++) {
     const size_recipe recipe = recipe_at(NODES[i], GAMMA + (NODES[i] == 800 ? odd : 0));
-    ensembles[i] = histograms_of(recipe, counts[i] = draw_histograms(recipe, &random));
+    ensembles[i] =
+        histograms_of(recipe, counts[i] = draw_histograms(recipe, &random)).of[RC_TRAINED];
   }
   assert_ok(rc_analyse_scaling(ensembles, POINTS, range_of("2:60"), resamples, round, scaling));
-  for (int i = 0; i < POINTS; i++) free(counts[i]);
+  for (int i = 0; i < POINTS; i++) free(counts[i]), rc_histograms_release(&ensembles[i]);
 }
 
 static double true_cutoff(int nodes) {
@@ -77,7 +78,8 @@ static void curves_of_different_laws_do_not_collapse(void **state) {
 static void too_few_points_are_explained(void **state) {
   (void)state;
   const int32_t counts[] = {0, 5, 2, 1};
-  const rc_ensemble_histograms ensembles[] = {{0, 9, NULL, NULL}, {1, 4, counts, NULL}};
+  SPARSE one = sparse_of(1, 4, counts, NULL);
+  const rc_histograms ensembles[] = {{.sizes = 9}, one.of[RC_TRAINED]};
   static rc_size_scaling scaling;
   assert_ok(rc_analyse_scaling(ensembles, 2, range_of("auto"), 10, 1, &scaling));
   assert_int_equal(scaling.points, 1);
@@ -104,8 +106,8 @@ static void every_figure_survives_a_file(void **state) {
   unlink(path);
   static const char *const RANGES[] = {"2:60", "3:", "900:999"};
   for (int i = 0; i < RC_COUNT(RANGES); i++) {
-    const rc_ensemble_histograms histograms = {60, 401, trained, i == 1 ? NULL : driven};
-    assert_ok(rc_analyse_ensemble(&histograms, range_of(RANGES[i]), 10, 1, &analysis));
+    SPARSE histograms = sparse_of(60, 401, trained, i == 1 ? NULL : driven);
+    assert_ok(rc_analyse_ensemble(histograms.of, range_of(RANGES[i]), 10, 1, &analysis));
     RC_H5 hid_t task = 0;
     assert_ok(rc_h5_create_group(file, RANGES[i], &task));
     assert_ok(rc_analysis_write(task, &analysis));

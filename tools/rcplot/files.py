@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from . import BadInput
 
 Array = NDArray[Any]
-FORMAT_VERSION = 1
+FORMAT_VERSIONS = {"result": 2, "dde_network": 1, "dde_model": 1, "dde_run": 1}
 
 
 @contextmanager
@@ -144,9 +144,9 @@ def open_file(path: Path) -> tuple[str, Group]:
             raise BadInput(
                 f"{path} has nothing to draw; 'rc_dde fold' or 'run' makes a file that has"
             )
-        known = kind in ("result", "dde_network", "dde_model", "dde_run")
-        if not known or "format_version" not in root.attributes:
+        if kind not in FORMAT_VERSIONS or "format_version" not in root.attributes:
             raise BadInput(f"{path} was not written by rc_ensemble or rc_dde")
-        if (version := root.number("format_version")) != FORMAT_VERSION:
-            raise BadInput(f"{path} has format {version:g}; this rc_plot reads {FORMAT_VERSION}")
+        version, latest = root.number("format_version"), FORMAT_VERSIONS[kind]
+        if not 1 <= version <= latest:
+            raise BadInput(f"{path} has format {version:g}; this rc_plot reads up to {latest}")
         return kind, root

@@ -110,9 +110,10 @@ void rc_analysis_print(FILE *stream, const rc_analysis *analysis, const char *in
   }
   print_wrapped(stream, analysis->verdict, indent);
   print_wrapped(stream, analysis->note, indent);
-  if (analysis->has_control) {
-    fprintf(stream, "%sThe untrained control, against the trained p(s):\n", indent);
-    rc_comparison_print(stream, &analysis->control, indent);
+  for (rc_condition control = 0; control < RC_CONDITIONS; control++) {
+    if (!analysis->has_control[control]) continue;
+    fprintf(stream, "%sThe %s, against the trained p(s):\n", indent, rc_conditions[control].title);
+    rc_comparison_print(stream, &analysis->controls[control], indent);
   }
 }
 

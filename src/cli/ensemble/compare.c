@@ -13,39 +13,45 @@ typedef struct {
   pairing *of;
 } pairings;
 
-static rc_status load_replicas(const rc_opened_point *opened, const char *name,
-                               rc_loaded_task *task) {
-  RC_TRY(rc_load_task(opened, name, task));
-  RC_REQUIRE(task->histograms.replicas > 0, RC_BAD_INPUT, "%s has no replicas to compare",
-             opened->result.path);
+/* Only a sweep heeds --point. */
+static rc_status load_replicas(const rc_arguments *arguments, const rc_result *result,
+                               const char *name, rc_stored_histograms *task) {
+  int point = -1;
+  RC_TRY(rc_argument_integer(arguments, "point", 0, INT32_MAX, &point));
+  RC_TRY(rc_result_load_histograms(result, rc_study_axis_count(result->study) ? point : -1, name,
+                                   task));
+  RC_REQUIRE(task->histograms->replicas > 0, RC_BAD_INPUT, "%s has no replicas to compare",
+             result->path);
   return RC_OK;
 }
 
-static rc_status compare_task(const rc_arguments *arguments, const rc_opened_point *first,
-                              const rc_opened_point *second, pairing *pair) {
-  RC_SCOPED(rc_loaded_task_release) rc_loaded_task one = {0};
-  RC_SCOPED(rc_loaded_task_release) rc_loaded_task other = {0};
-  RC_TRY(load_replicas(first, pair->task, &one));
-  RC_TRY(load_replicas(second, pair->task, &other));
+static rc_status compare_task(const rc_arguments *arguments, const rc_result *first,
+                              const rc_result *second, pairing *pair) {
+  RC_SCOPED(rc_stored_histograms_release) rc_stored_histograms one = {0}, other = {0};
+  RC_TRY(load_replicas(arguments, first, pair->task, &one));
+  RC_TRY(load_replicas(arguments, second, pair->task, &other));
   RC_TRY(rc_read_fit_options(arguments, &one.request));
-  return rc_compare_ensembles(&one.histograms, &other.histograms, one.request.range,
+  return rc_compare_ensembles(one.histograms, other.histograms, one.request.range,
                               one.request.resamples, one.request.seed, &pair->comparison);
 }
 
-static rc_status compare_file(const rc_arguments *arguments, const rc_opened_point *first,
-                              const char *path, int point, pairings *found) {
-  RC_SCOPED(rc_opened_point_release) rc_opened_point second = {0};
-  RC_TRY(rc_open_point(path, point, true, &second));
+static rc_status compare_file(const rc_arguments *arguments, const rc_result *first,
+                              const char *path, pairings *found) {
+  RC_SCOPED(rc_result_release) rc_result second = {0};
+  RC_TRY(rc_result_open(path, &second));
+  rc_settings ours, theirs;
+  rc_study_point(first->study, 0, &ours);
+  rc_study_point(second.study, 0, &theirs);
   const int before = found->count;
-  for (int task = 0; task < first->settings.task_count; task++) {
-    const char *name = first->settings.tasks[task].name;
-    if (rc_settings_find_task(&second.settings, name) < 0) continue;
+  for (int task = 0; task < ours.task_count; task++) {
+    const char *name = ours.tasks[task].name;
+    if (rc_settings_find_task(&theirs, name) < 0) continue;
     pairing *pair = &found->of[found->count++];
     *pair = (pairing){.task = name, .path = path};
     RC_TRY(compare_task(arguments, first, &second, pair));
   }
   RC_REQUIRE(found->count > before, RC_BAD_INPUT, "%s and %s have no task of the same name",
-             first->result.path, path);
+             first->path, path);
   return RC_OK;
 }
 
@@ -75,15 +81,13 @@ static rc_status report(const rc_arguments *arguments, const pairings *found) {
 }
 
 static rc_status run(const rc_arguments *arguments) {
-  int point = -1;
-  RC_TRY(rc_argument_integer(arguments, "point", 0, INT32_MAX, &point));
-  RC_SCOPED(rc_opened_point_release) rc_opened_point first = {0};
-  RC_TRY(rc_open_point(arguments->operands[0], point, true, &first));
+  RC_SCOPED(rc_result_release) rc_result first = {0};
+  RC_TRY(rc_result_open(arguments->operands[0], &first));
   RC_AUTO pairing *room = NULL;
-  RC_ALLOCATE(room, (size_t)arguments->operand_count * first.settings.task_count);
+  RC_ALLOCATE(room, (size_t)arguments->operand_count * RC_MAX_TASKS);
   pairings found = {.of = room};
   for (int file = 1; file < arguments->operand_count; file++)
-    RC_TRY(compare_file(arguments, &first, arguments->operands[file], point, &found));
+    RC_TRY(compare_file(arguments, &first, arguments->operands[file], &found));
   return report(arguments, &found);
 }
 

@@ -8,6 +8,17 @@
 #include "cli/ensemble/commands.h"
 #include "table/table.h"
 
+enum { MOST_RESAMPLES = 1000000 };
+
+rc_status rc_read_fit_options(const rc_arguments *arguments, rc_fit_request *request) {
+  const char *range = rc_argument(arguments, "range");
+  if (range) RC_TRY_IN(rc_fit_range_parse(range, &request->range), "--range");
+  int seed = -1;
+  RC_TRY(rc_argument_integer(arguments, "seed", 0, INT32_MAX, &seed));
+  if (seed >= 0) request->seed = seed;
+  return rc_argument_integer(arguments, "resamples", 0, MOST_RESAMPLES, &request->resamples);
+}
+
 /* `task` is NULL for a table. */
 static rc_status report(const rc_arguments *arguments, const char *task,
                         const rc_analysis *analysis) {
@@ -29,13 +40,13 @@ static rc_status fit_result(const rc_arguments *arguments) {
              "--columns is for a table; name a dataset of %s as FILE:/dataset", path);
   int point = -1;
   RC_TRY(rc_argument_integer(arguments, "point", 0, INT32_MAX, &point));
-  RC_SCOPED(rc_opened_point_release) rc_opened_point opened = {0};
-  RC_TRY(rc_open_point(path, point, false, &opened));
-  RC_SCOPED(rc_loaded_task_release) rc_loaded_task task = {0};
-  RC_TRY(rc_load_task(&opened, rc_argument(arguments, "task"), &task));
+  RC_SCOPED(rc_result_release) rc_result result = {0};
+  RC_SCOPED(rc_stored_histograms_release) rc_stored_histograms task = {0};
+  RC_TRY(rc_result_open(path, &result));
+  RC_TRY(rc_result_load_histograms(&result, point, rc_argument(arguments, "task"), &task));
   RC_TRY(rc_read_fit_options(arguments, &task.request));
   rc_analysis analysis;
-  RC_TRY_IN(rc_analyse_ensemble(&task.histograms, task.request.range, task.request.resamples,
+  RC_TRY_IN(rc_analyse_ensemble(task.histograms, task.request.range, task.request.resamples,
                                 task.request.seed, &analysis),
             path);
   return report(arguments, task.name, &analysis);

@@ -8,7 +8,6 @@
 #include "cli/ensemble/commands.h"
 #include "cli/ensemble/parallel_command.h"
 #include "cli/ensemble/progress.h"
-#include "cli/ensemble/stored_work.h"
 #include "cli/ensemble/summary.h"
 #include "result/manifest.h"
 

@@ -5,7 +5,6 @@
 #include "cli/ensemble/commands.h"
 #include "cli/ensemble/parallel_command.h"
 #include "cli/ensemble/progress.h"
-#include "cli/ensemble/stored_work.h"
 #include "ensemble/search_job.h"
 #include "result/search_files.h"
 

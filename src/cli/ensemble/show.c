@@ -7,53 +7,69 @@
 #include "cli/ensemble/summary.h"
 #include "table/table.h"
 
-static rc_status print_sizes(const rc_point_summary *summary) {
-  const int sizes = summary->settings.reservoir.nodes + 1;
-  static const char *const columns[] = {"histogram", "p", "driven/histogram", "driven/p"};
-  RC_AUTO double *values = NULL;
-  RC_ALLOCATE(values, RC_COUNT(columns) * sizes);
-  printf("task,s,count,p,driven_count,driven_p\n");
-  for (const struct rc_recall_summary *recall = summary->recalls;
-       recall < summary->recalls + summary->recall_count; recall++) {
-    const bool driven = rc_h5_exists(recall->group, "driven");
-    for (int column = 0; column < (driven ? 4 : 2); column++)
-      RC_TRY(rc_h5_read(recall->group, columns[column], H5T_NATIVE_DOUBLE, RC_SHAPE(sizes),
-                        values + column * sizes));
-    for (int s = 1; s < sizes; s++) {
-      if (values[s] == 0 && (!driven || values[2 * sizes + s] == 0)) continue;
-      rc_csv_write_text(stdout, recall->name);
-      printf(",%d,%.0f,%.17g", s, values[s], values[sizes + s]);
-      printf(driven ? ",%.0f,%.17g\n" : ",,\n", values[2 * sizes + s], values[3 * sizes + s]);
-    }
-  }
-  return RC_OK;
+static double clusters_of_size(const rc_column *sizes, int s) {
+  return s < sizes->length ? sizes->values[s] : 0;
 }
 
-static rc_status print_attempts(const rc_point_summary *summary) {
-  const size_t attempts = summary->attempts;
-  RC_AUTO double *values = NULL;
-  RC_ALLOCATE(values, RC_SCORE_FIELDS * attempts);
-  printf("task,attempt,accepted,reason");
-  for (int field = 0; field < RC_SCORE_FIELDS; field++) printf(",%s", rc_score_fields[field].name);
+static void print_sizes(const rc_point_summary *summary) {
+  printf("task,s,count,p");
+  for (rc_condition control = RC_TRAINED + 1; control < RC_CONDITIONS; control++)
+    printf(",%s_count,%s_p", rc_conditions[control].group, rc_conditions[control].group);
   printf("\n");
   for (const struct rc_recall_summary *recall = summary->recalls;
        recall < summary->recalls + summary->recall_count; recall++) {
-    for (size_t i = 0; i < RC_SCORE_FIELDS * attempts; i++) values[i] = NAN;
-    for (int field = 0; field < RC_SCORE_FIELDS; field++)
-      if (rc_h5_exists(recall->group, rc_score_fields[field].name))
-        RC_TRY(rc_h5_read(recall->group, rc_score_fields[field].name, H5T_NATIVE_DOUBLE,
-                          RC_SHAPE(attempts), values + field * attempts));
-    for (size_t attempt = 0; attempt < attempts; attempt++) {
+    double totals[RC_CONDITIONS] = {0};
+    const rc_column *sizes[RC_CONDITIONS];
+    for (rc_condition each = 0; each < RC_CONDITIONS; each++) {
+      sizes[each] = &recall->columns.of[each][RC_CLUSTER_SIZES];
+      for (int s = 0; s < sizes[each]->length; s++) totals[each] += sizes[each]->values[s];
+    }
+    for (int s = 1; s < sizes[RC_TRAINED]->length; s++) {
+      bool any = false;
+      for (rc_condition each = 0; each < RC_CONDITIONS; each++)
+        any |= clusters_of_size(sizes[each], s) != 0;
+      if (!any) continue;
       rc_csv_write_text(stdout, recall->name);
-      printf(",%zu,%" PRId32 ",%s", attempt, summary->accepted[attempt],
-             rc_reasons[summary->reasons[attempt]].name);
-      for (int field = 0; field < RC_SCORE_FIELDS; field++)
-        printf(isnan(values[field * attempts + attempt]) ? "," : ",%.17g",
-               values[field * attempts + attempt]);
+      printf(",%d", s);
+      for (rc_condition each = 0; each < RC_CONDITIONS; each++) {
+        const double count = clusters_of_size(sizes[each], s);
+        printf(sizes[each]->length ? ",%.0f,%.17g" : ",,", count, count / totals[each]);
+      }
       printf("\n");
     }
   }
-  return RC_OK;
+}
+
+/* A scalar has its column even if it was not measured; a vector has NAME_0, NAME_1, ... */
+static int column_count(const rc_point_summary *summary, int row) {
+  if (rc_measurements[row].combination != RC_EACH_ATTEMPT) return 0;
+  int most = !rc_measurements[row].vector;
+  for (int recall = 0; recall < summary->recall_count; recall++)
+    most = RC_MAX(most, summary->recalls[recall].columns.of[RC_TRAINED][row].length);
+  return most;
+}
+
+static void print_attempts(const rc_point_summary *summary) {
+  printf("task,attempt,accepted,reason");
+  for (int row = 0; row < rc_measurement_count; row++)
+    for (int i = 0; i < column_count(summary, row); i++)
+      printf(rc_measurements[row].vector ? ",%s_%d" : ",%s", rc_measurements[row].name, i);
+  printf("\n");
+  for (const struct rc_recall_summary *recall = summary->recalls;
+       recall < summary->recalls + summary->recall_count; recall++)
+    for (size_t attempt = 0; attempt < (size_t)summary->attempts; attempt++) {
+      rc_csv_write_text(stdout, recall->name);
+      printf(",%zu,%" PRId32 ",%s", attempt, summary->accepted[attempt],
+             rc_reasons[summary->reasons[attempt]].name);
+      for (int row = 0; row < rc_measurement_count; row++)
+        for (int i = 0; i < column_count(summary, row); i++) {
+          const rc_column *column = &recall->columns.of[RC_TRAINED][row];
+          const double value =
+              i < column->length ? column->values[attempt * column->length + i] : NAN;
+          printf(isnan(value) ? "," : ",%.17g", value);
+        }
+      printf("\n");
+    }
 }
 
 static rc_status print_csv(const rc_result *result, int point, bool attempts) {
@@ -64,7 +80,7 @@ static rc_status print_csv(const rc_result *result, int point, bool attempts) {
   RC_H5 hid_t group = 0;
   RC_TRY(rc_result_open_point(result, point, &group, &summary.settings)); /* for its refusals */
   RC_TRY(rc_point_summary_read(result, RC_MAX(point, 0), &summary));
-  RC_TRY_IN(attempts ? print_attempts(&summary) : print_sizes(&summary), result->path);
+  (attempts ? print_attempts : print_sizes)(&summary);
   return RC_OK;
 }
 

@@ -1,41 +1,70 @@
 #include <math.h>
+#include <string.h>
 
 #include "cli/ensemble/analysis_print.h"
 #include "cli/ensemble/summary.h"
 #include "result/analysis_file.h"
 
-static rc_status add_dataset(json_t *object, const char *key, hid_t group, const char *name,
-                             bool whole) {
-  if (!rc_h5_exists(group, name)) return RC_OK;
-  RC_AUTO double *values = NULL;
-  rc_shape shape;
-  RC_TRY(rc_h5_load(group, name, H5T_NATIVE_DOUBLE, 1, &shape, &values));
+static json_t *values_json(const double *values, int count, bool whole) {
   json_t *array = json_array();
-  for (size_t i = 0; i < shape.extent[0]; i++)
+  for (int i = 0; i < count; i++)
     json_array_append_new(array, whole && fabs(values[i]) < 0x1p62
                                      ? json_integer((json_int_t)values[i])
                                      : rc_real_json(values[i]));
-  json_object_set_new(object, key, array);
-  return RC_OK;
+  return array;
 }
 
-static rc_status add_recall(json_t *object, struct rc_recall_summary *recall) {
+static json_t *column_json(const rc_column *column, int row) {
+  const rc_measurement *about = &rc_measurements[row];
+  const bool whole = about->whole || about->combination == RC_HISTOGRAM;
+  if (!rc_has_rows(row)) return values_json(column->values, column->length, whole);
+  if (!about->vector) return values_json(column->values, column->members, whole);
+  json_t *rows = json_array();
+  for (size_t i = 0; i < (size_t)column->members; i++)
+    json_array_append_new(rows,
+                          values_json(column->values + i * column->length, column->length, whole));
+  return rows;
+}
+
+static json_t *medians_json(const rc_column *column, bool vector, const int32_t *accepted) {
+  if (!vector) return rc_real_json(rc_column_median(column, 0, accepted));
+  json_t *array = json_array();
+  for (int i = 0; i < column->length; i++)
+    json_array_append_new(array, rc_real_json(rc_column_median(column, i, accepted)));
+  return array;
+}
+
+/* A measurement's key is its path, with _ for /. */
+static void set_at_path(json_t *object, rc_name path, json_t *value) {
+  for (char *slash; (slash = strchr(path.text, '/'));) *slash = '_';
+  json_object_set_new(object, path.text, value);
+}
+
+static rc_status add_recall(json_t *object, const struct rc_recall_summary *recall,
+                            const int32_t *accepted) {
+  const rc_columns *columns = &recall->columns;
   json_t *median = json_object();
   json_object_set_new(object, "lyapunov", rc_real_json(recall->lyapunov));
-  json_object_set_new(object, "mean_d0", rc_real_json(recall->statistics.mean_d0));
+  json_object_set_new(object, "mean_d0", rc_real_json(rc_columns_mean(columns, RC_D0, 0)));
   json_object_set_new(object, "clusters_per_replica",
-                      rc_real_json(recall->statistics.clusters_per_replica));
+                      rc_real_json(rc_columns_mean(columns, RC_CLUSTER_SIZES, 0)));
   json_object_set_new(object, "median", median);
-  json_object_set_new(object, "fit", rc_analysis_json(&recall->statistics.analysis));
-  for (int field = 0; field < RC_SCORE_FIELDS; field++) {
-    const char *name = rc_score_fields[field].name;
-    json_object_set_new(median, name,
-                        rc_real_json(*rc_score_field(&recall->statistics.median, field)));
-    RC_TRY(add_dataset(object, name, recall->group, name, false));
+  json_object_set_new(object, "fit", rc_analysis_json(&recall->analysis));
+  for (int row = 0; row < rc_measurement_count; row++) {
+    if (rc_measurements[row].combination == RC_EACH_ATTEMPT)
+      set_at_path(
+          median, rc_measurement_path(RC_TRAINED, row),
+          medians_json(&columns->of[RC_TRAINED][row], rc_measurements[row].vector, accepted));
+    for (rc_condition condition = 0; condition < RC_CONDITIONS; condition++)
+      if (columns->of[condition][row].length)
+        set_at_path(object, rc_measurement_path(condition, row),
+                    column_json(&columns->of[condition][row], row));
   }
-  RC_TRY(add_dataset(object, "histogram", recall->group, "histogram", true));
-  RC_TRY(add_dataset(object, "p", recall->group, "p", false));
-  return add_dataset(object, "driven_histogram", recall->group, "driven/histogram", true);
+  RC_AUTO double *p = NULL;
+  rc_shape shape;
+  RC_TRY(rc_h5_load(recall->group, "p", H5T_NATIVE_DOUBLE, 1, &shape, &p));
+  json_object_set_new(object, "p", values_json(p, (int)shape.extent[0], false));
+  return RC_OK;
 }
 
 static rc_status add_point(json_t *object, const rc_result *result, int point) {
@@ -45,8 +74,11 @@ static rc_status add_point(json_t *object, const rc_result *result, int point) {
     json_object_set_new(object, rc_study_axis_key(result->study, axis),
                         json_string(rc_study_axis_value(result->study, axis, point)));
   json_t *reasons = json_array(), *tasks = json_object();
-  for (int attempt = 0; attempt < summary.attempts; attempt++)
+  json_auto_t *accepted = json_array();
+  for (int attempt = 0; attempt < summary.attempts; attempt++) {
     json_array_append_new(reasons, json_string(rc_reasons[summary.reasons[attempt]].name));
+    json_array_append_new(accepted, json_integer(summary.accepted[attempt]));
+  }
   json_object_update_new(
       object, json_pack("{s:b, s:s*, s:s*, s:i, s:i, s:i, s:o, s:o, s:o}", "complete",
                         !summary.error && !summary.diagnosis, "error", summary.error, "diagnosis",
@@ -55,13 +87,13 @@ static rc_status add_point(json_t *object, const rc_result *result, int point) {
                         rc_real_json(summary.networks ? summary.dde_error : NAN), "reason", reasons,
                         "tasks", tasks));
   RC_REQUIRE(json_object_get(object, "tasks"), RC_BAD_INPUT, "%s holds damaged text", result->path);
-  RC_TRY(add_dataset(object, "accepted", summary.group, "attempts/accepted", true));
+  if (!summary.error) json_object_set_new(object, "accepted", json_incref(accepted));
   for (int recall = 0; recall < summary.recall_count; recall++) {
     json_t *own = json_object();
     RC_REQUIRE(json_object_set_new(recall < summary.settings.task_count ? tasks : object,
                                    summary.recalls[recall].name, own) == 0,
                RC_BAD_INPUT, "%s holds damaged text", result->path);
-    RC_TRY_IN(add_recall(own, &summary.recalls[recall]), result->path);
+    RC_TRY_IN(add_recall(own, &summary.recalls[recall], summary.accepted), result->path);
   }
   return RC_OK;
 }

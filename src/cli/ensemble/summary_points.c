@@ -41,15 +41,14 @@ static int figure_width(int figure) {
 }
 
 static void print_figures(const layout *table, const rc_point_summary *summary, int recall) {
-  const rc_statistics *statistics = summary->error ? NULL : &summary->recalls[recall].statistics;
-  const rc_fit *fits =
-      statistics && statistics->analysis.conclusion != RC_NO_FIT ? statistics->analysis.fits : NULL;
+  const rc_analysis *analysis = summary->error ? NULL : &summary->recalls[recall].analysis;
+  const rc_fit *fits = analysis && analysis->conclusion != RC_NO_FIT ? analysis->fits : NULL;
   const rc_estimate gamma = fits ? fits[RC_FIT_ML].gamma : (rc_estimate){NAN, NAN, NAN, NAN};
   const double values[RC_COUNT(FIGURES)] = {
       summary->replicas,
       summary->attempts,
-      statistics ? statistics->attempts_median.valid_time : NAN,
-      statistics ? statistics->attempts_median.deviation : NAN,
+      analysis ? rc_summary_median(summary, recall, RC_VALID_TIME, false) : NAN,
+      analysis ? rc_summary_median(summary, recall, RC_DEVIATION, false) : NAN,
       gamma.value,
       gamma.low,
       gamma.high,

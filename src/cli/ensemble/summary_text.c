@@ -31,22 +31,40 @@ static void print_ensemble(const rc_point_summary *summary) {
            "intervals below.\n");
 }
 
-static void print_scores(const struct rc_recall_summary *recall) {
-  const rc_score *median = &recall->statistics.median;
+static void print_measurement(const rc_point_summary *summary, const rc_columns *columns, int row) {
+  const rc_measurement *about = &rc_measurements[row];
+  const rc_column *column = &columns->of[RC_TRAINED][row];
+  const char *label = about->label ? about->label : about->name;
+  const bool median = about->combination == RC_EACH_ATTEMPT;
+  int shown = 0;
+  for (; *label && rc_has_rows(row) && shown < column->length; shown++) {
+    const double value = median ? rc_column_median(column, shown, summary->accepted)
+                                : rc_columns_mean(columns, row, shown);
+    if (isnan(value)) break;
+    if (shown == 0) printf("  %-19s", label);
+    printf(" %.3g", value);
+  }
+  if (shown) printf(median ? " (median)\n" : " (mean)\n");
+}
+
+static void print_measurements(const rc_point_summary *summary, int index) {
+  const struct rc_recall_summary *recall = &summary->recalls[index];
+  const double valid_time = rc_summary_median(summary, index, RC_VALID_TIME, true),
+               one_step_error = rc_summary_median(summary, index, RC_ONE_STEP_ERROR, true);
   if (!isnan(recall->lyapunov)) printf("  Lyapunov exponent   %.3g\n", recall->lyapunov);
-  if (!isnan(median->closed_loop_exponent))
-    printf("  closed loop's       %.3g (median)\n", median->closed_loop_exponent);
-  if (!isnan(median->conditional_exponent))
-    printf("  conditional         %.3g (median)\n", median->conditional_exponent);
-  if (!isnan(median->valid_time))
-    printf("  valid time          %.*f %s (median)\n", isnan(recall->lyapunov) ? 0 : 2,
-           median->valid_time, isnan(recall->lyapunov) ? "steps" : "Lyapunov times");
-  if (!isnan(median->one_step_error))
-    printf("  one-step error      %.3g (median RMSE/sd)\n", median->one_step_error);
-  printf("  deviation           D = %.3f (median), D0 = %.3f\n", median->deviation,
-         recall->statistics.mean_d0);
+  for (int row = 0; row < rc_measurement_count; row++)
+    print_measurement(summary, &recall->columns, row);
+  if (!isnan(valid_time))
+    printf("  valid time          %.*f %s (median)\n", isnan(recall->lyapunov) ? 0 : 2, valid_time,
+           isnan(recall->lyapunov) ? "steps" : "Lyapunov times");
+  if (!isnan(one_step_error))
+    printf("  one-step error      %.3g (median RMSE/sd)\n", one_step_error);
+  printf("  deviation           D = %.3f (median), D0 = %.3f\n",
+         rc_summary_median(summary, index, RC_DEVIATION, true),
+         rc_columns_mean(&recall->columns, RC_D0, 0));
   printf("  clusters            %.1f a replica, with %.1f silent nodes\n",
-         recall->statistics.clusters_per_replica, recall->statistics.silent_per_replica);
+         rc_columns_mean(&recall->columns, RC_CLUSTER_SIZES, 0),
+         rc_columns_mean(&recall->columns, RC_SILENT, 0));
 }
 
 static void print_recall(const rc_point_summary *summary, int index) {
@@ -58,10 +76,10 @@ static void print_recall(const rc_point_summary *summary, int index) {
     printf("\nAfter switching the label from %s to %s\n", settings->label_switch.from,
            settings->label_switch.to);
   if (*recall->note) printf("  %s\n", recall->note);
-  print_scores(recall);
-  rc_analysis_print(stdout, &recall->statistics.analysis, "  ");
+  print_measurements(summary, index);
+  rc_analysis_print(stdout, &recall->analysis, "  ");
   if (settings->diagnostics.control && index < settings->task_count &&
-      !rc_h5_exists(recall->group, "driven"))
+      !recall->analysis.has_control[RC_DRIVEN])
     printf("  No untrained control: the window is longer than the training pass.\n");
 }
 

@@ -1,7 +1,10 @@
+#include "result/point_summary.h"
+
 #include <math.h>
 #include <stdlib.h>
 
-#include "cli/ensemble/summary.h"
+#include "result/analysis_file.h"
+#include "result/measurements_file.h"
 
 static rc_status read_attempts(rc_point_summary *summary) {
   rc_shape shape;
@@ -38,11 +41,10 @@ static rc_status read_recalls(rc_point_summary *summary) {
                              &own->group));
     RC_TRY(rc_h5_get_real(own->group, "lyapunov", &own->lyapunov));
     RC_TRY(rc_h5_get_text(own->group, "note", &own->note));
-    RC_TRY(rc_statistics_read(own->group, &own->statistics));
-    RC_AUTO double *p = NULL;
-    rc_shape shape;
-    RC_TRY(rc_h5_load(own->group, "p", H5T_NATIVE_DOUBLE, 1, &shape, &p));
-    rc_analysis_renew(p, (int)shape.extent[0], &own->statistics.analysis);
+    RC_TRY(rc_measurements_read(own->group, summary->attempts, summary->replicas, &own->columns));
+    RC_TRY(rc_analysis_read(own->group, &own->analysis));
+    const rc_column *sizes = &own->columns.of[RC_TRAINED][RC_CLUSTER_SIZES];
+    rc_analysis_renew(sizes->values, sizes->length, &own->analysis);
   }
   return RC_OK;
 }
@@ -74,6 +76,7 @@ rc_status rc_point_summary_read(const rc_result *result, int point, rc_point_sum
 void rc_point_summary_release(rc_point_summary *summary) {
   for (int recall = 0; recall < summary->recall_count; recall++) {
     rc_h5_release(&summary->recalls[recall].group);
+    rc_columns_release(&summary->recalls[recall].columns);
     free(summary->recalls[recall].note);
   }
   rc_h5_release(&summary->group);

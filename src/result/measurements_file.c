@@ -1,0 +1,175 @@
+#include "result/measurements_file.h"
+
+#include <errno.h>
+#include <string.h>
+
+#include "hdf5/h5_parts.h"
+
+/* Replicas' histograms are dense only in the file, and pass through memory in slabs. */
+static int slab_rows(const rc_histograms *histograms) {
+  return RC_MIN(histograms->replicas, RC_MAX(1, (1 << 18) / histograms->sizes));
+}
+
+static rc_status write_slabs(hid_t task, rc_dataset dataset, const rc_histograms *histograms) {
+  if (histograms->replicas == 0) return rc_h5_write(task, dataset, NULL);
+  const hsize_t replicas = histograms->replicas, sizes = histograms->sizes,
+                slabs = (replicas - 1) / slab_rows(histograms) + 1,
+                rows = (replicas - 1) / slabs + 1;
+  RC_H5 hid_t creation = H5Pcreate(H5P_DATASET_CREATE), made = 0;
+  H5Pset_chunk(creation, 2, (hsize_t[]){rows, sizes});
+  H5Pset_fletcher32(creation);
+  RC_TRY(rc_h5_create_dataset(task, dataset, creation, &made));
+  const struct rc_size_count *entry = histograms->entries;
+  for (hsize_t first = 0; first < replicas; first += rows) {
+    const hsize_t count[] = {RC_MIN(rows, replicas - first), sizes};
+    RC_AUTO int32_t *slab = NULL;
+    RC_ALLOCATE(slab, rows * sizes);
+    for (; entry < histograms->entries + histograms->count && entry->replica - first < rows;
+         entry++)
+      slab[(entry->replica - first) * sizes + entry->size] = entry->count;
+    RC_H5 hid_t selection = H5Dget_space(made), memory = H5Screate_simple(2, count, NULL);
+    H5Sselect_hyperslab(selection, H5S_SELECT_SET, (hsize_t[]){first, 0}, NULL, count, NULL);
+    RC_REQUIRE(H5Dwrite(made, dataset.type, memory, selection, H5P_DEFAULT, slab) >= 0, RC_FAILED,
+               "cannot write '%s': %s", dataset.name, strerror(errno));
+  }
+  return RC_OK;
+}
+
+rc_status rc_histograms_read(hid_t task, rc_condition condition, int row,
+                             rc_histograms *histograms) {
+  const rc_name name = rc_measurement_beside(condition, row, "replica_histograms");
+  rc_shape shape, pooled;
+  RC_TRY(rc_h5_shape(task, name.text, &shape));
+  RC_TRY(rc_h5_shape(task, rc_measurement_path(RC_TRAINED, row).text, &pooled));
+  RC_REQUIRE(shape.rank == 2 && shape.extent[0] < 1 << 28 && shape.extent[1] - 1 < 1 << 28 &&
+                 shape.extent[1] == pooled.extent[0],
+             RC_BAD_INPUT, "the shape of the dataset '%s' does not fit the rest of the file",
+             name.text);
+  *histograms = (rc_histograms){(int)shape.extent[0], .sizes = (int)shape.extent[1]};
+  RC_AUTO int32_t *slab = NULL;
+  RC_ALLOCATE(slab, slab_rows(histograms) * shape.extent[1]);
+  for (int first = 0; first < histograms->replicas; first += slab_rows(histograms)) {
+    const int rows = RC_MIN(slab_rows(histograms), histograms->replicas - first);
+    RC_TRY(rc_h5_read_slab(
+        task, (rc_slab){name.text, H5T_NATIVE_INT32, {first}, RC_SHAPE(rows, shape.extent[1])},
+        slab));
+    RC_TRY(rc_histograms_add_rows(histograms, first, rows, slab));
+  }
+  return RC_OK;
+}
+
+static rc_status write_beside_histogram(hid_t task, rc_condition condition, int row,
+                                        const rc_columns *columns) {
+  const rc_column *pooled = &columns->of[condition][row];
+  RC_AUTO double *p = NULL;
+  RC_ALLOCATE(p, pooled->length);
+  double total = 0;
+  for (int s = 0; s < pooled->length; s++) total += pooled->values[s];
+  for (int s = 0; total > 0 && s < pooled->length; s++) p[s] = pooled->values[s] / total;
+  RC_TRY(
+      rc_h5_write(task,
+                  (rc_dataset){rc_measurement_beside(condition, row, "p").text, H5T_NATIVE_DOUBLE,
+                               RC_SHAPE(pooled->length), "1", "p(s): the histogram over its sum"},
+                  p));
+  return write_slabs(task,
+                     (rc_dataset){rc_measurement_beside(condition, row, "replica_histograms").text,
+                                  H5T_NATIVE_INT32, RC_SHAPE(pooled->members, pooled->length),
+                                  rc_measurements[row].units, "The histogram of each replica"},
+                     &columns->histograms[row][condition]);
+}
+
+static rc_shape shape_of(int row, int members, int length) {
+  if (!rc_has_rows(row)) return RC_SHAPE(length);
+  return rc_measurements[row].vector ? RC_SHAPE(members, length) : RC_SHAPE(members);
+}
+
+static rc_status write_column(hid_t task, rc_condition condition, int row,
+                              const rc_columns *columns) {
+  const rc_measurement *about = &rc_measurements[row];
+  const rc_column *column = &columns->of[condition][row];
+  if (column->length == 0 || (about->combination == RC_MEAN && column->members == 0)) return RC_OK;
+  RC_H5 hid_t group = 0;
+  rc_name above = rc_measurement_beside(condition, row, "");
+  if (*above.text) *strrchr(above.text, '/') = 0;
+  if (*above.text && !rc_h5_exists(task, above.text))
+    RC_TRY(rc_h5_create_group(task, above.text, &group));
+  const bool is_histogram = about->combination == RC_HISTOGRAM;
+  const hid_t type = is_histogram   ? H5T_NATIVE_INT64
+                     : about->whole ? H5T_NATIVE_INT32
+                                    : H5T_NATIVE_DOUBLE;
+  const rc_shape shape = shape_of(row, column->members, column->length);
+  RC_AUTO double *values = NULL;
+  RC_ALLOCATE(values, rc_shape_size(shape));
+  memcpy(values, column->values, rc_shape_size(shape) * sizeof *values);
+  H5Tconvert(H5T_NATIVE_DOUBLE, type, rc_shape_size(shape), values, NULL, H5P_DEFAULT);
+  RC_TRY(rc_h5_write(task,
+                     (rc_dataset){rc_measurement_path(condition, row).text, type, shape,
+                                  about->units, about->description},
+                     values));
+  if (is_histogram) RC_TRY(write_beside_histogram(task, condition, row, columns));
+  return about->mean && condition == RC_TRAINED
+             ? rc_h5_set_real(task, about->mean, rc_columns_mean(columns, row, 0))
+             : RC_OK;
+}
+
+rc_status rc_measurements_write(hid_t task, const rc_columns *columns) {
+  for (int row = 0; row < rc_measurement_count; row++)
+    for (rc_condition condition = 0; condition < RC_CONDITIONS; condition++)
+      RC_TRY(write_column(task, condition, row, columns));
+  return RC_OK;
+}
+
+bool rc_looks_like_ours(hid_t object) {
+  if (H5Iget_type(object) == H5I_GROUP) {
+    RC_H5 hid_t creation = H5Gget_create_plist(object);
+    unsigned ordered = 0;
+    H5Pget_link_creation_order(creation, &ordered);
+    return ordered;
+  }
+  RC_H5 hid_t units = H5Aopen(object, "units", H5P_DEFAULT), type = H5Aget_type(units);
+  return rc_h5_has(object, "description") && type >= 0 && H5Tis_variable_str(type) == 0;
+}
+
+/* A user may have taken the name of a measurement that is off. What is damaged fails when read. */
+static bool has_measurement(hid_t task, const char *path) {
+  if (!rc_h5_exists(task, path)) return false;
+  RC_H5 hid_t object = H5Oopen(task, path, H5P_DEFAULT);
+  return object < 0 || rc_looks_like_ours(object);
+}
+
+rc_status rc_measurements_read(hid_t task, int attempts, int replicas, rc_columns *columns) {
+  for (int row = 0; row < rc_measurement_count; row++)
+    for (rc_condition condition = 0; condition < RC_CONDITIONS; condition++) {
+      const rc_measurement *about = &rc_measurements[row];
+      const rc_name path = rc_measurement_path(condition, row);
+      const bool in_every_result =
+          condition == RC_TRAINED && (row <= RC_D0 || row == RC_CLUSTER_SIZES);
+      if (!in_every_result && !has_measurement(task, path.text)) continue;
+      const int members = about->combination == RC_EACH_ATTEMPT ? attempts : replicas;
+      rc_column *column = &columns->of[condition][row];
+      rc_shape shape = shape_of(row, 0, 0);
+      RC_TRY(rc_h5_load(task, path.text, H5T_NATIVE_DOUBLE, shape.rank, &shape, &column->values));
+      RC_REQUIRE(!rc_has_rows(row) || shape.extent[0] == (hsize_t)members, RC_BAD_INPUT,
+                 "the shape of the dataset '%s' does not fit the rest of the file", path.text);
+      column->length = rc_has_rows(row) && !about->vector ? 1 : (int)shape.extent[shape.rank - 1];
+      column->members = column->length ? members : 0;
+    }
+  return RC_OK;
+}
+
+static bool leads_to(const char *path, rc_name name) {
+  return !strncmp(path, name.text, strlen(path)) && strchr("/", name.text[strlen(path)]);
+}
+
+bool rc_measurements_own(const char *path) {
+  for (int row = 0; row < rc_measurement_count; row++)
+    for (rc_condition condition = 0; condition < RC_CONDITIONS; condition++) {
+      if (condition != RC_TRAINED && !rc_measurements[row].controlled) continue;
+      if (leads_to(path, rc_measurement_path(condition, row)) ||
+          (rc_measurements[row].combination == RC_HISTOGRAM &&
+           (leads_to(path, rc_measurement_beside(condition, row, "p")) ||
+            leads_to(path, rc_measurement_beside(condition, row, "replica_histograms")))))
+        return true;
+    }
+  return false;
+}
