@@ -53,7 +53,7 @@ rc_status rc_analyse_ensemble(const rc_histograms histograms[RC_CONDITIONS], rc_
                               int resamples, uint64_t seed, rc_analysis *analysis);
 
 /* Draws the verdict again from stored figures, which an earlier release may have judged by a laxer
- * rule. `p` is the ensemble's histogram or p(s), indexed by size. */
+ * rule. `p` is the ensemble's p(s), indexed by size. */
 void rc_analysis_renew(const double *p, int sizes, rc_analysis *analysis);
 
 /* Independent values, in any order. Size i stands at sizes[i * stride], and occurs

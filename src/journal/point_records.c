@@ -93,5 +93,5 @@ rc_status rc_point_columns(const rc_point_records *records, int recall, bool of_
     RC_TRY(rc_journal_get(records->journals, key, of_census ? records->attempt_of[i] : i, &record));
     RC_TRY(rc_columns_add(&wanted, i, &record, columns));
   }
-  return RC_OK;
+  return rc_columns_finish(&wanted, columns);
 }

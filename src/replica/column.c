@@ -10,7 +10,7 @@
 rc_status rc_columns_begin(const rc_wanted *wanted, int members, rc_columns *columns) {
   for (rc_quantity each = {0}; rc_quantity_next(wanted, &each);) {
     rc_column *column = &columns->of[each.condition][each.row];
-    *column = (rc_column){members, each.length, NULL};
+    *column = (rc_column){members, .length = each.length};
     RC_ALLOCATE(column->values, (size_t)(rc_has_rows(each.row) ? members : 1) * each.length);
     columns->histograms[each.row][each.condition] = (rc_histograms){members, .sizes = each.length};
   }
@@ -39,10 +39,22 @@ rc_status rc_columns_add(const rc_wanted *wanted, int member, const rc_record *r
   return RC_OK;
 }
 
+rc_status rc_columns_finish(const rc_wanted *wanted, rc_columns *columns) {
+  for (rc_quantity each = {0}; rc_quantity_next(wanted, &each);) {
+    if (rc_measurements[each.row].combination != RC_HISTOGRAM) continue;
+    rc_column *column = &columns->of[each.condition][each.row];
+    RC_ALLOCATE(column->p, each.length);
+    const double total = cblas_dasum(each.length, column->values, 1);
+    for (int s = 0; total > 0 && s < each.length; s++) column->p[s] = column->values[s] / total;
+  }
+  return RC_OK;
+}
+
 void rc_columns_release(rc_columns *columns) {
   for (int row = 0; row < rc_measurement_count; row++)
     for (rc_condition condition = 0; condition < RC_CONDITIONS; condition++) {
       free(columns->of[condition][row].values);
+      free(columns->of[condition][row].p);
       rc_histograms_release(&columns->histograms[row][condition]);
     }
   *columns = (rc_columns){0};

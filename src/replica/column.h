@@ -8,6 +8,7 @@ typedef struct {
   int members;    /* attempts or replicas */
   int length;     /* 0 if it was not measured */
   double *values; /* members x length; one row for a mean or a histogram */
+  double *p;      /* a histogram over its sum */
 } rc_column;
 
 /* All that was measured of one recall. */
@@ -24,6 +25,8 @@ rc_status rc_columns_begin(const rc_wanted *wanted, int members, rc_columns *col
 /* Takes in one member's record. What that lacks is NAN. */
 rc_status rc_columns_add(const rc_wanted *wanted, int member, const rc_record *record,
                          rc_columns *columns);
+/* Gives each histogram its p. */
+rc_status rc_columns_finish(const rc_wanted *wanted, rc_columns *columns);
 void rc_columns_release(rc_columns *columns);
 
 /* Of one component, over the members that have it and, if given, are `chosen`. Else NAN. */

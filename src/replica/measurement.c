@@ -1,148 +1,104 @@
-#include "replica/measurement.h"
-
+/* Where a measurement is wanted, what it is called there, and how a record holds it. */
 #include <math.h>
+#include <string.h>
 
 #include "base/memory.h"
-#include "replica/pass.h"
-#include "reservoir/forecast.h"
-#include "reservoir/tangent.h"
+#include "replica/measurement.h"
 
-/* A switch of the label follows no true orbit. */
-static bool has_truth(const rc_pass *pass) {
-  return pass->recall == pass->task;
+/* A control's states come from an rc_pass in its condition; the driven one's is the training. */
+static bool has_condition(const rc_experiment *experiment, int recall, rc_condition condition) {
+  const rc_settings *settings = &experiment->settings;
+  if (condition == RC_TRAINED) return true;
+  return settings->diagnostics.control && recall < settings->task_count &&
+         settings->tasks[recall].window <=
+             experiment->info[recall].training_steps - settings->protocol.washout;
 }
 
-static rc_status valid_time(const rc_probe *probe, double *value) {
-  if (has_truth(probe->pass)) *value = probe->pass->quality.valid_time;
-  return RC_OK;
+static int length_of(const rc_experiment *experiment, int recall, rc_condition condition, int row) {
+  const rc_measurement *about = &rc_measurements[row];
+  if (condition != RC_TRAINED &&
+      !(about->controlled && has_condition(experiment, recall, condition)))
+    return 0;
+  return about->length ? about->length(experiment, rc_recall_task(&experiment->settings, recall))
+                       : 1;
 }
 
-static rc_status deviation(const rc_probe *probe, double *value) {
-  *value = probe->pass->quality.deviation;
-  return RC_OK;
+rc_name rc_measurement_path(rc_condition condition, int row) {
+  rc_name path;
+  snprintf(path.text, sizeof path.text, "%s%s%s", rc_conditions[condition].group,
+           condition == RC_TRAINED ? "" : "/", rc_measurements[row].name);
+  return path;
 }
 
-static rc_status d0(const rc_probe *probe, double *value) {
-  *value = probe->pass->quality.d0;
-  return RC_OK;
+rc_name rc_measurement_beside(rc_condition condition, int row, const char *name) {
+  rc_name path = rc_measurement_path(condition, row);
+  const char *slash = strrchr(path.text, '/');
+  const size_t length = slash ? slash + 1 - path.text : 0;
+  snprintf(path.text + length, sizeof path.text - length, "%s", name);
+  return path;
 }
 
-static int with_one_step(const rc_experiment *experiment, int task) {
-  (void)task;
-  return experiment->settings.protocol.one_step > 0;
+static rc_name name_in_record(rc_quantity quantity) {
+  rc_name name;
+  snprintf(name.text, sizeof name.text, "%d/%.110s", quantity.recall,
+           rc_measurement_path(quantity.condition, quantity.row).text);
+  return name;
 }
 
-static rc_status one_step_error(const rc_probe *probe, double *value) {
-  rc_live_attempt *live = probe->pass->live;
-  const size_t task = probe->pass->task, lead = rc_warm_start_steps(live->settings);
-  const rc_source_info *info = &live->experiment->info[task];
-  const int held_out = RC_MIN(live->settings->protocol.one_step, info->truth_steps - (int)lead);
-  if (held_out <= 0 || !has_truth(probe->pass)) return RC_OK;
-  const double *truth =
-      live->signals[task].values + (info->training_steps + lead) * info->dimension;
-  return rc_one_step_error(&live->network, truth, held_out,
-                           live->attempt->states + task * live->network.nodes, live->request->poll,
-                           value);
+rc_status rc_quantity_put(rc_quantity quantity, const double *values, rc_record *record) {
+  const rc_name name = name_in_record(quantity);
+  if (rc_measurements[quantity.row].combination != RC_HISTOGRAM)
+    return rc_record_put(record,
+                         (rc_array){name.text, RC_FLOAT64, quantity.length, (void *)values});
+  RC_AUTO int32_t *pairs = NULL;
+  RC_ALLOCATE(pairs, 2 * (size_t)quantity.length);
+  size_t count = 0;
+  for (int i = 0; i < quantity.length; i++)
+    if (values[i] != 0) pairs[count++] = i, pairs[count++] = (int32_t)values[i];
+  return rc_record_put(record, (rc_array){name.text, RC_INT32, count, pairs});
 }
 
-static int with_exponents(const rc_experiment *experiment, int task) {
-  (void)task;
-  return experiment->settings.diagnostics.exponents;
+rc_array rc_quantity_find(rc_quantity quantity, const rc_record *record) {
+  const bool sparse = rc_measurements[quantity.row].combination == RC_HISTOGRAM;
+  rc_array found =
+      rc_record_find(record, name_in_record(quantity).text, sparse ? RC_INT32 : RC_FLOAT64);
+  found.name = NULL;
+  return sparse || found.count == (size_t)quantity.length ? found : (rc_array){0};
 }
 
-static rc_status follow_tangent(rc_probe *probe, int step, const double *state) {
-  const rc_pass *pass = probe->pass;
-  rc_tangent *tangent = probe->memory;
-  if (!tangent) {
-    RC_ALLOCATE(tangent, 1);
-    probe->memory = tangent;
-    RC_TRY(rc_tangent_create(&pass->live->network, pass->condition == RC_TRAINED,
-                             rc_live_random(pass->live, RC_DRAW_TANGENT, pass->task), tangent));
+bool rc_quantity_next(const rc_wanted *wanted, rc_quantity *quantity) {
+  int next = quantity->length ? quantity->condition * rc_measurement_count + quantity->row + 1 : 0;
+  for (; next < RC_CONDITIONS * rc_measurement_count; next++) {
+    const int condition = next / rc_measurement_count, row = next % rc_measurement_count;
+    *quantity = (rc_quantity){wanted->recall, condition, row, wanted->lengths[condition][row]};
+    if (quantity->length) return true;
   }
-  rc_tangent_follow(tangent, state, step >= pass->live->settings->protocol.washout);
-  return RC_OK;
+  return false;
 }
 
-static void release_tangent(void *tangent) {
-  rc_tangent_release(tangent);
+rc_wanted rc_wanted_of(const rc_experiment *experiment, int recall, bool of_census) {
+  rc_wanted wanted = {recall, .of_switch = recall >= experiment->settings.task_count};
+  for (int row = 0; row < rc_measurement_count; row++)
+    for (rc_condition condition = 0; condition < RC_CONDITIONS; condition++)
+      if (of_census == (rc_measurements[row].combination != RC_EACH_ATTEMPT))
+        wanted.lengths[condition][row] = length_of(experiment, recall, condition, row);
+  return wanted;
 }
 
-static rc_status exponent(const rc_probe *probe, double *value) {
-  const rc_pass *pass = probe->pass;
-  *value = rc_tangent_exponent(probe->memory) / pass->live->experiment->info[pass->task].dt;
-  return RC_OK;
+bool rc_wanted_are_in(const rc_wanted *wanted, const rc_record *record) {
+  for (rc_quantity each = {0}; rc_quantity_next(wanted, &each);) {
+    const bool has_pass = !wanted->of_switch || rc_measurements[each.row].on == RC_TRAINED;
+    if (has_pass && !rc_quantity_find(each, record).values) return false;
+  }
+  return true;
 }
 
-static int all_sizes(const rc_experiment *experiment, int task) {
-  (void)task;
-  return experiment->settings.reservoir.nodes + 1;
+size_t rc_wanted_bytes(const rc_wanted *wanted, bool dense) {
+  size_t bytes = 0;
+  for (rc_quantity each = {0}; rc_quantity_next(wanted, &each);)
+    if (rc_measurements[each.row].combination != RC_HISTOGRAM)
+      bytes += 32 + sizeof(double) * each.length;
+    else /* N nodes fall into clusters of at most sqrt(2 N) different sizes */
+      bytes += 32 + sizeof(int32_t) * (dense ? each.length : 2 * (int)sqrt(2.0 * each.length));
+  return bytes;
 }
-
-static rc_status cluster_sizes(const rc_probe *probe, double *histogram) {
-  const int nodes = probe->census->nodes;
-  RC_AUTO int32_t *counts = NULL;
-  RC_ALLOCATE(counts, nodes + 1);
-  RC_TRY(rc_cluster_histogram(nodes, probe->pass->live->labels, counts));
-  for (int size = 0; size <= nodes; size++) histogram[size] = counts[size];
-  return RC_OK;
-}
-
-static rc_status silent(const rc_probe *probe, double *value) {
-  *value = probe->pass->silent;
-  return RC_OK;
-}
-
-static int eigenvalue_count(const rc_experiment *experiment, int task) {
-  const rc_settings *settings = &experiment->settings;
-  const int count = RC_MIN(settings->reservoir.nodes, settings->tasks[task].window);
-  return settings->diagnostics.spectra ? count : 0;
-}
-
-static rc_status eigenvalues(const rc_probe *probe, double *values) {
-  return rc_window_eigenvalues(probe->window, values);
-}
-
-static int frequency_count(const rc_experiment *experiment, int task) {
-  const rc_settings *settings = &experiment->settings;
-  return settings->diagnostics.spectra ? settings->tasks[task].window / 2 + 1 : 0;
-}
-
-static rc_status power_spectrum(const rc_probe *probe, double *values) {
-  return rc_window_power_spectrum(probe->window, values);
-}
-
-const rc_measurement rc_measurements[] = {
-    [RC_VALID_TIME] = {"valid_time", "Lyapunov times, or steps if lyapunov is NaN",
-                       "Time until the forecast first leaves the truth", valid_time, .label = ""},
-    [RC_DEVIATION] = {"deviation", "1",
-                      "D: mean distance between the output's and true orbits' occupation of the "
-                      "plane",
-                      deviation, .label = ""},
-    [RC_D0] = {"d0", "1", "D0: the same distance among true orbits", d0, .mean = "d0", .label = ""},
-    [RC_ONE_STEP_ERROR] = {"one_step_error", "1",
-                           "RMSE over standard deviation, one step ahead on held-out data",
-                           one_step_error, .length = with_one_step, .label = ""},
-    [RC_CLOSED_LOOP_EXPONENT] = {"closed_loop_exponent", "1/time",
-                                 "Largest Lyapunov exponent of the closed loop", exponent,
-                                 .length = with_exponents, .label = "closed loop's",
-                                 .follow = follow_tangent, .release = release_tangent},
-    [RC_CONDITIONAL_EXPONENT] = {"conditional_exponent", "1/time",
-                                 "Largest exponent of the driven reservoir; negative if it "
-                                 "synchronises",
-                                 exponent, .length = with_exponents, .on = RC_DRIVEN,
-                                 .label = "conditional", .follow = follow_tangent,
-                                 .release = release_tangent},
-    [RC_CLUSTER_SIZES] = {"histogram", "clusters",
-                          "The clusters of size s in the ensemble, at index s", cluster_sizes,
-                          RC_HISTOGRAM, all_sizes, .controlled = true,
-                          .mean = "clusters_per_replica"},
-    [RC_SILENT] = {"silent", "nodes", "The nodes of each replica that do not move", silent,
-                   RC_EACH_REPLICA, .whole = true, .mean = "silent_per_replica", .label = ""},
-    {"eigenvalues", "1", "Of the correlation matrix, falling; mean over replicas", eigenvalues,
-     RC_MEAN, eigenvalue_count, .bytes = rc_window_eigenvalues_bytes},
-    {"power_spectrum", "1", "Of the mean activity, at k / window cycles a step; mean over replicas",
-     power_spectrum, RC_MEAN, frequency_count},
-};
-
-const int rc_measurement_count = RC_COUNT(rc_measurements);
-_Static_assert(RC_COUNT(rc_measurements) <= RC_MOST_MEASUREMENTS, "raise RC_MOST_MEASUREMENTS");

@@ -1,5 +1,5 @@
-/* A measurement is one row of the table in measurement.c, and one function. Its place in journals,
- * results, summaries and JSON follows from the row. */
+/* A measurement is one row of the table in measurements_table.c, and one function. Its place in
+ * journals, results, summaries and JSON follows from the row. */
 #pragma once
 
 #include "fit/controls.h"

@@ -61,16 +61,11 @@ rc_status rc_histograms_read(hid_t task, rc_condition condition, int row,
 static rc_status write_beside_histogram(hid_t task, rc_condition condition, int row,
                                         const rc_columns *columns) {
   const rc_column *pooled = &columns->of[condition][row];
-  RC_AUTO double *p = NULL;
-  RC_ALLOCATE(p, pooled->length);
-  double total = 0;
-  for (int s = 0; s < pooled->length; s++) total += pooled->values[s];
-  for (int s = 0; total > 0 && s < pooled->length; s++) p[s] = pooled->values[s] / total;
   RC_TRY(
       rc_h5_write(task,
                   (rc_dataset){rc_measurement_beside(condition, row, "p").text, H5T_NATIVE_DOUBLE,
                                RC_SHAPE(pooled->length), "1", "p(s): the histogram over its sum"},
-                  p));
+                  pooled->p));
   return write_slabs(task,
                      (rc_dataset){rc_measurement_beside(condition, row, "replica_histograms").text,
                                   H5T_NATIVE_INT32, RC_SHAPE(pooled->members, pooled->length),
@@ -153,6 +148,10 @@ rc_status rc_measurements_read(hid_t task, int attempts, int replicas, rc_column
                  "the shape of the dataset '%s' does not fit the rest of the file", path.text);
       column->length = rc_has_rows(row) && !about->vector ? 1 : (int)shape.extent[shape.rank - 1];
       column->members = column->length ? members : 0;
+      if (about->combination != RC_HISTOGRAM) continue;
+      RC_ALLOCATE(column->p, column->length);
+      RC_TRY(rc_h5_read(task, rc_measurement_beside(condition, row, "p").text, H5T_NATIVE_DOUBLE,
+                        shape, column->p));
     }
   return RC_OK;
 }

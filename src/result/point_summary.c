@@ -44,7 +44,7 @@ static rc_status read_recalls(rc_point_summary *summary) {
     RC_TRY(rc_measurements_read(own->group, summary->attempts, summary->replicas, &own->columns));
     RC_TRY(rc_analysis_read(own->group, &own->analysis));
     const rc_column *sizes = &own->columns.of[RC_TRAINED][RC_CLUSTER_SIZES];
-    rc_analysis_renew(sizes->values, sizes->length, &own->analysis);
+    rc_analysis_renew(sizes->p, sizes->length, &own->analysis);
   }
   return RC_OK;
 }

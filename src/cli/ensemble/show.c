@@ -7,10 +7,6 @@
 #include "cli/ensemble/summary.h"
 #include "table/table.h"
 
-static double clusters_of_size(const rc_column *sizes, int s) {
-  return s < sizes->length ? sizes->values[s] : 0;
-}
-
 static void print_sizes(const rc_point_summary *summary) {
   printf("task,s,count,p");
   for (rc_condition control = RC_TRAINED + 1; control < RC_CONDITIONS; control++)
@@ -18,22 +14,18 @@ static void print_sizes(const rc_point_summary *summary) {
   printf("\n");
   for (const struct rc_recall_summary *recall = summary->recalls;
        recall < summary->recalls + summary->recall_count; recall++) {
-    double totals[RC_CONDITIONS] = {0};
-    const rc_column *sizes[RC_CONDITIONS];
-    for (rc_condition each = 0; each < RC_CONDITIONS; each++) {
-      sizes[each] = &recall->columns.of[each][RC_CLUSTER_SIZES];
-      for (int s = 0; s < sizes[each]->length; s++) totals[each] += sizes[each]->values[s];
-    }
-    for (int s = 1; s < sizes[RC_TRAINED]->length; s++) {
+    for (int s = 1; s <= summary->settings.reservoir.nodes; s++) {
       bool any = false;
-      for (rc_condition each = 0; each < RC_CONDITIONS; each++)
-        any |= clusters_of_size(sizes[each], s) != 0;
+      for (rc_condition each = 0; each < RC_CONDITIONS; each++) {
+        const rc_column *sizes = &recall->columns.of[each][RC_CLUSTER_SIZES];
+        any |= s < sizes->length && sizes->values[s] != 0;
+      }
       if (!any) continue;
       rc_csv_write_text(stdout, recall->name);
       printf(",%d", s);
       for (rc_condition each = 0; each < RC_CONDITIONS; each++) {
-        const double count = clusters_of_size(sizes[each], s);
-        printf(sizes[each]->length ? ",%.0f,%.17g" : ",,", count, count / totals[each]);
+        const rc_column *sizes = &recall->columns.of[each][RC_CLUSTER_SIZES];
+        s < sizes->length ? printf(",%.0f,%.17g", sizes->values[s], sizes->p[s]) : printf(",,");
       }
       printf("\n");
     }

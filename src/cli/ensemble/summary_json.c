@@ -40,8 +40,8 @@ static void set_at_path(json_t *object, rc_name path, json_t *value) {
   json_object_set_new(object, path.text, value);
 }
 
-static rc_status add_recall(json_t *object, const struct rc_recall_summary *recall,
-                            const int32_t *accepted) {
+static void add_recall(json_t *object, const struct rc_recall_summary *recall,
+                       const int32_t *accepted) {
   const rc_columns *columns = &recall->columns;
   json_t *median = json_object();
   json_object_set_new(object, "lyapunov", rc_real_json(recall->lyapunov));
@@ -55,16 +55,15 @@ static rc_status add_recall(json_t *object, const struct rc_recall_summary *reca
       set_at_path(
           median, rc_measurement_path(RC_TRAINED, row),
           medians_json(&columns->of[RC_TRAINED][row], rc_measurements[row].vector, accepted));
-    for (rc_condition condition = 0; condition < RC_CONDITIONS; condition++)
-      if (columns->of[condition][row].length)
-        set_at_path(object, rc_measurement_path(condition, row),
-                    column_json(&columns->of[condition][row], row));
+    for (rc_condition condition = 0; condition < RC_CONDITIONS; condition++) {
+      const rc_column *column = &columns->of[condition][row];
+      if (column->length)
+        set_at_path(object, rc_measurement_path(condition, row), column_json(column, row));
+      if (column->p)
+        set_at_path(object, rc_measurement_beside(condition, row, "p"),
+                    values_json(column->p, column->length, false));
+    }
   }
-  RC_AUTO double *p = NULL;
-  rc_shape shape;
-  RC_TRY(rc_h5_load(recall->group, "p", H5T_NATIVE_DOUBLE, 1, &shape, &p));
-  json_object_set_new(object, "p", values_json(p, (int)shape.extent[0], false));
-  return RC_OK;
 }
 
 static rc_status add_point(json_t *object, const rc_result *result, int point) {
@@ -93,7 +92,7 @@ static rc_status add_point(json_t *object, const rc_result *result, int point) {
     RC_REQUIRE(json_object_set_new(recall < summary.settings.task_count ? tasks : object,
                                    summary.recalls[recall].name, own) == 0,
                RC_BAD_INPUT, "%s holds damaged text", result->path);
-    RC_TRY_IN(add_recall(own, &summary.recalls[recall], summary.accepted), result->path);
+    add_recall(own, &summary.recalls[recall], summary.accepted);
   }
   return RC_OK;
 }
