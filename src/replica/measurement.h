@@ -24,12 +24,12 @@ typedef struct {
   /* Called as the pass ends. `values` starts as NAN, or as zeros for a histogram. Collective. */
   rc_status (*measure)(const rc_probe *probe, double *values);
   rc_combination combination;
+  bool vector;     /* has an axis of that length, even of one */
+  bool whole;      /* is stored as int32 */
+  rc_condition on; /* the pass that it is taken on */
+  bool controlled; /* is also taken on every control, and stored in the control's group */
   /* How many values these settings ask for, or 0. Without it, always one. */
   int (*length)(const rc_experiment *experiment, int task);
-  bool vector;       /* has an axis of that length, even of one */
-  bool whole;        /* is stored as int32 */
-  rc_condition on;   /* the pass that it is taken on */
-  bool controlled;   /* is also taken on every control, and stored in the control's group */
   const char *mean;  /* if given, an attribute of the task that holds the mean */
   const char *label; /* in the summary, in place of the name; "" if that has its own words for it */
   /* For what needs every state of the pass. It keeps what it likes in probe->memory, which is

@@ -133,14 +133,14 @@ const rc_measurement rc_measurements[] = {
                                  .release = release_tangent},
     [RC_CLUSTER_SIZES] = {"histogram", "clusters",
                           "The clusters of size s in the ensemble, at index s", cluster_sizes,
-                          RC_HISTOGRAM, all_sizes, .controlled = true,
+                          RC_HISTOGRAM, .length = all_sizes, .controlled = true,
                           .mean = "clusters_per_replica"},
     [RC_SILENT] = {"silent", "nodes", "The nodes of each replica that do not move", silent,
                    RC_EACH_REPLICA, .whole = true, .mean = "silent_per_replica", .label = ""},
     {"eigenvalues", "1", "Of the correlation matrix, falling; mean over replicas", eigenvalues,
-     RC_MEAN, eigenvalue_count, .bytes = rc_window_eigenvalues_bytes},
+     RC_MEAN, .length = eigenvalue_count, .bytes = rc_window_eigenvalues_bytes},
     {"power_spectrum", "1", "Of the mean activity, at k / window cycles a step; mean over replicas",
-     power_spectrum, RC_MEAN, frequency_count},
+     power_spectrum, RC_MEAN, .length = frequency_count},
 };
 
 const int rc_measurement_count = RC_COUNT(rc_measurements);

@@ -30,7 +30,7 @@ typedef struct {
 } rc_attempt_request;
 
 /* Fills `attempt`, from rc_attempt_create. A rejection is no failure. Collective. */
-rc_status rc_attempt_run(const rc_attempt_request *replica, rc_attempt *attempt);
+rc_status rc_attempt_run(const rc_attempt_request *request, rc_attempt *attempt);
 
 /* Runs a finished attempt again, and gives each recall to the request's `take_example`. */
 rc_status rc_attempt_replay(rc_attempt_request request, rc_attempt *attempt);

@@ -1,0 +1,127 @@
+#include "dde/fold_stream.h"
+
+#include <string.h>
+
+#include "base/memory.h"
+#include "dde/compact.h"
+
+typedef struct {
+  const rc_group *group;
+  rc_matrix_spec matrix;
+  rc_span slots; /* this member's */
+  rc_dde_check *check;
+  rc_fold_sink sink;
+} folding;
+
+static rc_status append(folding *job, rc_folded_array array, const void *values, size_t bytes) {
+  return job->group->member == 0 ? job->sink.take(job->sink.context, array, values, bytes) : RC_OK;
+}
+
+/* `folded` gets the heights of one panel of slots after another. */
+static rc_status fold_panels(const folding *job, char *folded) {
+  const rc_matrix_spec *matrix = &job->matrix;
+  const size_t bytes = rc_weight_bytes(matrix);
+  const int most = RC_MIN(rc_panel_rows(matrix), job->slots.count);
+  RC_AUTO char *rows = NULL;
+  RC_ALLOCATE(rows, bytes * most * matrix->nodes);
+  for (int done = 0; done < job->slots.count; done += most) {
+    const rc_span panel = {job->slots.first + done, RC_MIN(most, job->slots.count - done)};
+    char *heights = folded + bytes * done * rc_cyclic_rows(matrix);
+    rc_matrix_draw_rows(matrix, panel, rows);
+    rc_cyclic_fold(matrix, panel, rows, heights);
+    rc_dde_check_add_cyclic(job->check, matrix, panel, heights);
+  }
+  return RC_OK;
+}
+
+static rc_status write_cyclic(folding *job) {
+  const rc_matrix_spec *matrix = &job->matrix;
+  const size_t bytes = rc_weight_bytes(matrix), row_bytes = bytes * matrix->nodes,
+               shifts = rc_cyclic_rows(matrix), own = job->slots.count,
+               most = rc_panel_rows(matrix);
+  RC_AUTO char *folded = NULL, *band = NULL;
+  RC_ALLOCATE(folded, bytes * own * shifts);
+  RC_TRY(fold_panels(job, folded));
+  RC_ALLOCATE(band, row_bytes * RC_MIN(most, shifts));
+  for (size_t shift = 0; shift < shifts; shift++) {
+    char *row = band + shift % most * row_bytes;
+    for (size_t done = 0; done < own; done += most) {
+      const size_t count = RC_MIN(most, own - done);
+      memcpy(row + bytes * (job->slots.first + done),
+             folded + bytes * (done * shifts + shift * count), bytes * count);
+    }
+    job->group->exchange(job->group, row, matrix->nodes, bytes);
+    if ((shift + 1) % most == 0 || shift + 1 == shifts)
+      RC_TRY(append(job, RC_FOLDED_HEIGHTS, band, row + row_bytes - band));
+  }
+  return RC_OK;
+}
+
+/* Within each delay the members' entries follow one another. `start` gets where each delay begins
+ * after start[0], and `own` where this member's part of it does. */
+static rc_status place_taps(const folding *job, const rc_taps *taps, int64_t *start, int64_t *own) {
+  const size_t delays = 2 * job->matrix.nodes - 1, members = job->group->size;
+  RC_AUTO int32_t *counts = NULL;
+  RC_ALLOCATE(counts, members * delays);
+  for (size_t d = 0; d < delays; d++)
+    counts[job->group->member * delays + d] = (int32_t)(taps->start[d + 1] - taps->start[d]);
+  job->group->exchange(job->group, counts, (int)members, delays * sizeof *counts);
+  for (size_t d = 0; d < delays; d++) {
+    start[d + 1] = start[d];
+    for (size_t member = 0; member < members; member++) {
+      if (member == (size_t)job->group->member) own[d] = start[d + 1];
+      start[d + 1] += counts[member * delays + d];
+    }
+  }
+  return RC_OK;
+}
+
+/* Each member puts its entries among zeros, so the group's sum holds them all. */
+static rc_status write_band(folding *job, const rc_taps *taps, const int64_t *start,
+                            const int64_t *own, int first, int end) {
+  const size_t count = start[end] - start[first];
+  RC_AUTO double *merged = NULL; /* the heights, then the slots */
+  RC_AUTO uint16_t *slots = NULL;
+  RC_ALLOCATE(merged, 2 * count);
+  RC_ALLOCATE(slots, count);
+  for (int d = first; d < end; d++)
+    for (int64_t from = taps->start[d], to = own[d] - start[first]; from < taps->start[d + 1];
+         from++, to++) {
+      merged[to] = taps->height[from];
+      merged[count + to] = taps->slot[from];
+    }
+  job->group->sum(job->group, merged, 2 * count);
+  for (size_t i = 0; i < count; i++) slots[i] = (uint16_t)merged[count + i];
+  RC_TRY(append(job, RC_FOLDED_HEIGHTS, merged, count * sizeof *merged));
+  return append(job, RC_FOLDED_SLOTS, slots, count * sizeof *slots);
+}
+
+static rc_status write_taps(folding *job) {
+  enum { BAND = 1 << 20 }; /* entries */
+  const int delays = 2 * job->matrix.nodes - 1;
+  RC_SCOPED(rc_taps_release) rc_taps taps = {0};
+  RC_AUTO int64_t *start = NULL, *own = NULL;
+  RC_ALLOCATE(start, delays + 1);
+  RC_ALLOCATE(own, delays);
+  RC_TRY(rc_taps_fold(&job->matrix, job->slots, &taps));
+  rc_dde_check_add_taps(job->check, &taps);
+  start[0] = job->sink.links_before;
+  RC_TRY(place_taps(job, &taps, start, own));
+  for (int first = 0, end = 1; first < delays; end++) {
+    if (end < delays && start[end] - start[first] < BAND) continue;
+    RC_TRY(write_band(job, &taps, start, own, first, end));
+    first = end;
+  }
+  return append(job, RC_FOLDED_STARTS, start, (delays + 1) * sizeof *start);
+}
+
+rc_status rc_fold_stream(rc_network *network, const rc_matrix_spec *matrix, const double *state,
+                         const rc_group *group, rc_fold_sink sink, double *dde_error) {
+  RC_SCOPED(rc_dde_check_release) rc_dde_check check = {0};
+  RC_TRY(rc_dde_check_begin(network, matrix, state, &check));
+  rc_matrix_release(&network->matrix);
+  folding job = {group, *matrix, rc_group_share(group, group->member, matrix->nodes), &check, sink};
+  RC_TRY(rc_taps_are_smaller(matrix) ? write_taps(&job) : write_cyclic(&job));
+  *dde_error = rc_dde_check_error(&check, group);
+  return RC_OK;
+}
