@@ -60,10 +60,10 @@ static rc_status find_column(const char *name, const char *const *names, int wid
 
 rc_status rc_choose_columns(const char *list, const char *const *names, int width, int *chosen,
                             int *count) {
-  RC_AUTO char *copy = NULL;
-  RC_ALLOCATE(copy, strlen(list) + 1);
+  RC_AUTO char *copy = strdup(list);
+  RC_REQUIRE(copy, RC_FAILED, "out of memory");
   *count = 0;
-  for (char *rest = memcpy(copy, list, strlen(list) + 1); rest && (*rest || !*count);) {
+  for (char *rest = copy; rest && (*rest || !*count);) {
     char *name = rest + strspn(rest, " \t");
     char *close = *name == '"' || *name == '\'' ? strchr(name + 1, *name) : NULL;
     if (close) *name = *close = ' ';

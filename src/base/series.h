@@ -11,7 +11,7 @@ typedef struct {
   size_t rows;
   int columns;
   char **names;    /* of the columns; NULL if there was no header */
-  double *values;  /* rows x columns; a gap is NAN */
+  double *values;  /* rows x columns; a gap is not finite */
   uint32_t *lines; /* of the rows in a text file, from 1; or NULL */
   char note[240];  /* what the user should be told of how it was read, or "" */
 } rc_table;

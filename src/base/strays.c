@@ -6,17 +6,14 @@
 
 #include "base/memory.h"
 #include "base/series.h"
+#include "base/sort.h"
 #include "base/text.h"
 
 enum { SAMPLED = 2048, FEW = 5 };
 
-static int ascending(const void *a, const void *b) {
-  return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
-}
-
 static size_t sort_distinct(double *values, size_t count) {
   size_t kept = 0;
-  qsort(values, count, sizeof *values, ascending);
+  rc_sort(values, (int)count);
   for (size_t i = 0; i < count; i++)
     if (!kept || values[i] != values[kept - 1]) values[kept++] = values[i];
   return kept;

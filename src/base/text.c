@@ -2,7 +2,7 @@
 
 #include <ctype.h>
 #include <errno.h>
-#include <float.h>
+#include <locale.h>
 #include <math.h>
 #include <stdarg.h>
 #include <stdint.h>
@@ -96,78 +96,40 @@ int rc_printable_length(const char *text) {
   return code >= least[length] && code <= 0x10FFFF && code >> 11 != 0x1B ? length : 0;
 }
 
-static bool is_digit(char c) {
-  return c >= '0' && c <= '9';
+/* A program that calls the library may have chosen a locale with decimal commas. */
+static locale_t plain_locale(void) {
+  static _Thread_local locale_t plain;
+  return plain ? plain : (plain = newlocale(LC_ALL_MASK, "C", (locale_t)0));
 }
 
-/* Steps over a sign, which may be the typographer's minus. Returns whether it is negative. */
-static bool skip_sign(const char **text, const char *end) {
-  if (end - *text >= 3 && !memcmp(*text, "\xE2\x88\x92", 3)) {
-    *text += 3;
-    return true;
-  }
-  return *text < end && (**text == '-' || **text == '+') && *(*text)++ == '-';
+static bool is_typeset_minus(const char *text) {
+  return *text == '\xE2' && !strncmp(text, "\xE2\x88\x92", 3);
 }
 
-static bool parse_exponent(const char *text, const char *end, int *exponent) {
-  *exponent = 0;
-  if (text == end) return true;
-  if (!strchr("eEdD", *text++)) return false; /* Fortran writes D */
-  const bool negative = skip_sign(&text, end);
-  if (text == end) return false;
-  for (; text < end && is_digit(*text); text++)
-    *exponent = RC_MIN(10 * *exponent + (*text - '0'), 9999);
-  if (negative) *exponent = -*exponent;
-  return text == end;
-}
-
-/* Several times as fast as strtod, with the same bits. Both operands are exact in a long double,
- * so the second rounding can only err from a result halfway between two doubles. */
-static bool scale_exactly(uint64_t digits, int exponent, double *value) {
-  static const long double powers[] = {1e0L,  1e1L,  1e2L,  1e3L,  1e4L,  1e5L,  1e6L,
-                                       1e7L,  1e8L,  1e9L,  1e10L, 1e11L, 1e12L, 1e13L,
-                                       1e14L, 1e15L, 1e16L, 1e17L, 1e18L, 1e19L, 1e20L,
-                                       1e21L, 1e22L, 1e23L, 1e24L, 1e25L, 1e26L, 1e27L};
-  const bool has_wide_type = LDBL_MANT_DIG == 64 || LDBL_MANT_DIG == 113;
-  if (!has_wide_type || exponent <= -RC_COUNT(powers) || exponent >= RC_COUNT(powers)) return false;
-  const long double wide = exponent < 0 ? digits / powers[-exponent] : digits * powers[exponent];
-  *value = (double)wide;
-  const long double mirrored = wide + (wide - *value);
-  return wide == *value || (double)mirrored != mirrored;
-}
-
-/* strtod alone would take hexadecimal numbers and "nan" too, and only the decimal point. */
+/* strtod alone would take hexadecimal numbers and "nan" too, but not Fortran's exponent D. */
 bool rc_parse_decimal(const char *text, const char *end, char mark, double *value) {
-  char digits[400];
-  if (end - text > (ptrdiff_t)sizeof digits - 16) return false;
-  const bool negative = skip_sign(&text, end);
-  int count = 0, before_mark = -1, exponent;
-  uint64_t whole = 0;
-  bool fits = true;
-  for (; text < end && (is_digit(*text) || (*text == mark && before_mark < 0)); text++) {
-    if (*text == mark) {
-      before_mark = count;
-      continue;
-    }
-    digits[count++] = *text;
-    fits &= whole < 1000000000000000000;
-    whole = 10 * whole + (uint64_t)(*text - '0');
+  char plain[400], *to = plain, *stop;
+  if (end - text >= (ptrdiff_t)sizeof plain) return false;
+  for (; text < end; text++) {
+    if ((*text >= '0' && *text <= '9') || *text == '-' || *text == '+')
+      *to++ = *text;
+    else if (*text == mark || strchr("eEdD", *text))
+      *to++ = *text == mark ? '.' : 'e';
+    else if (is_typeset_minus(text))
+      *to++ = '-', text += 2;
+    else
+      return false;
   }
-  if (!count || !parse_exponent(text, end, &exponent)) return false;
-  if (before_mark >= 0) exponent -= count - before_mark;
-  if (!fits || !scale_exactly(whole, exponent, value)) {
-    snprintf(digits + count, 16, "e%d", exponent);
-    *value = strtod(digits, NULL);
-  }
-  if (negative) *value = -*value;
-  return isfinite(*value);
+  *to = 0;
+  *value = strtod_l(plain, &stop, plain_locale());
+  return stop > plain && stop == to && isfinite(*value);
 }
 
 bool rc_may_be_thousands(const char *text, const char *end, char mark) {
-  skip_sign(&text, end);
+  text += is_typeset_minus(text) ? 3 : *text == '-' || *text == '+';
   if (end - text < 5 || end - text > 7 || *text == '0' || end[-4] != mark) return false;
   for (; text < end; text++)
-    if (text != end - 4 && !is_digit(*text)) return false;
+    if (text != end - 4 && !isdigit((unsigned char)*text)) return false;
   return true;
 }
 
@@ -181,10 +143,12 @@ void rc_append(char *text, size_t size, const char *joint, const char *format, .
 }
 
 char *rc_format_real(double value, char text[RC_NUMBER_TEXT]) {
+  const locale_t callers = uselocale(plain_locale());
   for (int digits = 15; digits <= 17; digits++) {
     snprintf(text, RC_NUMBER_TEXT, "%.*g", digits, value);
     if (strtod(text, NULL) == value) break;
   }
+  uselocale(callers);
   return text;
 }
 

@@ -8,15 +8,6 @@
 #include "hdf5/h5.h"
 #include "table/table.h"
 
-/* -1 if there is no such column. */
-static int find_column(const rc_table *table, const char *name) {
-  for (int c = 0; table->names && c < table->columns; c++)
-    if (!strcmp(table->names[c], name)) return c;
-  char *end;
-  const long number = strtol(name, &end, 10);
-  return !*end && number >= 1 && number <= table->columns ? (int)number - 1 : -1;
-}
-
 static rc_status join_input_names(const rc_table *table, int labels, char **names) {
   size_t size = 0;
   for (int c = 0; c < table->columns; c++) size += strlen(table->names[c]) + 1;
@@ -47,10 +38,15 @@ rc_status rc_examples_read_table(const char *path, const char *columns, const ch
              path);
   RC_REQUIRE(table.rows <= RC_DDE_MAX_EXAMPLES, RC_BAD_INPUT,
              "%s holds more than the limit of %d examples", path, RC_DDE_MAX_EXAMPLES);
-  int labels = find_column(&table, label ? label : "label");
-  RC_REQUIRE(labels >= 0 || !label, RC_BAD_INPUT, "%s has no column '%s' to take the labels from",
-             path, label);
-  if (labels < 0) labels = table.columns - 1;
+  RC_AUTO int *chosen = NULL;
+  int count;
+  RC_ALLOCATE(chosen, table.columns);
+  const bool found = !rc_choose_columns(label ? label : "label", (const char *const *)table.names,
+                                        table.columns, chosen, &count) &&
+                     count == 1;
+  RC_REQUIRE(found || !label, RC_BAD_INPUT, "%s has no column '%s' to take the labels from", path,
+             label);
+  const int labels = found ? *chosen : table.columns - 1;
   if (table.names) RC_TRY(join_input_names(&table, labels, &examples->names));
   examples->count = (int)table.rows;
   examples->inputs = table.columns - 1;
