@@ -5,7 +5,7 @@ from programs import run
 
 
 @pytest.mark.parametrize("ranks", [2, 3, 4])
-@pytest.mark.parametrize("subject", ["team", "ridge", "clusters"])
+@pytest.mark.parametrize("subject", ["mpi_group", "ridge", "clusters"])
 def test_a_group_passes_the_unit_tests(subject, ranks):
     # Without the abort, the other ranks would wait for one whose assertion has failed.
     done = run(f"../tests/unit/test_{subject}", ranks=ranks, env={"CMOCKA_TEST_ABORT": "1"})
