@@ -19,11 +19,12 @@ static rc_status write_slabs(hid_t task, rc_dataset dataset, const rc_histograms
   H5Pset_chunk(creation, 2, (hsize_t[]){rows, sizes});
   H5Pset_fletcher32(creation);
   RC_TRY(rc_h5_create_dataset(task, dataset, creation, &made));
+  RC_AUTO int32_t *slab = NULL;
+  RC_ALLOCATE(slab, rows * sizes);
   const struct rc_size_count *entry = histograms->entries;
   for (hsize_t first = 0; first < replicas; first += rows) {
     const hsize_t count[] = {RC_MIN(rows, replicas - first), sizes};
-    RC_AUTO int32_t *slab = NULL;
-    RC_ALLOCATE(slab, rows * sizes);
+    memset(slab, 0, rows * sizes * sizeof *slab);
     for (; entry < histograms->entries + histograms->count && entry->replica - first < rows;
          entry++)
       slab[(entry->replica - first) * sizes + entry->size] = entry->count;
