@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.20)
 project(rc_ensemble VERSION 1.0.0 LANGUAGES C
         DESCRIPTION "Ensembles of reservoir computers and their synchronous clusters")
 
+option(RC_CORE_ONLY "Build librc_core alone, without MPI, HDF5 and ScaLAPACK" OFF)
 option(RC_WERROR "Treat warnings as errors" OFF)
 option(RC_SANITIZE "Build with the address and undefined-behaviour sanitizers" OFF)
 option(RC_TESTS "Build the unit tests (needs cmocka), the benchmarks and the examples" OFF)
@@ -36,16 +37,43 @@ function(rc_sources variable)
   set(${variable} ${files} PARENT_SCOPE)
 endfunction()
 
+# Each source is compiled once, for the programs and the libraries alike. A library exports what
+# include/rc declares, and keeps only the code and the dependencies which that needs.
+function(rc_objects name)
+  add_library(${name} OBJECT ${ARGN})
+  set_target_properties(${name} PROPERTIES POSITION_INDEPENDENT_CODE ON C_VISIBILITY_PRESET hidden)
+  target_compile_options(${name} PRIVATE -ffunction-sections -fdata-sections)
+endfunction()
+function(rc_shared_library target name)
+  add_library(${target} SHARED)
+  target_link_libraries(${target} PRIVATE ${ARGN})
+  target_link_options(${target} PRIVATE LINKER:--gc-sections,--as-needed,-Bsymbolic-functions)
+  set_target_properties(${target} PROPERTIES OUTPUT_NAME ${name} VERSION ${PROJECT_VERSION}
+                                             SOVERSION ${PROJECT_VERSION_MAJOR})
+endfunction()
+
 # The science is compiled without the MPI and HDF5 headers, so it cannot come to depend on them.
 rc_sources(science src/base src/kernels src/matrix src/dynamics src/reservoir src/dde
-           src/criticality src/fit src/config src/replica src/search)
-add_library(rc_science OBJECT ${science})
-target_link_libraries(rc_science PRIVATE ${RC_SCIENCE_LIBRARIES})
+           src/criticality src/fit src/config src/replica src/search src/api)
+rc_objects(rc_science ${science})
+target_link_libraries(rc_science PUBLIC ${RC_SCIENCE_LIBRARIES})
+rc_shared_library(rc_core rc_core rc_science)
+add_library(rc_core_static STATIC $<TARGET_OBJECTS:rc_science>)
+set_target_properties(rc_core_static PROPERTIES OUTPUT_NAME rc_core)
+if(RC_CORE_ONLY)
+  include(cmake/install_libraries.cmake)
+  return()
+endif()
 
-rc_sources(runtime src/hdf5 src/table src/journal src/result src/ensemble)
-add_library(rc STATIC ${runtime} $<TARGET_OBJECTS:rc_science>)
+rc_sources(storage src/hdf5 src/table src/journal src/result)
+rc_objects(rc_storage ${storage})
+target_link_libraries(rc_storage PUBLIC ${RC_RUNTIME_LIBRARIES} ${RC_SCIENCE_LIBRARIES})
+rc_shared_library(rc_library rc_ensemble rc_storage rc_science)
+
+# All of the code, for the programs and the unit tests.
+rc_sources(parallel src/ensemble)
+add_library(rc STATIC ${parallel} $<TARGET_OBJECTS:rc_storage> $<TARGET_OBJECTS:rc_science>)
 target_link_libraries(rc PUBLIC ${RC_RUNTIME_LIBRARIES} ${RC_SCIENCE_LIBRARIES})
-set_target_properties(rc PROPERTIES OUTPUT_NAME rc_ensemble)
 
 rc_sources(cli src/cli)
 add_library(rc_cli OBJECT ${cli})
@@ -74,5 +102,6 @@ if(RC_TESTS)
   add_subdirectory(tests/unit)
 endif()
 
+include(cmake/install_libraries.cmake)
 include(cmake/install.cmake)
 include(cmake/package.cmake)

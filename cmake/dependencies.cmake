@@ -1,8 +1,7 @@
-# Also installed, and read by find_package(rc_ensemble): a static library brings its dependencies.
 include(CheckLibraryExists)
 include(CheckSymbolExists)
 find_package(PkgConfig REQUIRED)
-set(RC_SCIENCE_MODULES sleef muparser zlib)
+set(RC_SCIENCE_MODULES sleef muparser jansson zlib)
 pkg_check_modules(RC_SCIENCE_PC REQUIRED IMPORTED_TARGET ${RC_SCIENCE_MODULES})
 
 # The first folder that has any of the names wins, so a loaded module comes before the system.
@@ -28,6 +27,9 @@ foreach(interface cblas_dgemm LAPACKE_dsyev)
   endif()
 endforeach()
 set(RC_SCIENCE_LIBRARIES ${RC_ALGEBRA_LIBRARIES} PkgConfig::RC_SCIENCE_PC ${CMAKE_DL_LIBS} m)
+if(RC_CORE_ONLY)
+  return()
+endif()
 
 # Debian keeps an HDF5 and a ScaLAPACK for each MPI, under that MPI's name.
 find_package(MPI REQUIRED COMPONENTS C)
@@ -52,5 +54,5 @@ endif()
 # Debian's own CMake package for ScaLAPACK names a file that does not exist.
 rc_find_library(SCALAPACK_LIBRARY scalapack-${RC_MPI_NAME} scalapack)
 message(STATUS "Algebra: ${RC_ALGEBRA_LIBRARIES};${SCALAPACK_LIBRARY}")
-pkg_check_modules(RC_JANSSON_PC REQUIRED IMPORTED_TARGET jansson)
-set(RC_RUNTIME_LIBRARIES HDF5::HDF5 ${SCALAPACK_LIBRARY} MPI::MPI_C PkgConfig::RC_JANSSON_PC)
+find_package(Threads REQUIRED)
+set(RC_RUNTIME_LIBRARIES HDF5::HDF5 ${SCALAPACK_LIBRARY} MPI::MPI_C Threads::Threads)

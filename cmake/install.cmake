@@ -1,5 +1,3 @@
-include(GNUInstallDirs)
-include(CMakePackageConfigHelpers)
 set(generated ${PROJECT_BINARY_DIR}/generated)
 
 # rc_plot looks for its package in ../share/rc_ensemble, so these two folders are fixed.
@@ -30,28 +28,3 @@ rc_manual_page(rc_ensemble "train ensembles of reservoir computers and count the
 rc_manual_page(rc_dde "fold, run and train networks as delay equations" rc_dde)
 rc_manual_page(rc_plot "draw the results of rc_ensemble and rc_dde" tools/rcplot/cli.py)
 rc_manual_page(rc_requeue "carry a SLURM job on past its time limit")
-
-set(include_folder ${CMAKE_INSTALL_INCLUDEDIR}/rc_ensemble)
-set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/rc_ensemble)
-install(DIRECTORY src/ DESTINATION ${include_folder} FILES_MATCHING PATTERN *.h)
-install(TARGETS rc EXPORT library INCLUDES DESTINATION ${include_folder})
-install(EXPORT library NAMESPACE rc_ensemble:: FILE targets.cmake DESTINATION ${package_folder})
-write_basic_package_version_file(${generated}/rc_ensemble-config-version.cmake
-                                 COMPATIBILITY SameMinorVersion)
-install(FILES cmake/rc_ensemble-config.cmake cmake/dependencies.cmake
-              ${generated}/rc_ensemble-config-version.cmake DESTINATION ${package_folder})
-
-# MPI, HDF5 and the algebra have no pkg-config name that holds everywhere, so they go in by path.
-function(rc_install_pkg_config_file)
-  set(folder ${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig)
-  file(RELATIVE_PATH headers ${folder} ${CMAKE_INSTALL_FULL_INCLUDEDIR}/rc_ensemble)
-  set(includes ${HDF5_C_INCLUDE_DIRS} ${MPI_C_INCLUDE_DIRS})
-  list(TRANSFORM includes PREPEND -I)
-  set(libraries ${HDF5_C_LIBRARIES} ${SCALAPACK_LIBRARY} ${MPI_C_LIBRARIES} ${RC_ALGEBRA_LIBRARIES})
-  foreach(words includes libraries RC_SCIENCE_MODULES)
-    list(JOIN ${words} " " ${words})
-  endforeach()
-  configure_file(cmake/rc_ensemble.pc.in ${generated}/rc_ensemble.pc @ONLY)
-  install(FILES ${generated}/rc_ensemble.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
-endfunction()
-rc_install_pkg_config_file()

@@ -11,6 +11,7 @@ set(CPACK_DEBIAN_PACKAGE_DESCRIPTION
     "of their clusters for a power law, and stores the networks as delay equations.")
 list(JOIN CPACK_DEBIAN_PACKAGE_DESCRIPTION "" CPACK_DEBIAN_PACKAGE_DESCRIPTION)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ON)
 set(CPACK_DEBIAN_PACKAGE_CONTROL_EXTRA ${PROJECT_SOURCE_DIR}/cmake/prerm)
 set(CPACK_DEBIAN_PACKAGE_CONTROL_STRICT_PERMISSION ON)
 
@@ -21,7 +22,6 @@ function(rc_debian_packages variable purpose)
   set(${variable} ${packages} PARENT_SCOPE)
 endfunction()
 rc_debian_packages(CPACK_DEBIAN_PACKAGE_DEPENDS run)
-rc_debian_packages(CPACK_DEBIAN_PACKAGE_SUGGESTS link)
 
 # The source archive leaves out what git ignores.
 function(rc_ignored_paths variable)

@@ -30,14 +30,7 @@ typedef struct {
 /* The consecutive items, out of `total`, that belong to `member`; there may be none. */
 rc_span rc_group_share(const rc_group *group, int member, int total);
 
-/* Long computations call this every few milliseconds, at the same points on every member. Any
- * status but RC_OK ends the computation with that status. */
-typedef struct {
-  rc_status (*call)(void *context);
-  void *context;
-} rc_poll;
-
-/* `poll` may be NULL. */
+/* Every member must poll at the same points. `poll` may be NULL. */
 static inline rc_status rc_poll_call(const rc_poll *poll) {
   return poll ? poll->call(poll->context) : RC_OK;
 }

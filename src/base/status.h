@@ -1,19 +1,9 @@
-/* How the library reports failure: a status, and one message that names the cause. */
+/* Failing with a message, and passing a failure up. */
 #pragma once
 
-/* The values are also the programs' exit statuses. */
-typedef enum {
-  RC_OK = 0,
-  RC_FAILED = 1,
-  RC_BAD_INPUT = 2,
-  RC_TOO_FEW = 3,  /* too few proficient replicas */
-  RC_STOPPED = 75, /* asked to stop; the work can be resumed */
-} rc_status;
+#include "rc/status.h"
 
 enum { RC_MESSAGE_BYTES = 2048 };
-
-/* The message of this thread's last failure. */
-const char *rc_error_message(void);
 
 /* The arguments may include rc_error_message(), to put a context around it. */
 void rc_error_set(const char *format, ...) __attribute__((format(printf, 1, 2)));

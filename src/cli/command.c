@@ -3,6 +3,7 @@
 
 #include <errno.h>
 #include <getopt.h>
+#include <hdf5.h>
 #include <malloc.h>
 #include <signal.h>
 #include <stdio.h>
@@ -114,6 +115,10 @@ static rc_status dispatch(const char *program, const rc_command *const *commands
 
 int rc_program_main(const char *program, const rc_command *const *commands, int argc, char **argv) {
   rc_blas_use_one_thread();
+  /* HDF5's own clean-up at exit crashes after a failed close, and our messages replace its traces.
+   */
+  H5dont_atexit();
+  H5Eset_auto2(H5E_DEFAULT, NULL, NULL);
   /* Each replica reuses the memory of the last; fresh pages would cost 5% of its time. */
   mallopt(M_MMAP_THRESHOLD, 1 << 27);
   mallopt(M_TRIM_THRESHOLD, 1 << 28);

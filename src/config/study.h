@@ -14,6 +14,8 @@ rc_status rc_study_read(const char *path, int override_count, const char *const 
 /* Reads a stored study, which names its integration unless release 1.0.0 wrote it. `origin` stands
  * for the file in messages. */
 rc_status rc_study_parse(const char *text, const char *origin, rc_study **study);
+/* The study of one series that is in memory, from overrides alone. */
+rc_status rc_study_of_series(int override_count, const char *const *overrides, rc_study **study);
 void rc_study_release(rc_study **study);
 
 /* Gives a task the classic integration, unless the study names one. False if nothing changes. */

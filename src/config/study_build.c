@@ -111,6 +111,10 @@ rc_status rc_study_parse(const char *text, const char *origin, rc_study **study)
   return RC_OK;
 }
 
+rc_status rc_study_of_series(int override_count, const char *const *overrides, rc_study **study) {
+  return build("[task.series]\nfile = series", "settings", ".", override_count, overrides, study);
+}
+
 void rc_study_release(rc_study **study) {
   if (*study) rc_pool_release(&(*study)->pool);
   free(*study);

@@ -6,14 +6,7 @@
 #include <stdint.h>
 
 #include "base/group.h"
-
-typedef enum { RC_RULE_LEADER, RC_RULE_COMPONENTS } rc_cluster_rule;
-
-typedef struct {
-  double threshold;
-  rc_cluster_rule rule;
-  bool absolute; /* compare |correlation| with the threshold */
-} rc_cluster_spec;
+#include "rc/clusters.h"
 
 /* Keeps each node's change since the first step in float32. That is relative to the node's own
  * motion, however small, and moves a correlation by less than 1e-7. The clusters do not depend on

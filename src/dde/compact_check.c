@@ -88,7 +88,7 @@ static double fed_back(const rc_network *network, int component, const double *p
   const double *readout = network->readout + (size_t)component * network->nodes;
   double output = 0;
   for (int j = 0; j < network->nodes; j++)
-    output += readout[j] * previous[j] * (j % 2 ? previous[j] : 1);
+    output += readout[j] * previous[j] * (rc_is_read_squared(j) ? previous[j] : 1);
   return output;
 }
 

@@ -9,6 +9,7 @@
 #include <stdint.h>
 
 #include "base/status.h"
+#include "rc/reservoir.h"
 
 enum {
   RC_DDE_MAX_NODES = 65536,
@@ -119,6 +120,8 @@ rc_dde_network rc_dde_default_network(rc_dde_regime regime);
  * modulations are left to the caller. */
 rc_status rc_dde_network_allocate(rc_dde_network *network);
 void rc_dde_network_release(rc_dde_network *network);
+/* Cycle 0 is the present state. */
+rc_status rc_dde_fold_reservoir(rc_reservoir *reservoir, rc_dde_network *network);
 /* How many nodes feed a layer (counted from 0). */
 int rc_dde_source_width(const rc_dde_network *network, int layer);
 

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/group.h"
 #include "base/memory.h"
 #include "dde/run.h"
 
@@ -112,6 +113,7 @@ static rc_status run_series(const runner *r, const rc_dde_plan *plan) {
     advance(r, cycle, input);
     trace(r, cycle, input ? input : output_row(r, cycle));
     RC_TRY(read_out(r, cycle + 1));
+    RC_TRY(rc_poll_call(plan->poll));
   }
   return RC_OK;
 }

@@ -2,13 +2,7 @@
 #pragma once
 
 #include "dde/network.h"
-
-/* The right side of the general equation x' = F(x, z, M_1 x(t - tau_1), ...) on one slot. */
-typedef struct {
-  double (*call)(void *context, int slot, double x, double drive, int tap_count,
-                 const double *taps);
-  void *context;
-} rc_dde_field;
+#include "rc/dde.h"
 
 /* One cycle of the Euler map for any F. `drive`, `previous` and `next` hold N values. */
 rc_status rc_dde_euler_cycle(const rc_modulation *modulation, rc_dde_field field, double theta,
@@ -45,6 +39,7 @@ typedef struct {
   const double *inputs; /* rows x inputs */
   int closed;           /* the closed-loop cycles that follow */
   int traced;           /* the first cycles whose signal is kept */
+  const rc_poll *poll;
 } rc_dde_plan;
 
 typedef struct {

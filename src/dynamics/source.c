@@ -5,6 +5,7 @@
 
 #include "base/memory.h"
 #include "dynamics/moments.h"
+#include "dynamics/units.h"
 
 static rc_status describe(const rc_signal_spec *spec, const rc_protocol *protocol,
                           const rc_table *measured, rc_source **created) {
@@ -79,17 +80,10 @@ rc_status rc_source_draw(const rc_source *source, uint32_t attempt, rc_signal *s
   RC_ALLOCATE(signal->scale, dimension);
   RC_ALLOCATE(signal->offset, dimension);
   RC_TRY(source->kind->sample(source, attempt, signal->values));
-  for (int i = 0; i < dimension; i++) {
-    double *values = signal->values + i;
-    const rc_moments moments = rc_moments_of(values, training, dimension);
-    const bool standard = source->spec.scaling == RC_SCALE_STANDARD;
-    const double offset = standard ? moments.mean : 0;
-    const double scale = standard ? sqrt(moments.variance) : moments.peak;
-    for (size_t t = 0; t < samples; t++)
-      values[t * dimension] = (values[t * dimension] - offset) / scale + source->spec.shift;
-    signal->offset[i] = offset;
-    signal->scale[i] = scale;
-  }
+  rc_units units = {signal->scale, signal->offset, source->spec.shift};
+  rc_units_measure(&units, source->spec.scaling == RC_SCALE_STANDARD, dimension, training,
+                   signal->values);
+  rc_units_apply(&units, dimension, samples, signal->values);
   return RC_OK;
 }
 

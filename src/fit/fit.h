@@ -2,9 +2,7 @@
  * not be had is NaN. Intervals are at 95%. */
 #pragma once
 
-typedef struct {
-  double value, low, high, standard_error;
-} rc_estimate;
+#include "rc/fit.h"
 
 typedef enum { RC_FIT_ML, RC_FIT_KS, RC_FIT_LS, RC_FIT_METHODS } rc_fit_method;
 

@@ -8,12 +8,6 @@
 
 #include "hdf5/h5.h"
 
-/* HDF5's own clean-up at exit crashes after a failed close, and our messages replace its traces. */
-__attribute__((constructor)) static void quieten_hdf5(void) {
-  H5dont_atexit();
-  H5Eset_auto2(H5E_DEFAULT, NULL, NULL);
-}
-
 void rc_h5_release(hid_t *id) {
   if (*id > 0) H5Idec_ref(*id);
   *id = 0;

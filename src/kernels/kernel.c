@@ -11,7 +11,7 @@ static const rc_kernels *const fastest_first[] = {
 #endif
     &rc_kernels_generic};
 
-static const rc_kernels *chosen;
+static const rc_kernels *_Atomic chosen;
 
 static const rc_kernels *find(const char *name) {
   for (int i = 0; i < RC_COUNT(fastest_first); i++) {

@@ -9,34 +9,15 @@
 #include "dynamics/moments.h"
 #include "reservoir/loop.h"
 
-static void feed(rc_network *network, const rc_units *units, const double *raw, double *input,
-                 double *state) {
-  for (int i = 0; i < network->inputs; i++)
-    input[i] = (raw[i] - units->offset[i]) / units->scale[i] + units->shift;
-  rc_network_step(network, input, state);
-}
-
-void rc_units_restore(const rc_units *units, int dimension, size_t rows, double *values) {
-  for (size_t t = 0; t < rows; t++, values += dimension)
-    for (int i = 0; i < dimension; i++)
-      values[i] = (values[i] - units->shift) * units->scale[i] + units->offset[i];
-}
-
-rc_status rc_forecast_run(rc_network *network, const rc_units *units, const rc_forecast_plan *plan,
-                          double *state, double *forecast) {
-  const size_t dimension = network->inputs;
-  RC_AUTO double *input = NULL;
-  RC_ALLOCATE(input, dimension);
-  for (int t = 0; t < plan->history_rows; t++)
-    feed(network, units, plan->history + t * dimension, input, state);
-  for (int t = 0; t < plan->observed_rows; t++) {
-    rc_network_output(network, state, forecast + t * dimension);
-    feed(network, units, plan->observed + t * dimension, input, state);
+rc_status rc_forecast_run(rc_reservoir *reservoir, const rc_forecast_plan *plan, double *forecast) {
+  const int width = reservoir->network.inputs;
+  RC_TRY(rc_reservoir_run(reservoir, plan->history, plan->history_rows, width, NULL, NULL, NULL));
+  for (size_t t = 0; t < (size_t)plan->observed_rows; t++, forecast += width) {
+    rc_network_output(&reservoir->network, reservoir->state, forecast);
+    rc_units_restore(&reservoir->units, width, 1, forecast);
+    RC_TRY(rc_reservoir_run(reservoir, plan->observed + t * width, 1, width, NULL, NULL, NULL));
   }
-  RC_TRY(rc_closed_loop(network, plan->closed_steps, state,
-                        forecast + plan->observed_rows * dimension, NULL));
-  rc_units_restore(units, network->inputs, rc_forecast_rows(plan), forecast);
-  return RC_OK;
+  return rc_reservoir_forecast(reservoir, plan->closed_steps, forecast, NULL, NULL);
 }
 
 double rc_forecast_error(const rc_forecast_plan *plan, int dimension, const double *forecast) {

@@ -1,16 +1,7 @@
 /* Forecasts by trained networks, in the signal's own units. */
 #pragma once
 
-#include "reservoir/network.h"
-
-/* The reservoir sees (raw - offset) / scale + shift. */
-typedef struct {
-  const double *scale, *offset;
-  double shift;
-} rc_units;
-
-/* Turns rows x dimension values that the reservoir saw or gave into raw ones. */
-void rc_units_restore(const rc_units *units, int dimension, size_t rows, double *values);
+#include "reservoir/reservoir.h"
 
 /* Three stages, in this order; any may be empty. */
 typedef struct {
@@ -25,9 +16,8 @@ static inline size_t rc_forecast_rows(const rc_forecast_plan *plan) {
   return (size_t)plan->observed_rows + plan->closed_steps;
 }
 
-/* Advances `state`. `forecast` is rc_forecast_rows x network->inputs. */
-rc_status rc_forecast_run(rc_network *network, const rc_units *units, const rc_forecast_plan *plan,
-                          double *state, double *forecast);
+/* `forecast` is rc_forecast_rows x inputs. */
+rc_status rc_forecast_run(rc_reservoir *reservoir, const rc_forecast_plan *plan, double *forecast);
 
 /* The one-step RMSE over the standard deviation, as a root mean square over the components that
  * vary; NAN if none does. */

@@ -7,7 +7,7 @@
 #include "kernels/kernel.h"
 
 rc_status rc_network_create(int nodes, int inputs, double leak, rc_network *network) {
-  *network = (rc_network){.nodes = nodes, .inputs = inputs, .leak = leak};
+  *network = (rc_network){.nodes = nodes, .inputs = inputs, .outputs = inputs, .leak = leak};
   RC_ALLOCATE(network->input_weights, (size_t)inputs * nodes);
   RC_ALLOCATE(network->label_weights, nodes);
   RC_ALLOCATE(network->readout, (size_t)inputs * nodes);
@@ -64,5 +64,5 @@ void rc_network_step(rc_network *network, const double *input, double *state) {
 }
 
 void rc_network_output(const rc_network *network, const double *state, double *output) {
-  rc_kernel_readout(network->nodes, network->inputs, network->readout, state, output);
+  rc_kernel_readout(network->nodes, network->outputs, network->readout, state, output);
 }

@@ -10,18 +10,23 @@ typedef struct {
 } rc_network_spec;
 
 typedef struct {
-  int nodes, inputs;
+  int nodes, inputs, outputs;
   double leak;
   double gain; /* A is gain times the matrix; 0 if the matrix has no eigenvalue to scale by */
   rc_matrix *matrix;
   double *input_weights; /* inputs x nodes: the transpose of W_in */
   double *label_weights; /* W_b */
-  double *readout;       /* W_out, inputs x nodes; zero until trained */
+  double *readout;       /* W_out, outputs x nodes; zero until trained */
   double *bias;          /* label W_b */
   double *activation;    /* the tanh of the last step */
 } rc_network;
 
-/* Allocates the vectors, zeroed, and leaves the matrix and the gain to the caller. */
+/* What f does to a node, for those who do not use the kernels. */
+static inline bool rc_is_read_squared(size_t node) {
+  return node % 2;
+}
+
+/* Allocates zeroed vectors, for as many outputs as inputs. The caller adds matrix and gain. */
 rc_status rc_network_create(int nodes, int inputs, double leak, rc_network *network);
 /* Draws all but the gain and the readout. Collective. */
 rc_status rc_network_draw(const rc_network_spec *spec, const rc_group *group, rc_network *network);

@@ -6,16 +6,17 @@
 #include "dde/run.h"
 #include "dde/train.h"
 #include "hdf5/h5.h"
+#include "reservoir/reservoir.h"
 
 enum { RC_DDE_FORMAT_VERSION = 1 };
 
 typedef struct {
   char *name;
-  double shift, label;
+  double label;
   double valid_time, deviation; /* of the reservoir itself */
   double *state;
-  double *scale, *offset; /* u = (raw - offset) / scale + shift */
-  rc_table series;        /* no rows unless the signal was measured */
+  rc_units units;
+  rc_table series; /* no rows unless the signal was measured */
 } rc_dde_task;
 
 /* What a replica brings beside its network. Other networks have no tasks. */

@@ -7,8 +7,7 @@ void rc_dde_origin_release(rc_dde_origin *origin) {
   for (rc_dde_task *task = origin->tasks; task < origin->tasks + origin->task_count; task++) {
     free(task->name);
     free(task->state);
-    free(task->scale);
-    free(task->offset);
+    rc_units_release(&task->units);
     rc_table_release(&task->series);
   }
   free(origin->study);
@@ -18,7 +17,7 @@ void rc_dde_origin_release(rc_dde_origin *origin) {
 static rc_status put_task(hid_t tasks, const rc_dde_network *network, const rc_dde_task *task) {
   RC_H5 hid_t group = 0;
   RC_TRY(rc_h5_create_group(tasks, task->name, &group));
-  RC_TRY(rc_dde_set_figures(group, (rc_dde_figure[]){{"shift", task->shift},
+  RC_TRY(rc_dde_set_figures(group, (rc_dde_figure[]){{"shift", task->units.shift},
                                                      {"label", task->label},
                                                      {"valid_time", task->valid_time},
                                                      {"deviation", task->deviation},
@@ -26,9 +25,10 @@ static rc_status put_task(hid_t tasks, const rc_dde_network *network, const rc_d
   RC_TRY(rc_dde_put(group, "state", RC_SHAPE(network->nodes), "Where the closed loop starts",
                     task->state));
   const rc_shape signal = RC_SHAPE(network->inputs);
+  RC_TRY(rc_dde_put_signal(group, "scale", signal, "u = (raw - offset) / scale + shift",
+                           task->units.scale));
   RC_TRY(
-      rc_dde_put_signal(group, "scale", signal, "u = (raw - offset) / scale + shift", task->scale));
-  RC_TRY(rc_dde_put_signal(group, "offset", signal, "Subtracted before scaling", task->offset));
+      rc_dde_put_signal(group, "offset", signal, "Subtracted before scaling", task->units.offset));
   if (!task->series.rows) return RC_OK;
   return rc_dde_put_signal(group, "series", RC_SHAPE(task->series.rows, task->series.columns),
                            "The measured series", task->series.values);
@@ -59,13 +59,13 @@ rc_status rc_dde_get_series(hid_t group, const char *name, int columns, rc_table
 static rc_status get_task(hid_t tasks, const rc_dde_network *network, rc_dde_task *task) {
   RC_H5 hid_t group = 0;
   RC_TRY(rc_h5_open_object(tasks, task->name, &group));
-  RC_TRY(rc_h5_get_real(group, "shift", &task->shift));
+  RC_TRY(rc_h5_get_real(group, "shift", &task->units.shift));
   RC_TRY(rc_h5_get_real(group, "label", &task->label));
   RC_TRY(rc_h5_get_real(group, "valid_time", &task->valid_time));
   RC_TRY(rc_h5_get_real(group, "deviation", &task->deviation));
   RC_TRY(rc_dde_get(group, "state", RC_SHAPE(network->nodes), &task->state));
-  RC_TRY(rc_dde_get(group, "scale", RC_SHAPE(network->inputs), &task->scale));
-  RC_TRY(rc_dde_get(group, "offset", RC_SHAPE(network->inputs), &task->offset));
+  RC_TRY(rc_dde_get(group, "scale", RC_SHAPE(network->inputs), &task->units.scale));
+  RC_TRY(rc_dde_get(group, "offset", RC_SHAPE(network->inputs), &task->units.offset));
   if (!rc_h5_exists(group, "series")) return RC_OK;
   return rc_dde_get_series(group, "series", network->inputs, &task->series);
 }

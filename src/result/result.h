@@ -3,15 +3,16 @@
 
 #include "config/study.h"
 #include "hdf5/h5.h"
-#include "reservoir/network.h"
+#include "rc/result.h"
+#include "reservoir/reservoir.h"
 
 enum { RC_FORMAT_VERSION = 2 };
 
-typedef struct {
+struct rc_result {
   const char *path;
   hid_t file;
   rc_study *study; /* from /config */
-} rc_result;
+};
 
 /* Refuses a foreign file, a damaged one and one of a later format. */
 rc_status rc_result_open(const char *path, rc_result *result);
@@ -36,27 +37,14 @@ rc_status rc_result_open_point(const rc_result *result, int point, hid_t *group,
 rc_status rc_result_open_task(hid_t point, const rc_settings *settings, const char *name,
                               hid_t *group, int *task);
 
-typedef struct {
-  const char *name;
-  double shift, label;    /* the label includes reservoir.bias */
-  double *state;          /* where the closed loop starts */
-  double *scale, *offset; /* u = (raw - offset) / scale + shift */
-} rc_stored_task;
-
-typedef struct {
-  rc_matrix_spec matrix;
-  void *weights;      /* nodes x nodes, int8_t or double; A is network.gain times this */
-  rc_network network; /* ready to step */
-  int task_count;
-  rc_stored_task tasks[RC_MAX_TASKS];
-} rc_stored_network;
-
 static inline hid_t rc_h5_weight_type(const rc_matrix_spec *spec) {
   return spec->weights == RC_WEIGHTS_INT8 ? H5T_NATIVE_INT8 : H5T_NATIVE_DOUBLE;
 }
 
 rc_status rc_result_network_count(hid_t point, int *count);
-/* Unfolds a replica's network from its stored modulations. */
-rc_status rc_result_load_network(hid_t point, const rc_settings *settings, int replica,
-                                 rc_stored_network *stored);
-void rc_stored_network_release(rc_stored_network *stored);
+/* Unfolds a replica's network from its stored modulations, ready for one task. */
+rc_status rc_result_load_network(hid_t point, const rc_settings *settings, int replica, int task,
+                                 rc_reservoir **reservoir);
+/* The state where a task's closed loop starts, and its units. The caller owns both. */
+rc_status rc_result_read_start(hid_t point, const rc_settings *settings, int replica, int task,
+                               int inputs, double **state, rc_units *units);

@@ -1,6 +1,4 @@
 /* A stored network, from its modulations back to a reservoir. */
-#include <stdlib.h>
-
 #include "dde/compact.h"
 #include "replica/experiment.h"
 #include "result/result.h"
@@ -19,7 +17,7 @@ static rc_status read_row(hid_t group, const char *name, int replica, rc_shape o
   return rc_h5_read_slab(group, (rc_slab){name, H5T_NATIVE_DOUBLE, {replica}, one}, values);
 }
 
-static rc_status read_cyclic(hid_t networks, int replica, rc_stored_network *stored) {
+static rc_status read_cyclic(hid_t networks, int replica, rc_reservoir *stored) {
   const rc_matrix_spec *spec = &stored->matrix;
   RC_AUTO char *heights = NULL;
   RC_ALLOCATE(heights, rc_cyclic_bytes(spec));
@@ -33,7 +31,7 @@ static rc_status read_cyclic(hid_t networks, int replica, rc_stored_network *sto
   return RC_OK;
 }
 
-static rc_status read_taps(hid_t networks, int replica, rc_stored_network *stored) {
+static rc_status read_taps(hid_t networks, int replica, rc_reservoir *stored) {
   const int nodes = stored->matrix.nodes, delays = 2 * nodes - 1;
   RC_SCOPED(rc_taps_release) rc_taps taps = {0};
   RC_ALLOCATE(taps.start, delays + 1);
@@ -69,26 +67,19 @@ static rc_status read_vectors(hid_t networks, int replica, rc_network *network) 
   return read_row(networks, "gain", replica, RC_SHAPE(1), &network->gain);
 }
 
-static rc_status read_task(hid_t point, const rc_settings *settings, int replica, int task,
-                           rc_stored_network *stored) {
-  const int nodes = stored->network.nodes, inputs = stored->network.inputs;
-  rc_stored_task *own = &stored->tasks[task];
-  *own = (rc_stored_task){.name = settings->tasks[task].name,
-                          .shift = settings->tasks[task].signal.shift,
-                          .label = rc_task_label(settings, task)};
-  RC_ALLOCATE(own->state, nodes);
-  RC_ALLOCATE(own->scale, inputs);
-  RC_ALLOCATE(own->offset, inputs);
+rc_status rc_result_read_start(hid_t point, const rc_settings *settings, int replica, int task,
+                               int inputs, double **state, rc_units *units) {
+  RC_ALLOCATE(*state, settings->reservoir.nodes);
+  RC_TRY(rc_units_create(inputs, settings->tasks[task].signal.shift, units));
   RC_H5 hid_t group = 0;
   RC_TRY(rc_h5_open_object(point, rc_result_recall_path(settings, task).text, &group));
-  RC_TRY(read_row(group, "state", replica, RC_SHAPE(1, nodes), own->state));
-  RC_TRY(read_row(group, "scale", replica, RC_SHAPE(1, inputs), own->scale));
-  return read_row(group, "offset", replica, RC_SHAPE(1, inputs), own->offset);
+  RC_TRY(read_row(group, "state", replica, RC_SHAPE(1, settings->reservoir.nodes), *state));
+  RC_TRY(read_row(group, "scale", replica, RC_SHAPE(1, inputs), units->scale));
+  return read_row(group, "offset", replica, RC_SHAPE(1, inputs), units->offset);
 }
 
-rc_status rc_result_load_network(hid_t point, const rc_settings *settings, int replica,
-                                 rc_stored_network *stored) {
-  *stored = (rc_stored_network){.task_count = settings->task_count};
+rc_status rc_result_load_network(hid_t point, const rc_settings *settings, int replica, int task,
+                                 rc_reservoir **reservoir) {
   int count;
   RC_TRY(rc_result_network_count(point, &count));
   RC_REQUIRE(count > 0, RC_BAD_INPUT, "the result stores no network");
@@ -107,27 +98,21 @@ rc_status rc_result_load_network(hid_t point, const rc_settings *settings, int r
 
   const rc_network_spec spec = rc_network_spec_of(settings, (int)readout.extent[1], attempt);
   const size_t nodes = spec.matrix.nodes;
+  RC_SCOPED(rc_reservoir_release) rc_reservoir *stored = NULL;
+  RC_ALLOCATE(stored, 1);
   stored->matrix = spec.matrix;
   RC_TRY(rc_network_create(spec.matrix.nodes, spec.inputs, spec.leak, &stored->network));
   RC_TRY(read_vectors(networks, replica, &stored->network));
-  for (int task = 0; task < settings->task_count; task++)
-    RC_TRY(read_task(point, settings, replica, task, stored));
-  rc_network_set_label(&stored->network, stored->tasks[0].label);
+  RC_TRY(rc_result_read_start(point, settings, replica, task, spec.inputs, &stored->state,
+                              &stored->units));
+  rc_network_set_label(&stored->network, stored->label = rc_task_label(settings, task));
   char *weights;
   RC_ALLOCATE(weights, nodes * nodes * rc_weight_bytes(&spec.matrix));
   stored->matrix.given = stored->weights = weights;
   RC_TRY(rc_h5_exists(networks, "heights") ? read_cyclic(networks, replica, stored)
                                            : read_taps(networks, replica, stored));
-  return rc_matrix_create(&stored->matrix, rc_group_alone(), &stored->network.matrix);
-}
-
-void rc_stored_network_release(rc_stored_network *stored) {
-  free(stored->weights);
-  rc_network_release(&stored->network);
-  for (int task = 0; task < stored->task_count; task++) {
-    free(stored->tasks[task].state);
-    free(stored->tasks[task].scale);
-    free(stored->tasks[task].offset);
-  }
-  *stored = (rc_stored_network){0};
+  RC_TRY(rc_matrix_create(&stored->matrix, rc_group_alone(), &stored->network.matrix));
+  *reservoir = stored;
+  stored = NULL;
+  return RC_OK;
 }

@@ -20,7 +20,8 @@ static void a_network_may_have_thousands_of_inputs(void **state) {
     drive += network.input_weights[i * NODES] * (raw[i] - offset[i]) / 2;
   }
   const rc_forecast_plan plan = {.history = raw, .history_rows = 1, .closed_steps = 1};
-  assert_ok(rc_forecast_run(&network, &(rc_units){scale, offset, 0}, &plan, nodes, forecast));
+  rc_reservoir reservoir = {.network = network, .state = nodes, .units = {scale, offset, 0}};
+  assert_ok(rc_forecast_run(&reservoir, &plan, forecast));
   for (int i = 0; i < INPUTS; i++) assert_near(forecast[i], 2 * i * tanh(drive) + offset[i], 1e-9);
 }
 

@@ -117,8 +117,8 @@ static rc_status read_reservoir(const rc_arguments *arguments, rc_dde_network *n
   RC_TRY(rc_argument_real(arguments, "label", -1e100, 1e100, &network->label));
   RC_TRY(
       read_vector(rc_argument(arguments, "label-weights"), network->nodes, network->label_weights));
-  for (int i = 1; rc_argument(arguments, "square-odd") && i < network->nodes; i += 2)
-    network->squared[i] = 1;
+  for (int i = 0; rc_argument(arguments, "square-odd") && i < network->nodes; i++)
+    network->squared[i] = rc_is_read_squared(i);
   return RC_OK;
 }
 

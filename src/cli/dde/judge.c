@@ -5,7 +5,6 @@
 #include <string.h>
 
 #include "replica/experiment.h"
-#include "reservoir/forecast.h"
 
 rc_status rc_dde_judge_create(const rc_dde_origin *origin, rc_dde_judge *judge) {
   RC_TRY(rc_study_parse(origin->study, "/study", &judge->study));
@@ -17,10 +16,6 @@ rc_status rc_dde_judge_create(const rc_dde_origin *origin, rc_dde_judge *judge) 
 void rc_dde_judge_release(rc_dde_judge *judge) {
   rc_study_release(&judge->study);
   free(judge->forecast.truth);
-}
-
-void rc_dde_restore_units(const rc_dde_task *task, size_t rows, int width, double *values) {
-  rc_units_restore(&(rc_units){task->scale, task->offset, task->shift}, width, rows, values);
 }
 
 rc_status rc_dde_judge_outputs(rc_dde_judge *judge, const rc_dde_loaded *loaded,
@@ -48,7 +43,7 @@ rc_status rc_dde_judge_outputs(rc_dde_judge *judge, const rc_dde_loaded *loaded,
   RC_ALLOCATE(forecast->truth, (size_t)forecast->steps * width);
   memcpy(forecast->truth, signal.values + ((size_t)info->training_steps + lead) * width,
          (size_t)forecast->steps * width * sizeof(double));
-  rc_dde_restore_units(task, forecast->steps, width, forecast->truth);
+  rc_units_restore(&task->units, width, forecast->steps, forecast->truth);
   return RC_OK;
 }
 

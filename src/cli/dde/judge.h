@@ -18,6 +18,3 @@ void rc_dde_judge_release(rc_dde_judge *judge);
 rc_status rc_dde_judge_outputs(rc_dde_judge *judge, const rc_dde_loaded *loaded,
                                const rc_dde_task *task, const double *outputs);
 void rc_dde_print_verdict(const rc_dde_forecast *forecast);
-
-/* From the reservoir's units to the signal's own. */
-void rc_dde_restore_units(const rc_dde_task *task, size_t rows, int width, double *values);

@@ -77,11 +77,7 @@ static rc_status read_inputs(const char *path, int width, rc_dde_job *job) {
              "%s has %d columns, but the network takes %d inputs", path, table->columns, width);
   RC_REQUIRE(size <= RC_DDE_MAX_VALUES, RC_BAD_INPUT, "%s is larger than the limit of 2 GiB", path);
   job->plan.rows = upright ? 1 : (int)table->rows;
-  const rc_dde_task *task = job->task;
-  double *value = table->values;
-  for (int row = 0; task && row < job->plan.rows; row++)
-    for (int d = 0; d < width; d++, value++)
-      *value = (*value - task->offset[d]) / task->scale[d] + task->shift;
+  if (job->task) rc_units_apply(&job->task->units, width, job->plan.rows, table->values);
   job->plan.inputs = table->values;
   return RC_OK;
 }

@@ -82,7 +82,7 @@ static rc_status run(const rc_arguments *arguments) {
       RC_TRY(rc_dde_judge_outputs(&judge, &loaded, job.task, record.outputs));
   }
   if (job.task)
-    rc_dde_restore_units(job.task, record.output_rows, network->outputs, record.outputs);
+    rc_units_restore(&job.task->units, network->outputs, record.output_rows, record.outputs);
 
   if (output.path[0])
     RC_TRY(rc_dde_write_run(&output, network, plan, &record, &sweep, &judge.forecast));

@@ -12,14 +12,11 @@ static const double MOST_VALUES = 250e6;
 
 /* One network is in memory at a time. */
 static rc_status run_network(const rc_forecast_job *job, int replica, double *forecast) {
-  RC_SCOPED(rc_stored_network_release) rc_stored_network stored = {0};
-  RC_TRY(rc_result_load_network(job->point, &job->settings, replica, &stored));
-  RC_REQUIRE(stored.network.inputs == job->dimension, RC_BAD_INPUT,
+  RC_SCOPED(rc_reservoir_release) rc_reservoir *reservoir = NULL;
+  RC_TRY(rc_result_load_network(job->point, &job->settings, replica, job->task, &reservoir));
+  RC_REQUIRE(reservoir->network.inputs == job->dimension, RC_BAD_INPUT,
              "the task's 'components' do not match its networks");
-  const rc_stored_task *task = &stored.tasks[job->task];
-  rc_network_set_label(&stored.network, task->label);
-  return rc_forecast_run(&stored.network, &(rc_units){task->scale, task->offset, task->shift},
-                         &job->plan, task->state, forecast);
+  return rc_forecast_run(reservoir, &job->plan, forecast);
 }
 
 static rc_status run_networks(const rc_forecast_job *job, size_t size, double *forecasts) {

@@ -1,6 +1,7 @@
+#include "fit/analysis_json.h"
+
 #include <math.h>
 
-#include "cli/ensemble/analysis_print.h"
 #include "fit/analysis_fields.h"
 
 static json_t *record_json(const rc_figure *fields, const void *record);

@@ -1,3 +1,0 @@
-# Defines the target rc_ensemble::rc.
-include(${CMAKE_CURRENT_LIST_DIR}/dependencies.cmake)
-include(${CMAKE_CURRENT_LIST_DIR}/targets.cmake)

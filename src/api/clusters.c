@@ -1,0 +1,55 @@
+/* Clusters and fits of a caller's arrays. */
+#include "criticality/clusters.h"
+
+#include <math.h>
+
+#include "api/c_locale.h"
+#include "fit/analysis_json.h"
+#include "reservoir/reservoir.h"
+
+rc_status rc_find_clusters(const double *states, int rows, int nodes, const rc_cluster_spec *spec,
+                           const rc_poll *poll, int32_t *labels, int32_t *histogram,
+                           int32_t *silent) {
+  RC_REQUIRE(rows >= 2, RC_BAD_INPUT, "correlations need at least 2 rows, not %d", rows);
+  RC_REQUIRE(fabs(spec->threshold) <= 1, RC_BAD_INPUT, "the threshold must be from -1 to 1");
+  RC_REQUIRE((unsigned)spec->rule <= RC_RULE_COMPONENTS, RC_BAD_INPUT, "there is no such rule");
+  RC_TRY(rc_require_finite("states", states, rows, nodes));
+  RC_SCOPED(rc_window_release) rc_window *window = NULL;
+  RC_TRY(rc_window_create(nodes, rows, rc_group_alone(), &window));
+  for (size_t t = 0; t < (size_t)rows; t++) rc_window_add(window, states + t * nodes);
+  RC_TRY(rc_window_cluster(window, spec, poll, labels, silent));
+  return rc_cluster_histogram(nodes, labels, histogram);
+}
+
+/* Of the list, or else of the histograms. */
+static rc_status fit(const rc_size_list *list, const rc_ensemble_histograms *histograms,
+                     const char *range_text, int resamples, uint64_t seed, rc_estimate *gamma,
+                     char **text) {
+  RC_USE_C_LOCALE;
+  rc_fit_range range;
+  rc_analysis analysis;
+  RC_TRY(rc_fit_range_parse(range_text ?: "", &range));
+  RC_REQUIRE(resamples >= 0 && resamples <= 1000000, RC_BAD_INPUT,
+             "there can be from 0 to 1000000 resamples, not %d", resamples);
+  RC_TRY(list ? rc_analyse_sizes(list, range, resamples, seed, &analysis)
+              : rc_analyse_ensemble(histograms, range, resamples, seed, &analysis));
+  RC_REQUIRE(analysis.conclusion != RC_NO_FIT, RC_BAD_INPUT, "%s", analysis.verdict);
+  *gamma = analysis.fits[RC_FIT_ML].gamma;
+  if (!text) return RC_OK;
+  json_auto_t *json = rc_analysis_json(&analysis);
+  RC_REQUIRE((*text = json_dumps(json, JSON_INDENT(2))), RC_FAILED, "out of memory");
+  return RC_OK;
+}
+
+rc_status rc_fit_sizes(const double *sizes, const double *counts, size_t length, const char *range,
+                       int resamples, uint64_t seed, rc_estimate *gamma, char **json) {
+  RC_REQUIRE(sizes && length, RC_BAD_INPUT, "there are no sizes");
+  return fit(&(rc_size_list){length, 1, sizes, counts}, NULL, range, resamples, seed, gamma, json);
+}
+
+rc_status rc_fit_histograms(const int32_t *histograms, int replicas, int sizes, const char *range,
+                            int resamples, uint64_t seed, rc_estimate *gamma, char **json) {
+  RC_REQUIRE(histograms && replicas > 0 && sizes > 0, RC_BAD_INPUT, "there are no histograms");
+  const rc_ensemble_histograms all = {.replicas = replicas, .sizes = sizes, .trained = histograms};
+  return fit(NULL, &all, range, resamples, seed, gamma, json);
+}

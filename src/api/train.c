@@ -1,0 +1,156 @@
+/* A reservoir from settings and a series in memory. It is attempt 0 of the study that has those
+ * settings, and the series as its file. */
+#include <math.h>
+#include <string.h>
+
+#include "api/c_locale.h"
+#include "base/random.h"
+#include "config/study.h"
+#include "kernels/kernel.h"
+#include "replica/experiment.h"
+#include "reservoir/loop.h"
+#include "reservoir/reservoir.h"
+
+/* Other keys would be ignored in silence. */
+static bool concerns_reservoir(const char *setting) {
+  static const char *const starts[] = {"reservoir.",   "training.",  "ensemble.seed",
+                                       "task.scaling", "task.shift", "task.label"};
+  for (int i = 0; i < RC_COUNT(starts); i++)
+    if (!strncmp(setting, starts[i], strlen(starts[i]))) return true;
+  return false;
+}
+
+static rc_status read_settings(const char *const *texts, rc_study **study, rc_settings *settings) {
+  RC_USE_C_LOCALE;
+  int count = 0;
+  for (; texts && texts[count]; count++)
+    RC_REQUIRE(concerns_reservoir(texts[count]), RC_BAD_INPUT,
+               "'%.100s' is no setting of one reservoir; those are reservoir.KEY, training.KEY, "
+               "ensemble.seed, task.scaling, task.shift and task.label",
+               texts[count]);
+  RC_TRY(rc_study_of_series(count, texts, study));
+  rc_study_point(*study, 0, settings);
+  return RC_OK;
+}
+
+static rc_random stream(const rc_settings *settings, rc_purpose purpose) {
+  return rc_random_stream(settings->protocol.seed, 0, purpose, 0);
+}
+
+static rc_status build(const rc_settings *settings, int inputs, const rc_poll *poll,
+                       rc_reservoir **reservoir) {
+  RC_REQUIRE(inputs >= 1 && inputs <= RC_MAX_DIMENSION, RC_BAD_INPUT,
+             "a reservoir takes from 1 to %d inputs, not %d", RC_MAX_DIMENSION, inputs);
+  const rc_network_spec spec = rc_network_spec_of(settings, inputs, 0);
+  RC_ALLOCATE(*reservoir, 1);
+  rc_reservoir *made = *reservoir;
+  made->matrix = spec.matrix;
+  RC_TRY(rc_units_create(inputs, settings->tasks[0].signal.shift, &made->units));
+  RC_TRY(rc_network_draw(&spec, rc_group_alone(), &made->network));
+  RC_TRY(rc_network_scale(&made->network, spec.spectral_radius, poll));
+  RC_REQUIRE(made->network.gain != 0 || spec.spectral_radius == 0, RC_BAD_INPUT,
+             "the matrix has no eigenvalue to scale by; raise reservoir.density");
+  rc_network_set_label(&made->network, made->label = rc_task_label(settings, 0));
+  RC_ALLOCATE(made->state, spec.matrix.nodes);
+  rc_random random = stream(settings, RC_DRAW_STATE);
+  for (int i = 0; i < spec.matrix.nodes; i++) made->state[i] = rc_random_between(&random, -1, 1);
+  return RC_OK;
+}
+
+rc_status rc_reservoir_build(const char *const *texts, int inputs, const rc_poll *poll,
+                             rc_reservoir **reservoir) {
+  RC_SCOPED(rc_study_release) rc_study *study = NULL;
+  RC_SCOPED(rc_reservoir_release) rc_reservoir *made = NULL;
+  rc_settings settings;
+  RC_TRY(read_settings(texts, &study, &settings));
+  RC_TRY(build(&settings, inputs, poll, &made));
+  *reservoir = made;
+  made = NULL;
+  return RC_OK;
+}
+
+static rc_status measure_units(const rc_settings *settings, const char *name, const double *values,
+                               int steps, int columns, rc_units *units) {
+  rc_units_measure(units, settings->tasks[0].signal.scaling == RC_SCALE_STANDARD, columns, steps,
+                   values);
+  for (int i = 0; i < columns; i++)
+    RC_REQUIRE(isnormal(units->scale[i]), RC_BAD_INPUT,
+               "%s[:, %d] cannot be scaled: it is constant, too large or too small", name, i);
+  return RC_OK;
+}
+
+typedef struct {
+  const rc_network *network;
+  const double *targets;
+  int washout;
+  rc_ridge *ridge;
+  double *features;
+} regression;
+
+static rc_status add_row(void *context, int step, const double *state) {
+  const regression *fit = context;
+  if (step < fit->washout) return RC_OK;
+  rc_kernel_features(fit->network->nodes, state, fit->features);
+  return rc_ridge_add(fit->ridge, fit->features,
+                      fit->targets + (size_t)step * fit->network->outputs);
+}
+
+/* Both series are in the reservoir's units, and `inputs` gains the noise. */
+static rc_status learn(const rc_settings *settings, double *inputs, const double *targets,
+                       int steps, const rc_poll *poll, rc_reservoir *reservoir) {
+  rc_network *network = &reservoir->network;
+  const double noise = settings->training.noise;
+  rc_random random = stream(settings, RC_DRAW_NOISE);
+  for (size_t i = 0; noise > 0 && i < (size_t)steps * network->inputs; i++)
+    inputs[i] += noise * rc_random_gaussian(&random);
+  const rc_ridge_spec spec = {.features = network->nodes,
+                              .outputs = network->outputs,
+                              .rows = steps - settings->protocol.washout,
+                              .ridge = settings->training.ridge,
+                              .coarse = settings->reservoir.weights == RC_WEIGHTS_INT8};
+  RC_SCOPED(rc_ridge_release) rc_ridge *ridge = NULL;
+  RC_AUTO double *features = NULL;
+  RC_ALLOCATE(features, network->nodes);
+  RC_TRY(rc_ridge_create(&spec, rc_group_alone(), poll, &ridge));
+  regression fit = {network, targets, settings->protocol.washout, ridge, features};
+  RC_TRY(rc_drive(network, inputs, steps, reservoir->state, &(rc_observer){add_row, &fit, poll}));
+  bool solved;
+  RC_TRY(rc_ridge_solve(ridge, network->readout, &solved));
+  RC_REQUIRE(solved, RC_BAD_INPUT, "the regression is singular; raise training.ridge");
+  return RC_OK;
+}
+
+rc_status rc_reservoir_train(const char *const *texts, const double *series, int rows, int columns,
+                             const double *targets, int target_columns, const rc_poll *poll,
+                             rc_reservoir **reservoir) {
+  RC_SCOPED(rc_study_release) rc_study *study = NULL;
+  rc_settings settings;
+  RC_TRY(read_settings(texts, &study, &settings));
+  RC_TRY(rc_require_finite("series", series, rows, columns));
+  if (targets) RC_TRY(rc_require_finite("targets", targets, rows, target_columns));
+  const int lead = !targets, steps = settings.protocol.training_steps ?: rows - lead;
+  const int needed = RC_MAX(steps, settings.protocol.washout + 1) + lead;
+  RC_REQUIRE(rows >= needed, RC_BAD_INPUT,
+             "the series has %d rows, and training.washout and training.steps need %d", rows,
+             needed);
+
+  RC_SCOPED(rc_reservoir_release) rc_reservoir *made = NULL;
+  RC_AUTO double *inputs = NULL, *wanted = NULL;
+  RC_TRY(build(&settings, columns, poll, &made));
+  RC_TRY(measure_units(&settings, "series", series, steps, columns, &made->units));
+  if (targets) {
+    RC_TRY(rc_reservoir_take_targets(made, target_columns, made->units.shift));
+    RC_TRY(
+        measure_units(&settings, "targets", targets, steps, target_columns, &made->target_units));
+  }
+  const int outputs = made->network.outputs;
+  RC_TRY(rc_scaled_copy(&made->units, columns, series, rows, columns, &inputs));
+  RC_TRY(rc_scaled_copy(rc_output_units(made), outputs, targets ?: series + columns, steps, outputs,
+                        &wanted));
+  RC_TRY(learn(&settings, inputs, wanted, steps, poll, made));
+  RC_TRY(rc_drive(&made->network, inputs + (size_t)steps * columns, rows - steps, made->state,
+                  &(rc_observer){.poll = poll}));
+  *reservoir = made;
+  made = NULL;
+  return RC_OK;
+}

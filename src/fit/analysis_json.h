@@ -1,0 +1,14 @@
+/* Analyses as JSON, where what is not finite is null. The caller owns the JSON. */
+#pragma once
+
+#include <jansson.h>
+
+#include "fit/scaling.h"
+
+json_t *rc_analysis_json(const rc_analysis *analysis);
+json_t *rc_comparison_json(const rc_comparison *comparison);
+json_t *rc_scaling_json(const rc_size_scaling *scaling);
+json_t *rc_real_json(double value);
+
+/* Prints it to standard output and releases it. */
+rc_status rc_json_print(json_t *json);
