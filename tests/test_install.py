@@ -43,19 +43,61 @@ def link_with_cmake(prefix, examples):
     output_of("cmake", "--build", ".")
 
 
+def flags_of(prefix, name, *options):
+    (description,) = prefix.rglob(f"{name}.pc")
+    return shlex.split(output_of("pkg-config", "--cflags", "--libs", *options, description))
+
+
 def link_with_pkg_config(prefix, examples):
-    (description,) = prefix.rglob("rc_ensemble.pc")
-    search = f"{description.parent}:{os.environ.get('PKG_CONFIG_PATH', '')}"
-    flags = output_of("pkg-config", "--cflags", "--libs", "rc_ensemble", PKG_CONFIG_PATH=search)
-    output_of("cc", examples / "closed_loop.c", "-o", "closed_loop", *shlex.split(flags))
+    strict = ["-pedantic-errors", "-Wall", "-Wextra", "-Werror"]
+    loop = [examples / "closed_loop.c", "-o", "closed_loop", *flags_of(prefix, "rc_ensemble")]
+    output_of("cc", "-std=c99", *strict, *loop)
+    train = [examples / "train.c", "-o", "train", *flags_of(prefix, "rc_core")]
+    output_of("c++", "-std=c++11", *strict, "-x", "c++", *train)
+
+
+def assert_forecasts_henon():
+    forecast, truth = np.loadtxt(io.StringIO(output_of("./train"))).T
+    assert len(truth) == 10 and forecast == pytest.approx(truth, abs=0.02)
 
 
 @pytest.mark.parametrize("link", [link_with_cmake, link_with_pkg_config])
-def test_the_example_links_and_repeats_the_stored_forecast(prefix, link):
+def test_the_examples_link_and_forecast(prefix, link):
     link(prefix, prefix / "share" / "rc_ensemble" / "examples")
     output_of(prefix / "bin" / "rc_ensemble", *arguments())
     outputs = np.loadtxt(io.StringIO(output_of("./closed_loop", "out.h5")))
     assert outputs == pytest.approx(read("out.h5", "tasks/lorenz/example/forecast")[:20], abs=1e-6)
+    assert_forecasts_henon()
+
+
+def test_the_core_links_statically(prefix):
+    flags = flags_of(prefix, "rc_core", "--static")
+    flags[flags.index("-lrc_core")] = "-l:librc_core.a"
+    output_of("cc", prefix / "share/rc_ensemble/examples/train.c", "-o", "train", *flags)
+    assert_forecasts_henon()
+
+
+@pytest.mark.parametrize("name", ["rc_core", "rc_ensemble"])
+def test_a_library_exports_the_interface_and_leaves_the_process_alone(prefix, name):
+    headers = [path for path in (prefix / "include").rglob("*") if path.is_file()]
+    assert len(headers) <= 10 and {path.parent.name for path in headers} == {"rc"}
+    text = "".join(h.read_text() for h in headers if name != "rc_core" or h.name != "result.h")
+    declared = set(re.findall(r"^RC_API [^(]*?(\w+)\(", text, re.M))
+    (library,) = prefix.rglob(f"lib{name}.so")
+    exported = output_of("nm", "-Dj", "--defined-only", library).split()
+    assert set(exported) == declared and len(declared) <= 100
+    used = output_of("nm", "-Dj", "--undefined-only", library)
+    changes = "_?exit|abort|signal|sigaction|setlocale|setenv|mallopt|stdout|stderr|printf|puts"
+    assert not re.findall(rf"^(?:{changes}|H5dont_atexit|MPI_\w+|\w+_num_threads)\b", used, re.M)
+    unwanted = "mpi|hdf5|scalapack" if name == "rc_core" else "scalapack"
+    assert not re.search(f"lib({unwanted})", output_of("ldd", library))
+
+
+def test_the_core_is_configured_without_mpi_and_hdf5():
+    absent = [f"-DCMAKE_DISABLE_FIND_PACKAGE_{name}=ON" for name in ("MPI", "HDF5")]
+    output_of("cmake", "-S", ROOT, "-B", ".", "-G", "Ninja", "-DRC_CORE_ONLY=ON", *absent)
+    commands = output_of("ninja", "-t", "commands").replace(str(ROOT), "")
+    assert "librc_core.so" in commands and not re.search(r"mpi\b|hdf5|scalapack", commands)
 
 
 @pytest.mark.parametrize("program", ["rc_ensemble", "rc_dde", "rc_plot", "rc_requeue"])

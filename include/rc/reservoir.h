@@ -39,8 +39,9 @@ RC_API rc_status rc_reservoir_set_state(rc_reservoir *reservoir, const double *s
 /* All that a trained reservoir is. */
 typedef struct {
   int nodes, inputs, outputs;
-  bool int8, symmetric; /* of the matrix; with `density`, they decide how its rows are summed */
-  double density, leak, gain, label, shift;
+  bool int8, symmetric; /* of the matrix */
+  double density;       /* that it was drawn with, which decides the order of sums; 0 if unknown */
+  double leak, gain, label, shift;
   const void *matrix;          /* nodes x nodes, int8_t or double; a row is a target */
   const double *input_weights; /* inputs x nodes: the transpose of W_in */
   const double *label_weights, *state;

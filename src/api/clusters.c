@@ -22,7 +22,7 @@ rc_status rc_find_clusters(const double *states, int rows, int nodes, const rc_c
 }
 
 /* Of the list, or else of the histograms. */
-static rc_status fit(const rc_size_list *list, const rc_ensemble_histograms *histograms,
+static rc_status fit(const rc_size_list *list, const rc_histograms *histograms,
                      const char *range_text, int resamples, uint64_t seed, rc_estimate *gamma,
                      char **text) {
   RC_USE_C_LOCALE;
@@ -50,6 +50,7 @@ rc_status rc_fit_sizes(const double *sizes, const double *counts, size_t length,
 rc_status rc_fit_histograms(const int32_t *histograms, int replicas, int sizes, const char *range,
                             int resamples, uint64_t seed, rc_estimate *gamma, char **json) {
   RC_REQUIRE(histograms && replicas > 0 && sizes > 0, RC_BAD_INPUT, "there are no histograms");
-  const rc_ensemble_histograms all = {.replicas = replicas, .sizes = sizes, .trained = histograms};
-  return fit(NULL, &all, range, resamples, seed, gamma, json);
+  RC_SCOPED(rc_histograms_release) rc_histograms sparse = {.replicas = replicas, .sizes = sizes};
+  RC_TRY(rc_histograms_add_rows(&sparse, 0, replicas, histograms));
+  return fit(NULL, (rc_histograms[RC_CONDITIONS]){sparse}, range, resamples, seed, gamma, json);
 }

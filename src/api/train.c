@@ -28,7 +28,11 @@ static rc_status read_settings(const char *const *texts, rc_study **study, rc_se
                "'%.100s' is no setting of one reservoir; those are reservoir.KEY, training.KEY, "
                "ensemble.seed, task.scaling, task.shift and task.label",
                texts[count]);
-  RC_TRY(rc_study_of_series(count, texts, study));
+  const rc_status status = rc_study_of_series(count, texts, study);
+  /* Messages begin with a place in a study file or on a command line, and the caller has neither.
+   */
+  RC_REQUIRE(status == RC_OK, status, "%s",
+             rc_error_message() + (strncmp(rc_error_message(), "--set: ", 7) ? 0 : 7));
   rc_study_point(*study, 0, settings);
   return RC_OK;
 }

@@ -2,7 +2,6 @@
 #include "dde/compact.h"
 
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "base/memory.h"
@@ -75,7 +74,7 @@ static int next_link(const int8_t *row, size_t weight_bytes, int from, int nodes
 
 /* Advances cursor[n - 1] for each link of delay n, and stores the link there if `taps` is given. */
 static void visit_links(const rc_matrix_spec *spec, rc_span slots, int8_t *panel, int64_t *cursor,
-                        rc_taps *taps) {
+                        rc_modulation *taps) {
   const int nodes = spec->nodes, end = slots.first + slots.count, panel_rows = rc_panel_rows(spec);
   const size_t bytes = rc_weight_bytes(spec);
   for (int i = slots.first; i < end; i++) {
@@ -92,26 +91,34 @@ static void visit_links(const rc_matrix_spec *spec, rc_span slots, int8_t *panel
   }
 }
 
-rc_status rc_taps_fold(const rc_matrix_spec *spec, rc_span slots, rc_taps *taps) {
+rc_status rc_taps_begin(int nodes, rc_modulation *taps) {
+  *taps = (rc_modulation){.nodes = nodes, .delay_count = 2 * nodes - 1};
+  RC_ALLOCATE(taps->delay_steps, taps->delay_count);
+  RC_ALLOCATE(taps->delay_ptr, taps->delay_count + 1);
+  for (int d = 0; d < taps->delay_count; d++) taps->delay_steps[d] = d + 1;
+  return RC_OK;
+}
+
+rc_status rc_taps_fold(const rc_matrix_spec *spec, rc_span slots, rc_modulation *taps) {
   const int delays = 2 * spec->nodes - 1;
   RC_AUTO int8_t *panel = NULL;
   RC_AUTO int64_t *cursor = NULL;
   RC_ALLOCATE(panel, rc_weight_bytes(spec) * rc_panel_rows(spec) * spec->nodes);
   RC_ALLOCATE(cursor, delays);
-  RC_ALLOCATE(taps->start, delays + 1);
+  RC_TRY(rc_taps_begin(spec->nodes, taps));
   visit_links(spec, slots, panel, cursor, NULL);
-  for (int d = 0; d < delays; d++) taps->start[d + 1] = taps->start[d] + cursor[d];
-  RC_ALLOCATE(taps->slot, taps->start[delays]);
-  RC_ALLOCATE(taps->height, taps->start[delays]);
-  memcpy(cursor, taps->start, delays * sizeof *cursor);
+  for (int d = 0; d < delays; d++) taps->delay_ptr[d + 1] = taps->delay_ptr[d] + cursor[d];
+  RC_ALLOCATE(taps->slot, taps->delay_ptr[delays]);
+  RC_ALLOCATE(taps->height, taps->delay_ptr[delays]);
+  memcpy(cursor, taps->delay_ptr, delays * sizeof *cursor);
   visit_links(spec, slots, panel, cursor, taps);
   return RC_OK;
 }
 
-rc_status rc_taps_unfold(const rc_matrix_spec *spec, const rc_taps *taps, void *weights) {
+rc_status rc_taps_unfold(const rc_matrix_spec *spec, const rc_modulation *taps, void *weights) {
   const int nodes = spec->nodes;
   for (int delay = 1; delay < 2 * nodes; delay++)
-    for (int64_t entry = taps->start[delay - 1]; entry < taps->start[delay]; entry++) {
+    for (int64_t entry = taps->delay_ptr[delay - 1]; entry < taps->delay_ptr[delay]; entry++) {
       const int i = taps->slot[entry], j = i + nodes - delay;
       const double height = taps->height[entry];
       RC_REQUIRE(i < nodes && j >= 0 && j < nodes && fabs(height) <= INT8_MAX, RC_BAD_INPUT,
@@ -122,11 +129,4 @@ rc_status rc_taps_unfold(const rc_matrix_spec *spec, const rc_taps *taps, void *
         ((double *)weights)[(size_t)i * nodes + j] = height;
     }
   return RC_OK;
-}
-
-void rc_taps_release(rc_taps *taps) {
-  free(taps->start);
-  free(taps->slot);
-  free(taps->height);
-  *taps = (rc_taps){0};
 }

@@ -2,6 +2,7 @@
  * result file uses. Slot i of delay n carries the weight from node i + N - n to node i. */
 #pragma once
 
+#include "dde/network.h"
 #include "reservoir/network.h"
 
 /* The cyclic form: heights[c][i] = matrix[i][(i - c) mod N], which is delay N + c where i >= c and
@@ -12,23 +13,18 @@ size_t rc_cyclic_bytes(const rc_matrix_spec *spec);
 void rc_cyclic_fold(const rc_matrix_spec *spec, rc_span slots, const void *rows, void *heights);
 void rc_cyclic_unfold(const rc_matrix_spec *spec, const void *heights, void *weights);
 
-/* The sparse form: the non-zero heights of delay n are entries start[n - 1] up to start[n]. */
-typedef struct {
-  int64_t *start; /* 2N */
-  uint16_t *slot;
-  double *height;
-} rc_taps;
-
+/* The sparse form: a modulation that lists every delay, used or not. This leaves the entries to
+ * the caller. */
+rc_status rc_taps_begin(int nodes, rc_modulation *taps);
 /* What the sparse form is expected to take. */
 size_t rc_taps_bytes(const rc_matrix_spec *spec);
 static inline bool rc_taps_are_smaller(const rc_matrix_spec *spec) {
   return rc_taps_bytes(spec) < rc_cyclic_bytes(spec);
 }
 /* Draws the matrix's rows `slots` and folds them. */
-rc_status rc_taps_fold(const rc_matrix_spec *spec, rc_span slots, rc_taps *taps);
+rc_status rc_taps_fold(const rc_matrix_spec *spec, rc_span slots, rc_modulation *taps);
 /* Into zeroed weights. Refuses taps whose source is not in the previous cycle. */
-rc_status rc_taps_unfold(const rc_matrix_spec *spec, const rc_taps *taps, void *weights);
-void rc_taps_release(rc_taps *taps);
+rc_status rc_taps_unfold(const rc_matrix_spec *spec, const rc_modulation *taps, void *weights);
 
 /* How many rows of the matrix to draw at once, so that memory stays small. */
 int rc_panel_rows(const rc_matrix_spec *spec);
@@ -47,7 +43,7 @@ rc_status rc_dde_check_begin(rc_network *network, const rc_matrix_spec *spec, co
                              rc_dde_check *check);
 void rc_dde_check_add_cyclic(rc_dde_check *check, const rc_matrix_spec *spec, rc_span slots,
                              const void *heights);
-void rc_dde_check_add_taps(rc_dde_check *check, const rc_taps *taps);
+void rc_dde_check_add_taps(rc_dde_check *check, const rc_modulation *taps);
 /* The largest difference in any node. Collective. */
 double rc_dde_check_error(rc_dde_check *check, const rc_group *group);
 void rc_dde_check_release(rc_dde_check *check);

@@ -72,13 +72,13 @@ void rc_dde_check_add_cyclic(rc_dde_check *check, const rc_matrix_spec *spec, rc
   }
 }
 
-void rc_dde_check_add_taps(rc_dde_check *check, const rc_taps *taps) {
+void rc_dde_check_add_taps(rc_dde_check *check, const rc_modulation *taps) {
   const int nodes = check->network->nodes;
   for (size_t cycle = 0; cycle < CYCLES; cycle++) {
     const double *previous = check->states + cycle * nodes;
     double *sums = check->sums + cycle * nodes;
     for (int delay = 1; delay < 2 * nodes; delay++)
-      for (int64_t entry = taps->start[delay - 1]; entry < taps->start[delay]; entry++)
+      for (int64_t entry = taps->delay_ptr[delay - 1]; entry < taps->delay_ptr[delay]; entry++)
         sums[taps->slot[entry]] +=
             taps->height[entry] * previous[taps->slot[entry] + nodes - delay];
   }

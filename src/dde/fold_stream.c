@@ -59,12 +59,14 @@ static rc_status write_cyclic(folding *job) {
 
 /* Within each delay the members' entries follow one another. `start` gets where each delay begins
  * after start[0], and `own` where this member's part of it does. */
-static rc_status place_taps(const folding *job, const rc_taps *taps, int64_t *start, int64_t *own) {
+static rc_status place_taps(const folding *job, const rc_modulation *taps, int64_t *start,
+                            int64_t *own) {
   const size_t delays = 2 * job->matrix.nodes - 1, members = job->group->size;
   RC_AUTO int32_t *counts = NULL;
   RC_ALLOCATE(counts, members * delays);
   for (size_t d = 0; d < delays; d++)
-    counts[job->group->member * delays + d] = (int32_t)(taps->start[d + 1] - taps->start[d]);
+    counts[job->group->member * delays + d] =
+        (int32_t)(taps->delay_ptr[d + 1] - taps->delay_ptr[d]);
   job->group->exchange(job->group, counts, (int)members, delays * sizeof *counts);
   for (size_t d = 0; d < delays; d++) {
     start[d + 1] = start[d];
@@ -77,7 +79,7 @@ static rc_status place_taps(const folding *job, const rc_taps *taps, int64_t *st
 }
 
 /* Each member puts its entries among zeros, so the group's sum holds them all. */
-static rc_status write_band(folding *job, const rc_taps *taps, const int64_t *start,
+static rc_status write_band(folding *job, const rc_modulation *taps, const int64_t *start,
                             const int64_t *own, int first, int end) {
   const size_t count = start[end] - start[first];
   RC_AUTO double *merged = NULL; /* the heights, then the slots */
@@ -85,8 +87,8 @@ static rc_status write_band(folding *job, const rc_taps *taps, const int64_t *st
   RC_ALLOCATE(merged, 2 * count);
   RC_ALLOCATE(slots, count);
   for (int d = first; d < end; d++)
-    for (int64_t from = taps->start[d], to = own[d] - start[first]; from < taps->start[d + 1];
-         from++, to++) {
+    for (int64_t from = taps->delay_ptr[d], to = own[d] - start[first];
+         from < taps->delay_ptr[d + 1]; from++, to++) {
       merged[to] = taps->height[from];
       merged[count + to] = taps->slot[from];
     }
@@ -99,7 +101,7 @@ static rc_status write_band(folding *job, const rc_taps *taps, const int64_t *st
 static rc_status write_taps(folding *job) {
   enum { BAND = 1 << 20 }; /* entries */
   const int delays = 2 * job->matrix.nodes - 1;
-  RC_SCOPED(rc_taps_release) rc_taps taps = {0};
+  RC_SCOPED(rc_modulation_release) rc_modulation taps = {0};
   RC_AUTO int64_t *start = NULL, *own = NULL;
   RC_ALLOCATE(start, delays + 1);
   RC_ALLOCATE(own, delays);

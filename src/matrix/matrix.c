@@ -32,7 +32,8 @@ double rc_matrix_density(const rc_matrix_spec *spec) {
 /* The crossovers are measured by tools/bench_kernels.c. For float64 they must not depend on the
  * kernel, because the layout decides the order of the sums. */
 const rc_layout *rc_layout_fastest(const rc_matrix_spec *spec) {
-  const double density = rc_matrix_density(spec);
+  /* Given weights that state the density they were drawn with are summed as they were then. */
+  const double density = spec->given && spec->density > 0 ? spec->density : rc_matrix_density(spec);
   /* Beyond the caches, the sparse layout's bytes cost more than its instructions. */
   const double sparse_bytes = density * spec->nodes * spec->nodes * (2.0 + rc_weight_bytes(spec));
   const double sparse_cost = sparse_bytes < 16e6 ? density : 2.5 * density;

@@ -19,7 +19,7 @@ rc_status rc_reservoir_to_arrays(rc_reservoir *reservoir, rc_reservoir_arrays *a
                                   .outputs = network->outputs,
                                   .int8 = spec->weights == RC_WEIGHTS_INT8,
                                   .symmetric = spec->symmetric,
-                                  .density = spec->density,
+                                  .density = spec->given ? spec->density : rc_matrix_density(spec),
                                   .leak = network->leak,
                                   .gain = network->gain,
                                   .label = reservoir->label,
@@ -52,18 +52,15 @@ static rc_status copy_matrix(const void *weights, rc_reservoir *reservoir) {
   rc_matrix_spec *spec = &reservoir->matrix;
   const size_t nodes = spec->nodes, bytes = rc_weight_bytes(spec) * nodes * nodes;
   RC_REQUIRE(weights, RC_BAD_INPUT, "matrix is missing");
-  for (size_t i = 0; i < nodes; i++)
-    for (size_t j = 0; j < nodes; j++) {
-      const double weight = rc_weight_at(spec, weights, i * nodes + j);
-      RC_REQUIRE(spec->weights == RC_WEIGHTS_INT8 ? weight > INT8_MIN : isfinite(weight),
-                 RC_BAD_INPUT, "matrix[%zu, %zu] cannot be %g", i, j, weight);
-      RC_REQUIRE(!spec->symmetric || j >= i || weight == rc_weight_at(spec, weights, j * nodes + i),
-                 RC_BAD_INPUT, "the matrix is not symmetric at [%zu, %zu]", i, j);
-    }
+  for (size_t k = 0; k < nodes * nodes; k++) {
+    const double weight = rc_weight_at(spec, weights, k);
+    RC_REQUIRE(spec->weights == RC_WEIGHTS_INT8 ? weight > INT8_MIN : isfinite(weight),
+               RC_BAD_INPUT, "matrix[%zu, %zu] cannot be %g", k / nodes, k % nodes, weight);
+  }
   char *own;
   RC_ALLOCATE(own, bytes);
-  reservoir->weights = memcpy(own, weights, bytes);
-  return rc_matrix_create_from(spec, own, &reservoir->network.matrix);
+  spec->given = reservoir->weights = memcpy(own, weights, bytes);
+  return rc_matrix_create(spec, rc_group_alone(), &reservoir->network.matrix);
 }
 
 rc_status rc_reservoir_from_arrays(const rc_reservoir_arrays *from, rc_reservoir **reservoir) {
@@ -72,8 +69,8 @@ rc_status rc_reservoir_from_arrays(const rc_reservoir_arrays *from, rc_reservoir
              "a reservoir cannot have %d nodes, %d inputs and %d outputs", nodes, inputs, outputs);
   RC_REQUIRE(from->target_scale || outputs == inputs, RC_BAD_INPUT,
              "%d outputs from %d inputs need a target_scale", outputs, inputs);
-  RC_REQUIRE(from->leak > 0 && from->leak <= 1 && from->density > 0 && from->density <= 1,
-             RC_BAD_INPUT, "the leak and the density must be above 0 and at most 1");
+  RC_REQUIRE(from->leak > 0 && from->leak <= 1, RC_BAD_INPUT,
+             "the leak must be above 0 and at most 1");
   RC_REQUIRE(isfinite(from->gain + from->label + from->shift), RC_BAD_INPUT,
              "the gain, the label and the shift must be finite");
   RC_SCOPED(rc_reservoir_release) rc_reservoir *made = NULL;

@@ -33,18 +33,18 @@ static rc_status read_cyclic(hid_t networks, int replica, rc_reservoir *stored) 
 
 static rc_status read_taps(hid_t networks, int replica, rc_reservoir *stored) {
   const int nodes = stored->matrix.nodes, delays = 2 * nodes - 1;
-  RC_SCOPED(rc_taps_release) rc_taps taps = {0};
-  RC_ALLOCATE(taps.start, delays + 1);
+  RC_SCOPED(rc_modulation_release) rc_modulation taps = {0};
+  RC_TRY(rc_taps_begin(nodes, &taps));
   RC_TRY(rc_h5_read_slab(
       networks, (rc_slab){"delay_ptr", H5T_NATIVE_INT64, {replica}, RC_SHAPE(1, delays + 1)},
-      taps.start));
-  const int64_t first = taps.start[0];
+      taps.delay_ptr));
+  const int64_t first = taps.delay_ptr[0];
   for (int d = 0; d < delays; d++)
-    RC_REQUIRE(first >= 0 && taps.start[d + 1] >= taps.start[d] &&
-                   taps.start[d + 1] - taps.start[d] <= nodes,
+    RC_REQUIRE(first >= 0 && taps.delay_ptr[d + 1] >= taps.delay_ptr[d] &&
+                   taps.delay_ptr[d + 1] - taps.delay_ptr[d] <= nodes,
                RC_BAD_INPUT, "'networks/delay_ptr' is damaged");
-  for (int d = 0; d <= delays; d++) taps.start[d] -= first;
-  const int64_t links = taps.start[delays];
+  for (int d = 0; d <= delays; d++) taps.delay_ptr[d] -= first;
+  const int64_t links = taps.delay_ptr[delays];
   RC_ALLOCATE(taps.slot, links);
   RC_ALLOCATE(taps.height, links);
   RC_TRY(rc_h5_read_slab(networks, (rc_slab){"slot", H5T_NATIVE_UINT16, {first}, RC_SHAPE(links)},
@@ -101,6 +101,7 @@ rc_status rc_result_load_network(hid_t point, const rc_settings *settings, int r
   RC_SCOPED(rc_reservoir_release) rc_reservoir *stored = NULL;
   RC_ALLOCATE(stored, 1);
   stored->matrix = spec.matrix;
+  stored->matrix.density = rc_matrix_density(&spec.matrix);
   RC_TRY(rc_network_create(spec.matrix.nodes, spec.inputs, spec.leak, &stored->network));
   RC_TRY(read_vectors(networks, replica, &stored->network));
   RC_TRY(rc_result_read_start(point, settings, replica, task, spec.inputs, &stored->state,
