@@ -12,9 +12,7 @@ import h5py
 import numpy as np
 import pytest
 from programs import ENVIRONMENT, ROOT, ensemble, run
-
-sys.path.insert(0, str(ROOT / "tools"))
-from rcplot import correlations, files, modulations, result, signals, sizes, style, sweeps  # noqa: E402
+from rc_ensemble.plot import correlations, files, modulations, result, signals, sizes, style, sweeps
 
 PLOT = ROOT / "tools" / "rc_plot"
 ODD_NAME = '_<b>$\\x_&"=1$'
@@ -312,7 +310,7 @@ def test_only_its_own_unedited_files_are_replaced(bare):
 
 
 def test_an_installed_copy_speaks_once_under_mpirun_with_the_programs_version():
-    shutil.copytree(ROOT / "tools" / "rcplot", "prefix/share/rc_ensemble/rcplot")
+    shutil.copytree(ROOT / "python", "prefix/share/rc_ensemble/python")
     Path("prefix/bin").mkdir()
     Path("link").symlink_to(shutil.copy(PLOT, "prefix/bin"))
     done = plot("--version", launcher=("mpirun", "-n", "2", "./link"))

@@ -2,7 +2,6 @@
 
 import itertools
 import json
-import sys
 import tarfile
 from pathlib import Path
 
@@ -10,11 +9,9 @@ import h5py
 import numpy as np
 import pytest
 from programs import ROOT, ensemble
+from rc_ensemble.plot.result import Point
+from rc_ensemble.plot.verdict import verdict_of
 from studies import attributes, read
-
-sys.path.insert(0, str(ROOT / "tools"))
-from rcplot.result import Point  # noqa: E402
-from rcplot.verdict import verdict_of  # noqa: E402
 
 POSITIVE = ("power_law", "near_power_law")
 # Counts of the sizes 1, 2, ...

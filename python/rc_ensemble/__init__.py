@@ -1,0 +1,1 @@
+"""Reservoir computers and their synchronous clusters."""
