@@ -4,6 +4,7 @@
 #include "reservoir/ridge.h"
 
 #include <cblas.h>
+#include <float.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -12,9 +13,11 @@
 #include "base/memory.h"
 #include "kernels/gram.h"
 #include "reservoir/ridge_panel.h"
+#include "reservoir/ridge_qr.h"
 
 struct rc_ridge {
   rc_ridge_spec spec;
+  rc_ridge_qr *qr; /* if there is one, it does all the work */
   rc_ridge_system system;
   rc_ridge_panel panel; /* the latest rows with their targets, or some features of all rows */
   rc_span kept;         /* the rows that this member keeps, in the dual */
@@ -26,6 +29,13 @@ static bool is_dual(const rc_ridge_spec *spec) {
   return spec->rows < spec->features;
 }
 
+/* The Gram matrix's entries are off by about epsilon times their terms, and its eigenvalues by the
+ * root of its order times that. The ridge must stand well above this. */
+static bool needs_qr(const rc_ridge_spec *spec) {
+  return spec->ridge < 10 * DBL_EPSILON * RC_MAX(spec->rows, spec->features) *
+                           sqrt(RC_MIN(spec->rows, spec->features));
+}
+
 static rc_ridge_panel panel_shape(const rc_ridge_spec *spec) {
   /* Rounding acts as a ridge of its own, which must stay under 1% of the real one. */
   const bool rounded =
@@ -35,6 +45,7 @@ static rc_ridge_panel panel_shape(const rc_ridge_spec *spec) {
 }
 
 size_t rc_ridge_bytes(const rc_ridge_spec *spec, int group_size) {
+  if (needs_qr(spec)) return rc_ridge_qr_bytes(spec, group_size);
   const rc_ridge_panel panel = panel_shape(spec);
   const size_t kept = is_dual(spec) ? (spec->rows + group_size - 1) / group_size : 0;
   return kept * spec->features * sizeof(double) + rc_ridge_panel_bytes(&panel, group_size) +
@@ -44,6 +55,21 @@ size_t rc_ridge_bytes(const rc_ridge_spec *spec, int group_size) {
 int rc_ridge_group_size(const rc_ridge_spec *spec, int group_size) {
   const int side = RC_MIN(spec->rows, spec->features) + spec->outputs;
   return rc_group_size_for(rc_ridge_stride(side), side, group_size);
+}
+
+static rc_status allocate_gram(rc_ridge *ridge, const rc_group *group, const rc_poll *poll) {
+  const rc_ridge_spec *spec = &ridge->spec;
+  ridge->system = (rc_ridge_system){.group = group,
+                                    .poll = poll,
+                                    .order = RC_MIN(spec->rows, spec->features),
+                                    .outputs = spec->outputs};
+  RC_TRY(rc_ridge_system_allocate(&ridge->system));
+  ridge->panel = panel_shape(spec);
+  RC_TRY(rc_ridge_panel_allocate(&ridge->panel, group));
+  if (is_dual(spec)) ridge->kept = rc_group_share(group, group->member, spec->rows);
+  /* Not zeroed: touching so much memory at once would go seconds without a poll. */
+  RC_RESIZE(ridge->states, (size_t)ridge->kept.count * spec->features);
+  return RC_OK;
 }
 
 rc_status rc_ridge_create(const rc_ridge_spec *spec, const rc_group *group, const rc_poll *poll,
@@ -57,16 +83,8 @@ rc_status rc_ridge_create(const rc_ridge_spec *spec, const rc_group *group, cons
   RC_SCOPED(rc_ridge_release) rc_ridge *made = NULL;
   RC_ALLOCATE(made, 1);
   made->spec = *spec;
-  made->system = (rc_ridge_system){.group = group,
-                                   .poll = poll,
-                                   .order = RC_MIN(spec->rows, spec->features),
-                                   .outputs = spec->outputs};
-  RC_TRY(rc_ridge_system_allocate(&made->system));
-  made->panel = panel_shape(spec);
-  RC_TRY(rc_ridge_panel_allocate(&made->panel, group));
-  if (is_dual(spec)) made->kept = rc_group_share(group, group->member, spec->rows);
-  /* Not zeroed: touching so much memory at once would go seconds without a poll. */
-  RC_RESIZE(made->states, (size_t)made->kept.count * spec->features);
+  RC_TRY(needs_qr(spec) ? rc_ridge_qr_create(spec, group, poll, &made->qr)
+                        : allocate_gram(made, group, poll));
   *ridge = made;
   made = NULL;
   return RC_OK;
@@ -74,6 +92,7 @@ rc_status rc_ridge_create(const rc_ridge_spec *spec, const rc_group *group, cons
 
 void rc_ridge_release(rc_ridge **ridge) {
   if (!*ridge) return;
+  rc_ridge_qr_release(&(*ridge)->qr);
   free((*ridge)->system.matrix.values);
   rc_ridge_panel_release(&(*ridge)->panel);
   free((*ridge)->states);
@@ -129,6 +148,7 @@ static rc_status add_dual(rc_ridge *ridge, int row, const double *features, cons
 rc_status rc_ridge_add(rc_ridge *ridge, const double *features, const double *target) {
   RC_REQUIRE(ridge->added < ridge->spec.rows, RC_FAILED, "the regression already has its %d rows",
              ridge->spec.rows);
+  if (ridge->qr) return rc_ridge_qr_add(ridge->qr, ridge->added++, features, target);
   return (is_dual(&ridge->spec) ? add_dual : add_primal)(ridge, ridge->added++, features, target);
 }
 
@@ -152,9 +172,13 @@ rc_status rc_ridge_solve(rc_ridge *ridge, double *weights, bool *solved) {
              ridge->added, spec->rows);
   const size_t count = (size_t)spec->outputs * spec->features;
   memset(weights, 0, count * sizeof *weights);
-  RC_TRY(is_dual(spec)
-             ? solve_dual(ridge, weights, solved)
-             : rc_ridge_system_solve(&ridge->system, &ridge->spec.ridge, weights, solved));
+  *solved = true;
+  if (ridge->qr)
+    RC_TRY(rc_ridge_qr_solve(ridge->qr, weights));
+  else if (is_dual(spec))
+    RC_TRY(solve_dual(ridge, weights, solved));
+  else
+    RC_TRY(rc_ridge_system_solve(&ridge->system, &ridge->spec.ridge, weights, solved));
   for (size_t i = 0; i < count; i++) *solved = *solved && isfinite(weights[i]);
   if (!*solved) memset(weights, 0, count * sizeof *weights);
   return RC_OK;

@@ -1,5 +1,6 @@
 /* Ridge regression, W = Y X' (X X' + ridge I)^-1, fed one row at a time. With fewer rows than
- * features it solves the smaller dual problem. Every call is collective over the group. */
+ * features it solves the smaller dual problem. A ridge that the rounding of X X' would swamp,
+ * for features of size 1, is solved by QR. Every call is collective over the group. */
 #pragma once
 
 #include <stdbool.h>
@@ -35,7 +36,6 @@ rc_status rc_ridge_add(rc_ridge *ridge, const double *features, const double *ta
  * singular. */
 rc_status rc_ridge_solve(rc_ridge *ridge, double *weights, bool *solved);
 
-/* The ridge of the solution. It is the one asked for, unless that was positive but so far below
- * the rounding error of X X' that the factorisation broke down; then it was raised to about that
- * error, 1e-16 times the trace of X X'. */
+/* The ridge of the solution. It is the one asked for, unless the factorisation of X X' broke down
+ * all the same; then it was raised to about 1e-16 times the trace of X X'. */
 double rc_ridge_used(const rc_ridge *ridge);

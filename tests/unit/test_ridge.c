@@ -158,12 +158,38 @@ static void a_second_run_gives_the_same_bits(void **state) {
   }
 }
 
-static void a_ridge_lost_in_rounding_is_raised(void **state) {
-  for (int rows = 700; rows <= 900; rows += 200) {
-    PROBLEM p = collinear_problem((rc_ridge_spec){800, 2, rows, 1e-30, false});
+static void a_ridge_that_the_gram_matrix_would_lose_is_honoured(void **state) {
+  for (int rows = 200; rows <= 900; rows += 700) {
+    PROBLEM p = collinear_problem((rc_ridge_spec){330, 2, rows, 1e-20, true});
     assert_ok(regress(&p, *state, NULL));
     assert_true(p.solved);
-    assert_true(p.ridge_used > 1e-13 && p.ridge_used < 1e-9);
+    assert_true(p.ridge_used == 1e-20);
+    assert_predictions_match_qr(&p, 1e-10);
+  }
+}
+
+static void tiny_ridges_give_the_right_weights_at_awkward_sizes(void **state) {
+  const int sizes[][3] = {{1, 1, 1},     {2, 3, 1},      {7, 2, 900},   {64, 3, 384},
+                          {129, 1, 385}, {97, 140, 130}, {257, 70, 65}, {300, 2, 192}};
+  for (int i = 0; i < RC_COUNT(sizes); i++) {
+    PROBLEM p =
+        random_problem((rc_ridge_spec){sizes[i][0], sizes[i][1], sizes[i][2], 1e-16, false});
+    /* Small states let so small a ridge shape the weights. */
+    for (int k = 0; k < p.spec.rows * p.spec.features; k++) p.states[k] *= 1e-8;
+    assert_ok(regress(&p, *state, NULL));
+    RC_AUTO double *expected = least_squares(&p, p.spec.ridge);
+    for (int k = 0; k < p.spec.outputs * p.spec.features; k++)
+      assert_near(1e-8 * p.weights[k], 1e-8 * expected[k], 1e-11);
+  }
+}
+
+static void a_ridge_lost_among_large_features_is_raised(void **state) {
+  for (int rows = 300; rows <= 500; rows += 200) {
+    PROBLEM p = collinear_problem((rc_ridge_spec){400, 2, rows, 1e-8, false});
+    for (int k = 0; k < rows * 400; k++) p.states[k] *= 1e6;
+    assert_ok(regress(&p, *state, NULL));
+    assert_true(p.solved);
+    assert_true(p.ridge_used > 1e-1 && p.ridge_used < 1e3);
     assert_predictions_match_qr(&p, 1e-6);
   }
 }
@@ -186,8 +212,9 @@ static void without_a_ridge_it_interpolates_or_declines(void **state) {
 }
 
 static void data_that_are_not_finite_are_declined(void **state) {
-  for (int i = 0; i < 8; i++) {
-    PROBLEM p = random_problem((rc_ridge_spec){150, 2, i & 1 ? 140 : 160, 1e-7, false});
+  for (int i = 0; i < 16; i++) {
+    PROBLEM p =
+        random_problem((rc_ridge_spec){150, 2, i & 1 ? 140 : 160, i & 8 ? 1e-20 : 1e-7, false});
     (i & 2 ? p.states : p.targets)[279] = i & 4 ? NAN : INFINITY;
     assert_ok(regress(&p, *state, NULL));
     assert_false(p.solved);
@@ -196,8 +223,9 @@ static void data_that_are_not_finite_are_declined(void **state) {
 }
 
 static void every_poll_can_stop_the_work(void **state) {
-  for (int rows = 270; rows <= 400; rows += 130) {
-    PROBLEM p = random_problem((rc_ridge_spec){300, 1, rows, 1, false});
+  for (int i = 0; i < 4; i++) {
+    PROBLEM p =
+        random_problem((rc_ridge_spec){300, 1, i & 1 ? 270 : 400, i & 2 ? 1e-20 : 1, false});
     int left = 0;
     const rc_poll poll = {count_down, &left};
     assert_ok(regress(&p, *state, &poll));
@@ -228,8 +256,8 @@ static void misuse_is_named(void **state) {
 static void memory_is_divided_among_the_members(void **state) {
   (void)state;
   assert_in_range(rc_ridge_bytes(&(rc_ridge_spec){2000, 3, 3900, 1, false}, 1), 32e6, 40e6);
-  for (int rows = 3900; rows <= 39000; rows *= 10) {
-    const rc_ridge_spec spec = {20000, 3, rows, 1, false};
+  for (int i = 0; i < 4; i++) {
+    const rc_ridge_spec spec = {20000, 3, i & 1 ? 3900 : 39000, i & 2 ? 1e-20 : 1, false};
     assert_near((double)rc_ridge_bytes(&spec, 4) / rc_ridge_bytes(&spec, 1), 0.27, 0.02);
   }
 }
@@ -242,7 +270,9 @@ int main(void) {
       cmocka_unit_test(coarse_features_give_the_same_bits_from_every_kernel),
       cmocka_unit_test(a_tiny_ridge_keeps_all_bits_of_the_features),
       cmocka_unit_test(a_second_run_gives_the_same_bits),
-      cmocka_unit_test(a_ridge_lost_in_rounding_is_raised),
+      cmocka_unit_test(a_ridge_that_the_gram_matrix_would_lose_is_honoured),
+      cmocka_unit_test(tiny_ridges_give_the_right_weights_at_awkward_sizes),
+      cmocka_unit_test(a_ridge_lost_among_large_features_is_raised),
       cmocka_unit_test(without_a_ridge_it_interpolates_or_declines),
       cmocka_unit_test(data_that_are_not_finite_are_declined),
       cmocka_unit_test(every_poll_can_stop_the_work),
