@@ -53,7 +53,7 @@ function(rc_shared_library target name)
 endfunction()
 
 # The science is compiled without the MPI and HDF5 headers, so it cannot come to depend on them.
-rc_sources(science src/base src/kernels src/matrix src/dynamics src/reservoir src/dde
+rc_sources(science src/base src/kernels src/matrix src/dynamics src/reservoir src/forecast src/dde
            src/criticality src/fit src/config src/replica src/search src/api)
 rc_objects(rc_science ${science})
 target_link_libraries(rc_science PUBLIC ${RC_SCIENCE_LIBRARIES})

@@ -71,9 +71,9 @@ def reference(tmp_path_factory):
     return folder
 
 
-def interrupt(folder, number, *settings):
+def interrupt(folder, number, *settings, study=STUDY):
     """Signals a search once it has journalled about 25 attempts, and returns its status."""
-    (folder / "study.ini").write_text(STUDY)
+    (folder / "study.ini").write_text(study)
     words = ["search", folder / "study.ini", "-o", folder / "best.ini", *sets(*settings)]
     journal = folder / "best.ini.journal" / "run1-rank0.journal"
     with subprocess.Popen(command("rc_ensemble", *words), env=ENVIRONMENT) as job:
@@ -153,6 +153,20 @@ def test_wall_time_stops_a_search(reference, tmp_path):
     search(tmp_path, "parallel.wall_time=0.001", status=75)
     search(tmp_path, "parallel.wall_time=1000")
     assert outputs_in(tmp_path) == outputs_in(reference)
+
+
+def test_a_series_is_searched_over_large_ridges_unless_it_began_without(tmp_path):
+    np.savetxt(tmp_path / "series.txt", np.random.default_rng(1).standard_normal(600))
+    study = "[reservoir]\nnodes = 40\n[task.a]\nfile = series.txt\n[search]\ntrials = 40\n"
+
+    def largest_ridge(**options):
+        search(tmp_path, **options)
+        return max(float(trial["training.ridge"]) for trial in trials_in(tmp_path))
+
+    as_release_1 = "search.training.ridge=1e-8:1e-2 log"
+    assert interrupt(tmp_path, signal.SIGUSR1, as_release_1, study=study) == 75
+    assert largest_ridge(ranks=2) <= 0.01
+    assert largest_ridge(force=True) > 1
 
 
 def test_unfinished_work_is_not_lost_to_a_changed_study(reference, tmp_path):

@@ -34,6 +34,7 @@ typedef struct {
   double word_value;
   const char *choices[32]; /* ends with NULL */
   const char *search;      /* the default range of a search */
+  const char *wide_search; /* in its place, if a task is a measured series */
 } rc_setting;
 
 extern const rc_setting rc_setting_table[];

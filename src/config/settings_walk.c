@@ -156,6 +156,7 @@ void rc_settings_write_reference(FILE *stream) {
             setting->initial ? setting->initial : "", rc_setting_accepts(setting, accepts),
             effects[setting->effect], setting->help);
     if (setting->search) fprintf(stream, "; searched over `%s`", setting->search);
+    if (setting->wide_search) fprintf(stream, ", or `%s` for files", setting->wide_search);
     fputs(" |\n", stream);
   }
 }

@@ -37,5 +37,7 @@ typedef struct {
   bool logarithmic;
 } rc_search_range;
 
+/* A study is read with `may_widen`, which gives a measured series wider default ranges. */
+rc_status rc_study_build_ranges(rc_study *study, bool may_widen);
 /* The ranges of [search], over the default ones. Returns how many. */
 int rc_study_search_ranges(const rc_study *study, const rc_search_range **ranges);

@@ -86,7 +86,7 @@ static rc_status build(const char *text, const char *origin, const char *folder,
     RC_TRY(rc_study_add_override(study, copy, here));
   }
   RC_TRY(apply_entries(study));
-  RC_TRY(rc_ranges_build(study));
+  RC_TRY(rc_study_build_ranges(study, true));
   RC_TRY(rc_sweep_build_axes(study));
   rc_study_check_equations(study);
   RC_TRY(rc_study_adapt_defaults(study));

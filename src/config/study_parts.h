@@ -59,7 +59,6 @@ rc_status rc_study_adapt_defaults(rc_study *study);
 void rc_study_check_equations(rc_study *study);
 rc_status rc_sweep_build_points(rc_study *study);
 void rc_sweep_write(const rc_study *study, FILE *stream);
-rc_status rc_ranges_build(rc_study *study);
 void rc_ranges_write(const rc_study *study, FILE *stream);
 
 /* Checks a point. `previous`, if not NULL, has passed. */

@@ -37,8 +37,16 @@ static bool is_range(const rc_study_entry *entry) {
   return entry->kind == RC_ENTRY_RANGE && !entry->is_replaced;
 }
 
+static bool has_measured_series(const rc_study *study) {
+  for (int task = 0; task < study->base.task_count; task++)
+    if (study->base.tasks[task].signal.file) return true;
+  return false;
+}
+
 /* Settings with a default range come first, in the table's order, whether given or not. */
-rc_status rc_ranges_build(rc_study *study) {
+rc_status rc_study_build_ranges(rc_study *study, bool may_widen) {
+  const bool wide = may_widen && has_measured_series(study);
+  study->range_count = 0;
   for (int i = 0; i < rc_setting_count; i++) {
     const rc_key key = {.setting = &rc_setting_table[i], .task = RC_NO_TASK};
     if (!key.setting->search) continue;
@@ -47,7 +55,9 @@ rc_status rc_ranges_build(rc_study *study) {
     if (given)
       RC_TRY(rc_entry_explain(study, given, add_range(study, &key, given->value)));
     else
-      RC_TRY(add_range(study, &key, key.setting->search));
+      RC_TRY(add_range(study, &key,
+                       wide && key.setting->wide_search ? key.setting->wide_search
+                                                        : key.setting->search));
   }
   for (const rc_study_entry *entry = study->entries; entry; entry = entry->next)
     if (is_range(entry) && !entry->key.setting->search)

@@ -61,6 +61,14 @@ static inline bool rc_valid_time_is_void(const rc_settings *settings, int task, 
          valid_time == 0;
 }
 
+/* The most held-out rows for a task's one-step error. A measured series always gets one. */
+static inline int rc_one_step_rows(const rc_settings *settings, int task) {
+  if (settings->protocol.one_step) return settings->protocol.one_step;
+  return settings->tasks[task].signal.file
+             ? settings->protocol.washout + settings->protocol.validation_steps
+             : 0;
+}
+
 /* The true points that a recall is fed first. A single task carries on from its training. */
 static inline int rc_warm_start_steps(const rc_settings *settings) {
   return settings->task_count > 1 ? settings->protocol.warm_start : 0;

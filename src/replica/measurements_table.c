@@ -27,15 +27,15 @@ static rc_status d0(const rc_probe *probe, double *value) {
 }
 
 static int with_one_step(const rc_experiment *experiment, int task) {
-  (void)task;
-  return experiment->settings.protocol.one_step > 0;
+  return rc_one_step_rows(&experiment->settings, task) > 0;
 }
 
 static rc_status one_step_error(const rc_probe *probe, double *value) {
   rc_live_attempt *live = probe->pass->live;
   const size_t task = probe->pass->task, lead = rc_warm_start_steps(live->settings);
   const rc_source_info *info = &live->experiment->info[task];
-  const int held_out = RC_MIN(live->settings->protocol.one_step, info->truth_steps - (int)lead);
+  const int held_out =
+      RC_MIN(rc_one_step_rows(live->settings, (int)task), info->truth_steps - (int)lead);
   if (held_out <= 0 || !has_truth(probe->pass)) return RC_OK;
   const double *truth =
       live->signals[task].values + (info->training_steps + lead) * info->dimension;

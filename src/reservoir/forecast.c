@@ -68,14 +68,19 @@ static double quantile(const double *sorted, int count, double share) {
   return sorted[below] + (place - below) * (sorted[above] - sorted[below]);
 }
 
+rc_status rc_band_allocate(size_t size, rc_band *band) {
+  RC_ALLOCATE(band->low, 3 * size);
+  band->median = band->low + size;
+  band->high = band->median + size;
+  return RC_OK;
+}
+
 rc_status rc_band_create(const double *forecasts, int members, size_t size, double share,
                          rc_band *band) {
   RC_AUTO double *sorted = NULL;
   *band = (rc_band){0};
   RC_ALLOCATE(sorted, members);
-  RC_ALLOCATE(band->low, 3 * size);
-  band->median = band->low + size;
-  band->high = band->median + size;
+  RC_TRY(rc_band_allocate(size, band));
   for (size_t at = 0; at < size; at++) {
     for (int k = 0; k < members; k++) sorted[k] = forecasts[k * size + at];
     rc_sort(sorted, members);

@@ -31,6 +31,8 @@ typedef struct {
   double *low, *median, *high;
 } rc_band;
 
+rc_status rc_band_allocate(size_t size, rc_band *band);
+
 /* For each of `size` values, the median over `members` consecutive forecasts and the quantiles that
  * enclose the central `share` of them. */
 rc_status rc_band_create(const double *forecasts, int members, size_t size, double share,

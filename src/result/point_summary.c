@@ -5,6 +5,7 @@
 
 #include "result/analysis_file.h"
 #include "result/measurements_file.h"
+#include "result/stored_series.h"
 
 static rc_status read_attempts(rc_point_summary *summary) {
   rc_shape shape;
@@ -30,6 +31,17 @@ static rc_status read_largest(hid_t group, const char *name, double *largest) {
   return RC_OK;
 }
 
+/* They follow from the series alone, so they are not measured with every attempt. */
+static rc_status measure_baselines(const rc_point_summary *summary, int task) {
+  struct rc_recall_summary *own = &summary->recalls[task];
+  own->has_baselines = summary->settings.tasks[task].signal.file &&
+                       !isnan(rc_summary_median(summary, task, RC_ONE_STEP_ERROR, true));
+  if (!own->has_baselines) return RC_OK;
+  RC_SCOPED(rc_stored_series_release) rc_stored_series series = {0};
+  RC_TRY(rc_stored_series_load(summary->group, &summary->settings, task, &series));
+  return rc_stored_series_baselines(&series, &summary->settings, task, &own->baselines);
+}
+
 static rc_status read_recalls(rc_point_summary *summary) {
   const rc_settings *settings = &summary->settings;
   RC_ALLOCATE(summary->recalls, rc_recall_count(settings));
@@ -45,6 +57,7 @@ static rc_status read_recalls(rc_point_summary *summary) {
     RC_TRY(rc_analysis_read(own->group, &own->analysis));
     const rc_column *sizes = &own->columns.of[RC_TRAINED][RC_CLUSTER_SIZES];
     rc_analysis_renew(sizes->p, sizes->length, &own->analysis);
+    if (recall < settings->task_count) RC_TRY(measure_baselines(summary, recall));
   }
   return RC_OK;
 }

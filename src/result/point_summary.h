@@ -1,6 +1,7 @@
 /* All that is small of one point of a result. */
 #pragma once
 
+#include "forecast/baselines.h"
 #include "replica/attempt.h"
 #include "replica/column.h"
 #include "result/result.h"
@@ -20,6 +21,8 @@ typedef struct {
     double lyapunov;
     rc_columns columns;
     rc_analysis analysis;
+    bool has_baselines; /* a measured series has them, beside its one-step error */
+    rc_baselines baselines;
   } * recalls;
   int recall_count;
 } rc_point_summary;

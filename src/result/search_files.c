@@ -41,18 +41,32 @@ static rc_status require_same_search(const char *manifest, const rc_plan *plan,
   return require_same_ranges(old.study, search);
 }
 
-static rc_status adopt_workspace(rc_search_files *files, const rc_search *search) {
+/* Release 1.0.0 had the narrow ranges for a measured series too. */
+static rc_status match_ranges(rc_search_files *files, const char *manifest, rc_study *study,
+                              const rc_search *search) {
+  RC_SCOPED(rc_result_release) rc_result old = {0};
+  if (rc_result_open(manifest, &old) != RC_OK || require_same_ranges(old.study, search) == RC_OK)
+    return RC_OK;
+  RC_TRY(rc_study_build_ranges(study, false));
+  files->is_narrow = require_same_ranges(old.study, search) == RC_OK;
+  return rc_study_build_ranges(study, !files->is_narrow);
+}
+
+static rc_status adopt_workspace(rc_search_files *files, rc_study *study, const rc_search *search) {
   RC_SCOPED(rc_plan_release) rc_plan plan = {0};
   RC_TRY(rc_plan_create(search->study, search->recordings, &plan));
   char manifest[PATH_MAX];
   rc_workspace_manifest(&files->workspace, manifest);
-  if (rc_workspace_has_work(&files->workspace) && access(manifest, F_OK) == 0 &&
-      require_same_search(manifest, &plan, search) != RC_OK) {
+  const bool has_work = rc_workspace_has_work(&files->workspace) && access(manifest, F_OK) == 0;
+  if (has_work) RC_TRY(match_ranges(files, manifest, study, search));
+  if (has_work && require_same_search(manifest, &plan, search) != RC_OK) {
     RC_REQUIRE(files->force, RC_BAD_INPUT,
                "an unfinished search is in the way: %s. Choose another output with -o, or give "
                "--force to discard it",
                rc_error_message());
     rc_workspace_clear(&files->workspace);
+    files->is_narrow = false;
+    RC_TRY(rc_study_build_ranges(study, true));
   }
   return rc_manifest_adopt(&files->workspace, &plan, true);
 }
@@ -63,8 +77,8 @@ static rc_status check_path(const rc_search_files *files, const char *path) {
   return rc_output_begin(path, files->force || rc_workspace_has_work(&files->workspace), &probe);
 }
 
-rc_status rc_search_files_claim(const rc_search *search, const char *best, bool force,
-                                rc_search_files *files) {
+rc_status rc_search_files_claim(rc_study *study, const rc_search *search, const char *best,
+                                bool force, rc_search_files *files) {
   *files = (rc_search_files){.best = best, .force = force};
   RC_TRY(rc_workspace_claim(best, &files->workspace));
   const char *dot = strrchr(best, '.');
@@ -73,7 +87,7 @@ rc_status rc_search_files_claim(const rc_search *search, const char *best, bool 
   RC_TRY(check_path(files, best));
   RC_TRY(check_path(files, files->trials));
 
-  return adopt_workspace(files, search);
+  return adopt_workspace(files, study, search);
 }
 
 void rc_search_files_release(rc_search_files *files) {

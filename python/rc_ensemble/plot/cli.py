@@ -18,10 +18,10 @@ class Parser(argparse.ArgumentParser):
 def parse_arguments() -> argparse.Namespace:
     parser = Parser(
         prog="rc_plot",
-        description="Draw results of rc_ensemble, or files of rc_dde, as PNG and PDF figures and "
-        "one self-contained report.html. Several results are also overlaid.",
+        description="Draw results or forecasts of rc_ensemble, or files of rc_dde, as PNG and PDF "
+        "figures and one self-contained report.html. Several results are also overlaid.",
     )
-    parser.add_argument("files", nargs="+", type=Path, metavar="FILE.h5")
+    parser.add_argument("files", nargs="+", type=Path, metavar="FILE")
     parser.add_argument(
         "-o",
         "--output",

@@ -5,7 +5,19 @@ import re
 from collections import Counter
 from pathlib import Path
 
-from . import BadInput, correlations, dde, modulations, page, scores, signals, sizes, sweeps, tables
+from . import (
+    BadInput,
+    correlations,
+    dde,
+    forecasts,
+    modulations,
+    page,
+    scores,
+    signals,
+    sizes,
+    sweeps,
+    tables,
+)
 from .files import Group, blaming, open_file
 from .page import Block, Heading, Listing, Picture, Text
 from .paths import PathHider
@@ -231,16 +243,20 @@ def choose_point(path: Path, root: Group, index: int | None) -> Point | None:
 def make(paths: list[Path], index: int | None) -> dict[str, bytes]:
     """The content of every file to write, by name."""
     paths = list({os.path.realpath(path): path for path in paths}.values())
-    opened = [open_file(path) for path in paths]
-    if index is not None and not any("points" in root for _, root in opened):
+    opened = {path: open_file(path) for path in paths if not forecasts.is_forecast(path)}
+    if index is not None and not any("points" in root for _, root in opened.values()):
         raise BadInput("--point needs a sweep, and none of the files is one")
     labels, report = labels_of(paths), Report()
     points: dict[str, Point] = {}
-    for path, label, (kind, root) in zip(paths, labels, opened, strict=True):
+    for path, label in zip(paths, labels, strict=True):
         if len(paths) > 1:
             report.prefix = label
             report.add(Heading(label, 2))
         with blaming(path):
+            if path not in opened:
+                report.draw(forecasts.forecast(path), "forecast")
+                continue
+            kind, root = opened[path]
             if kind != "result":
                 add_dde_file(report, kind, root)
                 continue

@@ -1,11 +1,12 @@
-/* rc_ensemble forecast: what the stored networks predict, as CSV. */
+/* rc_ensemble forecast: what the stored networks predict, or how a series goes on, as CSV. */
 #include <math.h>
 #include <string.h>
 #include <unistd.h>
 
 #include "cli/ensemble/commands.h"
 #include "cli/ensemble/forecast_job.h"
-#include "table/table.h"
+#include "cli/ensemble/forecast_print.h"
+#include "cli/ensemble/forecast_series.h"
 
 static const double DEFAULT_BAND = 90; /* percent */
 static const double MOST_VALUES = 250e6;
@@ -28,40 +29,6 @@ static rc_status run_networks(const rc_forecast_job *job, size_t size, double *f
   }
   if (watched) fputs("\r\033[K", stderr);
   return status;
-}
-
-static rc_status print_heading(const char *name, const char *suffix) {
-  RC_AUTO char *text = NULL;
-  RC_ALLOCATE(text, strlen(name) + strlen(suffix) + 1);
-  stpcpy(stpcpy(text, name), suffix);
-  putchar(',');
-  rc_csv_write_text(stdout, text);
-  return RC_OK;
-}
-
-static rc_status print_table(const rc_forecast_job *job, const rc_band *band) {
-  const bool has_input = job->first_row > 0;
-  fputs(has_input ? "row" : "step", stdout);
-  for (int i = 0; i < job->dimension; i++) {
-    RC_TRY(print_heading(job->names[i], ""));
-    if (job->ensemble) RC_TRY(print_heading(job->names[i], "_low"));
-    if (job->ensemble) RC_TRY(print_heading(job->names[i], "_high"));
-    if (has_input) RC_TRY(print_heading(job->names[i], "_observed"));
-  }
-  putchar('\n');
-  for (size_t t = 0, at = 0; t < rc_forecast_rows(&job->plan); t++) {
-    printf("%zu", t + (has_input ? job->first_row : 1));
-    for (int i = 0; i < job->dimension; i++, at++) {
-      printf(",%.15g", band->median[at]);
-      if (job->ensemble) printf(",%.15g,%.15g", band->low[at], band->high[at]);
-      if (t < (size_t)job->plan.observed_rows)
-        printf(",%.15g", job->plan.observed[at]);
-      else if (has_input)
-        putchar(',');
-    }
-    putchar('\n');
-  }
-  return RC_OK;
 }
 
 /* The predicted rows of the input that were trained on, or the others, as "1 to 5, 9 to 12". */
@@ -119,12 +86,13 @@ static rc_status report_errors(const rc_forecast_job *job, const double *forecas
             *spread.median, *spread.low, *spread.high, job->replicas, joint);
   else
     fprintf(stderr, "%.4g\n", joint);
+  rc_baselines baselines;
+  RC_TRY(rc_forecast_job_baselines(job, &baselines));
+  if (!isnan(baselines.linear)) rc_print_baselines(stderr, joint, &baselines);
   return RC_OK;
 }
 
-static rc_status forecast(const rc_arguments *arguments) {
-  double percent = DEFAULT_BAND;
-  RC_TRY(rc_argument_real(arguments, "band", 0, 100, &percent));
+static rc_status forecast_result(const rc_arguments *arguments, double share) {
   RC_SCOPED(rc_forecast_job_release) rc_forecast_job job = {0};
   RC_TRY(rc_forecast_job_prepare(arguments, &job));
   const size_t size = rc_forecast_rows(&job.plan) * job.dimension;
@@ -135,33 +103,56 @@ static rc_status forecast(const rc_arguments *arguments) {
   RC_SCOPED(rc_band_release) rc_band band = {0};
   RC_ALLOCATE(forecasts, job.replicas * size);
   RC_TRY_IN(run_networks(&job, size, forecasts), job.result.path);
-  RC_TRY(rc_band_create(forecasts, job.replicas, size, percent / 100, &band));
-  RC_TRY(print_table(&job, &band));
-  fflush(stdout); /* so that a terminal shows the errors last */
+  RC_TRY(rc_band_create(forecasts, job.replicas, size, share, &band));
+  const rc_forecast_table table = {.dimension = job.dimension,
+                                   .names = job.names,
+                                   .plan = &job.plan,
+                                   .first_row = job.first_row,
+                                   .has_band = job.ensemble};
+  RC_TRY(rc_print_forecast(&table, &band));
   if (job.ensemble && job.replicas == 1)
     fputs("The result stores one network, so the band has no width; output.networks keeps more.\n",
           stderr);
   return report_errors(&job, forecasts, size, &band);
 }
 
+/* A dataset is named as FILE:/dataset, so an HDF5 file as a whole is meant as a result. */
+static bool is_result(const char *path) {
+  const char *extension = strrchr(path, '.');
+  return (extension && !strcmp(extension, ".h5")) || rc_h5_is_hdf5(path);
+}
+
+static rc_status forecast(const rc_arguments *arguments) {
+  static const char *const ABOUT_RESULTS[] = {"replica", "task", "point", "input", "continues"};
+  const char *path = arguments->operands[0];
+  double percent = DEFAULT_BAND;
+  RC_TRY(rc_argument_real(arguments, "band", 0, 100, &percent));
+  if (is_result(path)) return forecast_result(arguments, percent / 100);
+  for (int i = 0; i < RC_COUNT(ABOUT_RESULTS); i++)
+    RC_REQUIRE(!rc_argument(arguments, ABOUT_RESULTS[i]), RC_BAD_INPUT,
+               "--%s needs a result, and %s is none", ABOUT_RESULTS[i], path);
+  return rc_forecast_series(arguments, percent / 100);
+}
+
 const rc_command rc_command_forecast = {
     .name = "forecast",
-    .operands = "RESULT.h5",
-    .summary = "Forecast with the stored networks, in closed loop or one step ahead; prints CSV.",
+    .operands = "SERIES | RESULT.h5",
+    .summary = "Learn a table and continue it, or run a result's stored networks; prints CSV.",
     .fewest_operands = 1,
     .most_operands = 1,
     .options =
         {
-            {"replica", 0, "K", "one network, from 0 (default: the median of all, with a band)"},
-            {"band", 0, "PERCENT", "the central share of networks within the band (default 90)"},
-            {"task", 0, "NAME", "the task to recall (default: the first)"},
-            {"point", 0, "P", "the point of a sweep, from 0"},
-            {"steps", 0, "N", "closed-loop steps (default 500; after an input, 0)"},
-            {"input", 0, "SERIES", "predict each of its rows from the rows before it"},
-            {"columns", 0, "LIST", "the input's columns (default: as in the study)"},
-            {"rows", 0, "FIRST:LAST", "the rows to predict; earlier ones prepare the state"},
+            {"steps", 0, "N", "closed-loop steps (default 500; with --rows or --input, 0)"},
+            {"columns", 0, "LIST", "the table's columns (default: all, or as in the study)"},
+            {"rows", 0, "FIRST:LAST", "the table's rows to predict, each from those before it"},
+            {"band", 0, "PERCENT",
+             "of the truth, or of a result's networks, within the band (default 90)"},
             {"missing", 0, "VALUE",
-             "the input's code for a gap, or none (default: as in the study)"},
+             "the table's code for a gap; none takes every number as it stands"},
+            {"replica", 0, "K", "a result's one network, from 0 (default: the median of all)"},
+            {"task", 0, "NAME", "a result's task to recall (default: the first)"},
+            {"point", 0, "P", "the point of a sweep, from 0"},
+            {"input", 0, "SERIES", "a table for a result's networks to follow"},
             {"continues", 0, NULL, "the input's first row follows the study's series"},
         },
     .run = forecast,

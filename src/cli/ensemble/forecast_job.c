@@ -1,11 +1,13 @@
 #include "cli/ensemble/forecast_job.h"
 
 #include <limits.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "cli/ensemble/trained_rows.h"
 #include "replica/experiment.h"
+#include "result/stored_series.h"
 #include "table/table.h"
 
 enum {
@@ -81,20 +83,10 @@ static rc_status join_first_orbit(rc_forecast_job *job) {
   return remember(job, signal.values, rows);
 }
 
-static rc_status load_series(const rc_forecast_job *job, int task, rc_table *series,
-                             rc_source_info *info) {
-  RC_AUTO char *path = NULL;
-  RC_H5 hid_t recall = 0, group = 0;
-  rc_shape shape;
-  RC_TRY(rc_h5_open_object(job->point, rc_result_recall_path(&job->settings, task).text, &recall));
-  RC_TRY(rc_h5_get_text(recall, "series", &path));
-  RC_TRY(rc_h5_open_object(job->result.file, path, &group));
-  RC_TRY(rc_h5_load(group, "values", H5T_NATIVE_DOUBLE, 2, &shape, &series->values));
-  RC_REQUIRE(shape.extent[1] == (hsize_t)job->dimension, RC_BAD_INPUT, "'%s' is damaged", path);
-  series->rows = shape.extent[0];
-  series->columns = job->dimension;
-  return rc_source_describe(&job->settings.tasks[task].signal, &job->settings.protocol, series,
-                            info);
+static rc_status load_series(const rc_forecast_job *job, int task, rc_stored_series *series) {
+  RC_TRY(rc_stored_series_load(job->point, &job->settings, task, series));
+  RC_REQUIRE(series->table.columns == job->dimension, RC_BAD_INPUT, "the stored series is damaged");
+  return RC_OK;
 }
 
 /* Starts where the study left off: after its training, or, for an input that continues a measured
@@ -104,17 +96,16 @@ static rc_status continue_study(rc_forecast_job *job, bool has_input) {
   if (!spec->file)
     return job->replicas > 1 && !job->settings.protocol.shared_series ? join_first_orbit(job)
                                                                       : RC_OK;
-  RC_SCOPED(rc_table_release) rc_table series = {0};
-  rc_source_info info;
-  RC_TRY(load_series(job, job->task, &series, &info));
-  const size_t skipped = spec->first_row ? spec->first_row - 1 : 0;
-  const size_t last = spec->last_row ? (size_t)spec->last_row : series.rows;
+  RC_SCOPED(rc_stored_series_release) rc_stored_series series = {0};
+  RC_TRY(load_series(job, job->task, &series));
+  const size_t skipped = series.skipped_rows;
+  const size_t last = spec->last_row ? (size_t)spec->last_row : series.table.rows;
   if (has_input) {
     fprintf(stderr, "The input is taken to follow row %zu of the study's series.\n", last);
-    return remember(job, series.values + skipped * job->dimension, last - skipped);
+    return remember(job, rc_stored_series_start(&series), last - skipped);
   }
   fprintf(stderr, "Step 1 predicts row %zu of the study's series.\n",
-          skipped + info.training_steps + rc_warm_start_steps(&job->settings) + 1);
+          skipped + series.info.training_steps + rc_warm_start_steps(&job->settings) + 1);
   return RC_OK;
 }
 
@@ -174,12 +165,11 @@ static rc_status find_trained_rows(rc_forecast_job *job) {
   for (int task = 0; task < job->settings.task_count; task++) {
     const rc_signal_spec *spec = &job->settings.tasks[task].signal;
     if (!spec->file) continue;
-    RC_SCOPED(rc_table_release) rc_table series = {0};
-    rc_source_info info;
-    RC_TRY(load_series(job, task, &series, &info));
+    RC_SCOPED(rc_stored_series_release) rc_stored_series series = {0};
+    RC_TRY(load_series(job, task, &series));
     const rc_table input = {
         .rows = job->input.rows, .columns = job->dimension, .values = job->input.values};
-    rc_mark_trained_rows(&series, RC_MAX(spec->first_row - 1, 0), info.training_steps + 1, &input,
+    rc_mark_trained_rows(&series.table, series.skipped_rows, series.info.training_steps + 1, &input,
                          job->trained);
   }
   return RC_OK;
@@ -224,6 +214,20 @@ rc_status rc_forecast_job_prepare(const rc_arguments *arguments, rc_forecast_job
   RC_TRY(choose_networks(arguments, job));
   RC_TRY(read_names(job));
   return input ? follow_input(arguments, input, job) : continue_study(job, false);
+}
+
+rc_status rc_forecast_job_baselines(const rc_forecast_job *job, rc_baselines *baselines) {
+  const rc_forecast_plan *plan = &job->plan;
+  const bool *skipped = job->trained + job->first_row - 1;
+  *baselines = (rc_baselines){NAN, NAN, 0};
+  if (plan->history_rows == 0) return RC_OK;
+  if (!signal_of(job)->file)
+    return rc_baselines_measure(plan->history, plan->history_rows, job->dimension, plan, skipped,
+                                baselines);
+  RC_SCOPED(rc_stored_series_release) rc_stored_series series = {0};
+  RC_TRY(load_series(job, job->task, &series));
+  return rc_baselines_measure(rc_stored_series_start(&series), series.info.training_steps + 1,
+                              job->dimension, plan, skipped, baselines);
 }
 
 void rc_forecast_job_release(rc_forecast_job *job) {

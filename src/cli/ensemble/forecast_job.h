@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cli/command.h"
-#include "reservoir/forecast.h"
+#include "forecast/baselines.h"
 #include "result/result.h"
 
 typedef struct {
@@ -24,4 +24,6 @@ typedef struct {
 
 /* Fills a zeroed job, and tells the user where the forecast starts. */
 rc_status rc_forecast_job_prepare(const rc_arguments *arguments, rc_forecast_job *job);
+/* On the held-out rows of the input; NAN if no row comes before them. */
+rc_status rc_forecast_job_baselines(const rc_forecast_job *job, rc_baselines *baselines);
 void rc_forecast_job_release(rc_forecast_job *job);

@@ -97,8 +97,10 @@ static rc_status run_search(rc_parallel_command *command) {
   RC_TRY(rc_world_divide(world, search.settings.parallel.ranks_per_replica));
   RC_TRY(rc_search_check_memory(world, &search));
   RC_TRY(rc_world_agree(world, rc_search_prepare(&search, &experiment)));
-  RC_TRY(
-      rc_world_agree(world, first ? rc_search_files_claim(&search, best, force, &files) : RC_OK));
+  RC_TRY(rc_world_agree(
+      world, first ? rc_search_files_claim(command->study, &search, best, force, &files) : RC_OK));
+  rc_broadcast(world->all, &files.is_narrow, sizeof files.is_narrow);
+  RC_TRY(rc_study_build_ranges(command->study, !files.is_narrow));
   RC_TRY(rc_world_share_workspace(world, &files.workspace));
   RC_TRY(rc_world_scan_journals(world, files.workspace.folder, NULL, &journals));
   if (talks) print_notes(&experiment, &journals);

@@ -50,6 +50,11 @@ static void add_recall(json_t *object, const struct rc_recall_summary *recall,
                       rc_real_json(rc_columns_mean(columns, RC_CLUSTER_SIZES, 0)));
   json_object_set_new(object, "median", median);
   json_object_set_new(object, "fit", rc_analysis_json(&recall->analysis));
+  if (recall->has_baselines)
+    json_object_set_new(
+        object, "baselines",
+        json_pack("{s:o, s:o, s:i}", "last_row", rc_real_json(recall->baselines.last_row), "linear",
+                  rc_real_json(recall->baselines.linear), "linear_order", recall->baselines.order));
   for (int row = 0; row < rc_measurement_count; row++) {
     if (rc_measurements[row].combination == RC_EACH_ATTEMPT)
       set_at_path(

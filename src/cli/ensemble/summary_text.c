@@ -1,6 +1,7 @@
 #include <math.h>
 
 #include "cli/ensemble/analysis_print.h"
+#include "cli/ensemble/forecast_print.h"
 #include "cli/ensemble/summary.h"
 #include "result/analysis_file.h"
 
@@ -59,6 +60,7 @@ static void print_measurements(const rc_point_summary *summary, int index) {
            isnan(recall->lyapunov) ? "steps" : "Lyapunov times");
   if (!isnan(one_step_error))
     printf("  one-step error      %.3g (median RMSE/sd)\n", one_step_error);
+  if (recall->has_baselines) rc_print_baselines(stdout, one_step_error, &recall->baselines);
   printf("  deviation           D = %.3f (median), D0 = %.3f\n",
          rc_summary_median(summary, index, RC_DEVIATION, true),
          rc_columns_mean(&recall->columns, RC_D0, 0));

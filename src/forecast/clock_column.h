@@ -1,0 +1,14 @@
+/* Which column of a table is its time. */
+#pragma once
+
+#include <stdbool.h>
+
+#include "base/series.h"
+
+typedef struct {
+  double step; /* the mean */
+  bool is_even;
+} rc_clock_column;
+
+/* A clock rises from every row to the next, and either does so evenly or is named like a time. */
+bool rc_clock_column_find(const rc_table *table, int column, rc_clock_column *clock);
