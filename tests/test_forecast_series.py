@@ -3,10 +3,12 @@
 import io
 import json
 import re
+import subprocess
+import sys
 
 import numpy as np
 import pytest
-from programs import ROOT, ensemble, public_data, run
+from programs import BIN, ENVIRONMENT, ROOT, ensemble, public_data, run
 
 
 @pytest.fixture(autouse=True)
@@ -189,3 +191,19 @@ def test_a_tiny_ridge_gives_a_long_forecast():
     summary = ensemble(study, "-o", "long.h5", *(f"--set={each}" for each in sets)).stdout
     assert float(re.search(r"valid time +(\S+) Lyapunov", summary)[1]) > 22
     assert "raised" not in summary
+
+
+def test_the_library_gives_the_commands_forecast():
+    x = noisy_oscillator(60, 6)
+    script = f"""
+import ctypes as c, sys
+series = (c.c_double * 60)(*{x.tolist()})
+made = [(c.c_double * 7)() for _ in range(3)]
+forecast = c.CDLL(sys.argv[1]).rc_series_forecast
+assert forecast(series, 60, 1, 7, c.c_double(0.9), *made, None) == 0
+assert forecast(series, 10, 1, 7, c.c_double(0.9), *made, None) == 2
+print([list(each) for each in made])"""
+    words = [sys.executable, "-c", script, BIN.parent / "librc_core.so"]
+    made = json.loads(subprocess.check_output(words, env=ENVIRONMENT))
+    got, _ = forecast(save(x), "--steps", 7)
+    np.testing.assert_allclose(made, [got["x"], got["x_low"], got["x_high"]], rtol=1e-9)

@@ -5,5 +5,6 @@
 #include "clusters.h"
 #include "dde.h"
 #include "fit.h"
+#include "forecast.h"
 #include "reservoir.h"
 #include "result.h"
