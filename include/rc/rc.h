@@ -3,6 +3,7 @@
 #pragma once
 
 #include "clusters.h"
+#include "criticality.h"
 #include "dde.h"
 #include "fit.h"
 #include "forecast.h"

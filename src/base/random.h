@@ -19,6 +19,7 @@ typedef enum {
   RC_DRAW_BOOTSTRAP,
   RC_DRAW_SEARCH,
   RC_DRAW_DDE,
+  RC_DRAW_SHIFT,
 } rc_purpose;
 
 typedef struct {

@@ -8,6 +8,9 @@
 
 enum { RC_FORMAT_VERSION = 2 };
 
+/* The attribute `kind` of an analysed recording, and the name of its one task. */
+#define RC_RECORDING_KIND "recording"
+
 struct rc_result {
   const char *path;
   hid_t file;
@@ -16,6 +19,8 @@ struct rc_result {
 
 /* Refuses a foreign file, a damaged one and one of a later format. */
 rc_status rc_result_open(const char *path, rc_result *result);
+/* Also takes an analysed recording, of which only the histograms may then be loaded. */
+rc_status rc_result_open_for_fits(const char *path, rc_result *result);
 void rc_result_release(rc_result *result);
 
 /* The disk that an unfinished result in this folder of journals has taken already. */

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from . import BadInput
 
 Array = NDArray[Any]
-FORMAT_VERSIONS = {"result": 2, "dde_network": 1, "dde_model": 1, "dde_run": 1}
+FORMAT_VERSIONS = {"result": 2, "recording": 2, "dde_network": 1, "dde_model": 1, "dde_run": 1}
 
 
 @contextmanager

@@ -8,6 +8,7 @@ from pathlib import Path
 from . import (
     BadInput,
     correlations,
+    criticality,
     dde,
     forecasts,
     modulations,
@@ -177,6 +178,26 @@ def add_result(report: Report, root: Group, point: Point | None, index: int | No
             block.text = hide(block.text)
 
 
+def add_signatures(report: Report, task: Task) -> None:
+    report.add(Text(task.text("verdict"), "verdict"), criticality.table(task))
+    notes = task.group("notes")
+    report.add(*(Text(f"{name}: {notes.text(name)}") for name in sorted(notes.attributes)))
+    report.draw(criticality.avalanches(task), "avalanches", task.name)
+    report.draw(criticality.units(task), "coarse_graining", task.name)
+
+
+def add_recording(report: Report, root: Group) -> Task:
+    task = Task(Point(root.h5), "tasks/recording")
+    report.add(tables.attributes(root, "The recording."), Text(task.text("note"), "warning"))
+    add_signatures(report, task)
+    if "p" in task:
+        report.add(Heading("Clusters"), Text(verdict_of(task).sentence, "verdict"))
+        if task.is_fitted:
+            report.add(tables.fits(task), tables.rivals(task))
+        report.draw(criticality.clusters(task), "sizes", task.name)
+    return task
+
+
 def add_dde_file(report: Report, kind: str, root: Group) -> None:
     report.add(tables.attributes(root, "The file."))
     for name, caption in (
@@ -197,7 +218,7 @@ def add_dde_file(report: Report, kind: str, root: Group) -> None:
     report.draw(modulations.of_dde_file(root.group("modulations")), "modulations")
 
 
-def add_comparison(report: Report, points: dict[str, Point]) -> None:
+def add_comparison(report: Report, points: dict[str, Point], recordings: Runs) -> None:
     report.prefix = "compare"
     everything: Runs = []
     by_task: dict[str, Runs] = {}
@@ -205,8 +226,11 @@ def add_comparison(report: Report, points: dict[str, Point]) -> None:
         for name, task in point.tasks.items():
             everything.append((f"{label}, {name}" if len(point.tasks) > 1 else label, task))
             by_task.setdefault(name, []).append((label, task))
-    report.add(Heading("The results side by side", 2), tables.side_by_side(everything))
-    report.draw(sizes.overlay(everything, "p(s) of every task in every result."), "sizes")
+    report.add(Heading("The results side by side", 2))
+    if everything:
+        report.add(tables.side_by_side(everything))
+    caption = "p(s) of every task in every result."
+    report.draw(sizes.overlay(everything + recordings, caption), "sizes")
     shared = {name: runs for name, runs in by_task.items() if len(runs) > 1}
     for name, runs in shared.items():
         if len(runs) < len(everything):
@@ -248,6 +272,7 @@ def make(paths: list[Path], index: int | None) -> dict[str, bytes]:
         raise BadInput("--point needs a sweep, and none of the files is one")
     labels, report = labels_of(paths), Report()
     points: dict[str, Point] = {}
+    recordings: Runs = []
     for path, label in zip(paths, labels, strict=True):
         if len(paths) > 1:
             report.prefix = label
@@ -257,6 +282,10 @@ def make(paths: list[Path], index: int | None) -> dict[str, bytes]:
                 report.draw(forecasts.forecast(path), "forecast")
                 continue
             kind, root = opened[path]
+            if kind == "recording":
+                task = add_recording(report, root)
+                recordings += [(label, task)] if "p" in task else []
+                continue
             if kind != "result":
                 add_dde_file(report, kind, root)
                 continue
@@ -264,9 +293,9 @@ def make(paths: list[Path], index: int | None) -> dict[str, bytes]:
             add_result(report, root, point, index)
             if point is not None and point.tasks:
                 points[label] = point
-    if len(points) > 1:
+    if len(points) + len(recordings) > 1:
         details, report.blocks = report.blocks, []
-        add_comparison(report, points)
+        add_comparison(report, points, recordings)
         report.add(*details)
     files: dict[str, bytes] = {}
     for block in report.blocks:

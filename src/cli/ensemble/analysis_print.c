@@ -38,7 +38,7 @@ static cell range_of(double low, double high) {
   return out;
 }
 
-static void print_wrapped(FILE *stream, const char *text, const char *indent) {
+void rc_print_wrapped(FILE *stream, const char *text, const char *indent) {
   while (*text) {
     size_t length = strlen(text);
     const char *space = length > LINE_WIDTH ? memrchr(text, ' ', LINE_WIDTH) : NULL;
@@ -108,8 +108,8 @@ void rc_analysis_print(FILE *stream, const rc_analysis *analysis, const char *in
     print_fits(stream, analysis, indent);
     print_rivals(stream, analysis, indent);
   }
-  print_wrapped(stream, analysis->verdict, indent);
-  print_wrapped(stream, analysis->note, indent);
+  rc_print_wrapped(stream, analysis->verdict, indent);
+  rc_print_wrapped(stream, analysis->note, indent);
   for (rc_condition control = 0; control < RC_CONDITIONS; control++) {
     if (!analysis->has_control[control]) continue;
     fprintf(stream, "%sThe %s, against the trained p(s):\n", indent, rc_conditions[control].title);
@@ -131,5 +131,5 @@ void rc_scaling_print(FILE *stream, const rc_size_scaling *scaling, const char *
     fprintf(stream, "%s  quality %s, against %s unscaled (near 1 if the curves coincide)\n", indent,
             number(scaling->quality, 1).text, number(scaling->unscaled_quality, 1).text);
   }
-  print_wrapped(stream, scaling->note, indent);
+  rc_print_wrapped(stream, scaling->note, indent);
 }

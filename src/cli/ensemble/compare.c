@@ -38,7 +38,7 @@ static rc_status compare_task(const rc_arguments *arguments, const rc_result *fi
 static rc_status compare_file(const rc_arguments *arguments, const rc_result *first,
                               const char *path, pairings *found) {
   RC_SCOPED(rc_result_release) rc_result second = {0};
-  RC_TRY(rc_result_open(path, &second));
+  RC_TRY(rc_result_open_for_fits(path, &second));
   rc_settings ours, theirs;
   rc_study_point(first->study, 0, &ours);
   rc_study_point(second.study, 0, &theirs);
@@ -82,7 +82,7 @@ static rc_status report(const rc_arguments *arguments, const pairings *found) {
 
 static rc_status run(const rc_arguments *arguments) {
   RC_SCOPED(rc_result_release) rc_result first = {0};
-  RC_TRY(rc_result_open(arguments->operands[0], &first));
+  RC_TRY(rc_result_open_for_fits(arguments->operands[0], &first));
   RC_AUTO pairing *room = NULL;
   RC_ALLOCATE(room, (size_t)arguments->operand_count * RC_MAX_TASKS);
   pairings found = {.of = room};

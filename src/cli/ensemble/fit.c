@@ -42,7 +42,7 @@ static rc_status fit_result(const rc_arguments *arguments) {
   RC_TRY(rc_argument_integer(arguments, "point", 0, INT32_MAX, &point));
   RC_SCOPED(rc_result_release) rc_result result = {0};
   RC_SCOPED(rc_stored_histograms_release) rc_stored_histograms task = {0};
-  RC_TRY(rc_result_open(path, &result));
+  RC_TRY(rc_result_open_for_fits(path, &result));
   RC_TRY(rc_result_load_histograms(&result, point, rc_argument(arguments, "task"), &task));
   RC_TRY(rc_read_fit_options(arguments, &task.request));
   rc_analysis analysis;

@@ -1,0 +1,20 @@
+/* The analysis of a caller's recording. */
+#include "rc/criticality.h"
+
+#include "api/c_locale.h"
+#include "base/memory.h"
+#include "criticality/criticality_json.h"
+
+rc_status rc_analyse(const double *values, size_t rows, int columns, bool rows_are_times,
+                     const rc_recording_options *options, char **text) {
+  RC_USE_C_LOCALE;
+  const rc_recording_options defaults = rc_recording_default_options();
+  rc_recording_spec spec;
+  RC_TRY(rc_recording_spec_of(options ? options : &defaults, &spec));
+  spec.rows_are_times = rows_are_times;
+  RC_SCOPED(rc_recording_analysis_release) rc_recording_analysis analysis = {0};
+  RC_TRY(rc_analyse_recording(values, rows, columns, &spec, &analysis));
+  json_auto_t *json = rc_recording_json(&analysis);
+  RC_REQUIRE((*text = json_dumps(json, JSON_INDENT(2))), RC_FAILED, "out of memory");
+  return RC_OK;
+}
