@@ -8,6 +8,7 @@
 
 #include "base/clock.h"
 #include "base/memory.h"
+#include "kernels/kernel.h"
 #include "matrix/layout.h"
 #include "matrix/matrix.h"
 

@@ -1,11 +1,9 @@
 /* The kernel for AVX2. Its byte product saturates, so the weights are widened to 16 bits and
- * vpmaddwd multiplies them by two planes of 12 bits. */
-#include "kernels/kernel_table.h"
+ * vpmaddwd multiplies them by two planes of 12 bits, or by one of 16 if the state is narrow. */
+#include "kernels/avx2.h"
 
 #ifdef RC_X86
-#include <immintrin.h>
-
-#define RC_TARGET __attribute__((target("avx2,popcnt")))
+#include "kernels/pair_loops.h"
 #include "kernels/portable.h"
 
 enum { PLANES = 2, QUADS = RC_TILE / 4 };
@@ -15,48 +13,49 @@ static bool supported(void) {
 }
 
 /* Each 128 bits hold four nodes: their low plane, then their high one. */
-RC_TARGET static void tiles_prepare(int tiles, const double *rounded, rc_tile_state *state) {
+RC_TARGET static void tiles_prepare(int tiles, const double *rounded, bool narrow,
+                                    rc_tile_state *state) {
   for (int t = 0; t < tiles; t++)
     for (int q = 0; q < QUADS; q++, rounded += 4) {
       const __m128i values = _mm_add_epi32(_mm256_cvtpd_epi32(_mm256_loadu_pd(rounded)),
-                                           _mm_set1_epi32(RC_STATE_OFFSET));
-      ((__m128i *)&state[t])[q] =
-          _mm_packs_epi32(_mm_and_si128(values, _mm_set1_epi32(4095)), _mm_srli_epi32(values, 12));
+                                           _mm_set1_epi32(narrow ? 0 : RC_STATE_OFFSET));
+      ((__m128i *)&state[t])[q] = _mm_packs_epi32(
+          _mm_and_si128(values, _mm_set1_epi32(narrow ? -1 : 4095)), _mm_srli_epi32(values, 12));
     }
 }
 
 /* With the intrinsic GCC regroups and copies the sums, which takes more registers than there are.
  */
-RC_TARGET RC_INLINE __m256i add_products(__m256i sums, __m256i plane, __m256i weights) {
-  __asm__("vpaddd %1, %0, %0" : "+x"(sums) : "x"(_mm256_madd_epi16(plane, weights)));
+RC_TARGET RC_INLINE lanes add_pairs(lanes sums, lanes a, lanes b) {
+  __asm__("vpaddd %1, %0, %0" : "+x"(sums) : "x"(_mm256_madd_epi16((__m256i)a, (__m256i)b)));
   return sums;
 }
 
-RC_TARGET RC_INLINE __m256i broadcast_plane(const rc_tile_state *state, int quad, int plane) {
+RC_TARGET RC_INLINE lanes broadcast_plane(const rc_tile_state *state, int quad, int plane) {
   int64_t nodes;
   memcpy(&nodes, state->bytes + 16 * quad + 8 * plane, sizeof nodes);
-  return _mm256_set1_epi64x(nodes);
+  return (lanes)_mm256_set1_epi64x(nodes);
 }
 
-/* Adds both halves of both planes to four sums. */
-RC_TARGET RC_INLINE void add_planes(const __m256i planes[PLANES], double *sums) {
+/* Adds both halves of each plane to four sums. */
+RC_TARGET RC_INLINE void add_planes(int count, const lanes *planes, double *sums) {
   __m256d total = _mm256_loadu_pd(sums);
-  for (int p = 0; p < PLANES; p++)
-    total += (_mm256_cvtepi32_pd(_mm256_castsi256_si128(planes[p])) +
-              _mm256_cvtepi32_pd(_mm256_extracti128_si256(planes[p], 1))) *
+  for (int p = 0; p < count; p++)
+    total += (_mm256_cvtepi32_pd(_mm256_castsi256_si128((__m256i)planes[p])) +
+              _mm256_cvtepi32_pd(_mm256_extracti128_si256((__m256i)planes[p], 1))) *
              (1 << 12 * p);
   _mm256_storeu_pd(sums, total);
 }
 
-RC_TARGET RC_INLINE void multiply_run(rc_tile_run run, bool mirrored, double *row_sums) {
+RC_TARGET RC_INLINE void multiply_run(rc_tile_run run, int count, bool mirrored, double *row_sums) {
   const __m256i pair_rows = _mm256_broadcastsi128_si256(
       _mm_setr_epi8(0, 1, 8, 9, 2, 3, 10, 11, 4, 5, 12, 13, 6, 7, 14, 15));
-  __m256i sums[QUADS][PLANES], row_state[QUADS][PLANES];
+  lanes sums[QUADS][PLANES], row_state[QUADS][PLANES];
   for (int q = 0; q < QUADS; q++)
-    for (int p = 0; p < PLANES; p++) {
-      sums[q][p] = _mm256_setzero_si256();
-      row_state[q][p] = _mm256_permutevar8x32_epi32(broadcast_plane(run.row_state, q, p),
-                                                    _mm256_setr_epi32(0, 0, 0, 0, 1, 1, 1, 1));
+    for (int p = 0; p < count; p++) {
+      sums[q][p] = broadcast(0);
+      row_state[q][p] = (lanes)_mm256_permutevar8x32_epi32(
+          (__m256i)broadcast_plane(run.row_state, q, p), _mm256_setr_epi32(0, 0, 0, 0, 1, 1, 1, 1));
     }
   for (ptrdiff_t t = rc_tile_run_first(&run), left = run.tiles; left > 0; left--, t += run.step)
 
@@ -64,44 +63,59 @@ RC_TARGET RC_INLINE void multiply_run(rc_tile_run run, bool mirrored, double *ro
     for (int c = 0; c < QUADS; c++) {
       const __m128i *squares = (const __m128i *)(run.weights + t * RC_TILE_AREA);
       __builtin_prefetch(squares + c * QUADS + run.step * RC_TILES_AHEAD * QUADS * QUADS);
-      __m256i planes[PLANES], mirror_sums[PLANES];
-      for (int p = 0; p < PLANES; p++) {
+      lanes planes[PLANES], mirror_sums[PLANES];
+      for (int p = 0; p < count; p++) {
         planes[p] = broadcast_plane(&run.column_state[t], c, p);
-        if (mirrored) mirror_sums[p] = ((__m256i *)&run.column_sums[t])[c * PLANES + p];
+        if (mirrored) mirror_sums[p] = ((lanes *)&run.column_sums[t])[c * count + p];
       }
       for (int q = 0; q < QUADS; q++) {
-        const __m256i square = _mm256_cvtepi8_epi16(squares[q * QUADS + c]);
-        for (int p = 0; p < PLANES; p++) sums[q][p] = add_products(sums[q][p], planes[p], square);
+        const lanes square = (lanes)_mm256_cvtepi8_epi16(squares[q * QUADS + c]);
+        for (int p = 0; p < count; p++) sums[q][p] = add_pairs(sums[q][p], planes[p], square);
         if (!mirrored) continue;
-        const __m256i image = _mm256_shuffle_epi8(square, pair_rows);
-        for (int p = 0; p < PLANES; p++)
-          mirror_sums[p] = add_products(mirror_sums[p], row_state[q][p], image);
+        const lanes image = (lanes)_mm256_shuffle_epi8((__m256i)square, pair_rows);
+        for (int p = 0; p < count; p++)
+          mirror_sums[p] = add_pairs(mirror_sums[p], row_state[q][p], image);
       }
-      for (int p = 0; mirrored && p < PLANES; p++)
-        ((__m256i *)&run.column_sums[t])[c * PLANES + p] = mirror_sums[p];
+      for (int p = 0; mirrored && p < count; p++)
+        ((lanes *)&run.column_sums[t])[c * count + p] = mirror_sums[p];
     }
   for (int q = 0; q < QUADS; q++) {
-    __m256i planes[PLANES];
-    for (int p = 0; p < PLANES; p++)
-      planes[p] =
-          _mm256_permutevar8x32_epi32(sums[q][p], _mm256_setr_epi32(0, 2, 4, 6, 1, 3, 5, 7));
-    add_planes(planes, row_sums + 4 * q);
+    lanes planes[PLANES];
+    for (int p = 0; p < count; p++)
+      planes[p] = (lanes)_mm256_permutevar8x32_epi32((__m256i)sums[q][p],
+                                                     _mm256_setr_epi32(0, 2, 4, 6, 1, 3, 5, 7));
+    add_planes(count, planes, row_sums + 4 * q);
   }
 }
 
 RC_TARGET static void tiles_multiply(const rc_tile_run *run, double *row_sums) {
-  if (run->column_sums)
-    multiply_run(*run, true, row_sums);
+  if (run->narrow && run->column_sums)
+    multiply_run(*run, 1, true, row_sums);
+  else if (run->narrow)
+    multiply_run(*run, 1, false, row_sums);
+  else if (run->column_sums)
+    multiply_run(*run, PLANES, true, row_sums);
   else
-    multiply_run(*run, false, row_sums);
+    multiply_run(*run, PLANES, false, row_sums);
 }
 
-RC_TARGET static void tiles_collect(int tiles, rc_tile_sums *column_sums, double *sums) {
-  for (int t = 0; t < tiles; t++) {
-    for (int c = 0; c < QUADS; c++)
-      add_planes((__m256i *)&column_sums[t] + c * PLANES, sums + t * RC_TILE + 4 * c);
-    column_sums[t] = (rc_tile_sums){0};
-  }
+RC_TARGET RC_INLINE void collect_planes(int tiles, int count, rc_tile_sums *column_sums,
+                                        double *sums) {
+  for (int t = 0; t < tiles; t++)
+#pragma GCC unroll 4
+    for (int c = 0; c < QUADS; c++) {
+      lanes *planes = (lanes *)&column_sums[t] + c * count;
+      add_planes(count, planes, sums + t * RC_TILE + 4 * c);
+      for (int p = 0; p < count; p++) planes[p] = broadcast(0);
+    }
+}
+
+RC_TARGET static void tiles_collect(int tiles, bool narrow, rc_tile_sums *column_sums,
+                                    double *sums) {
+  if (narrow)
+    collect_planes(tiles, 1, column_sums, sums);
+  else
+    collect_planes(tiles, PLANES, column_sums, sums);
 }
 
 /* For each mask of four columns, which packed weight each takes; -1 for none. */
@@ -155,8 +169,8 @@ RC_TARGET RC_INLINE const double *multiply_masked_run(rc_masked_run run, bool mi
   return run.weights;
 }
 
-RC_TARGET static const double *masked_multiply(const rc_masked_run *run,
-                                               double sums[RC_MASK_ROWS][RC_MASK_COLUMNS]) {
+RC_TARGET const double *rc_avx2_masked_multiply(const rc_masked_run *run,
+                                                double sums[RC_MASK_ROWS][RC_MASK_COLUMNS]) {
   return run->column_sums ? multiply_masked_run(*run, true, sums)
                           : multiply_masked_run(*run, false, sums);
 }
@@ -164,9 +178,11 @@ RC_TARGET static const double *masked_multiply(const rc_masked_run *run,
 const rc_kernels rc_kernels_avx2 = {.name = "avx2",
                                     .supported = supported,
                                     RC_PORTABLE_LOOPS,
+                                    RC_PAIR_LOOPS,
                                     .tiles_from = 0.08,
+                                    .narrow_from = 24,
                                     .tiles_prepare = tiles_prepare,
                                     .tiles_multiply = tiles_multiply,
                                     .tiles_collect = tiles_collect,
-                                    .masked_multiply = masked_multiply};
+                                    .masked_multiply = rc_avx2_masked_multiply};
 #endif

@@ -48,12 +48,6 @@ RC_TARGET void rc_avx512_gram_pack(const rc_gram_factor *corner, rc_gram_block *
     }
 }
 
-/* GCC copies the accumulator of the intrinsic, and then runs out of registers. */
-RC_TARGET RC_INLINE __m512i add_pairs(__m512i sums, __m512i rows, __m512i column) {
-  __asm__ volatile("vpdpwssd %2, %1, %0" : "+v"(sums) : "v"(rows), "v"(column));
-  return sums;
-}
-
 /* For each limb, the sums of its products in COLUMNS columns; for BOTH, less those of the others.
  */
 typedef struct {
@@ -65,9 +59,9 @@ RC_TARGET __attribute__((noinline)) static void multiply_limbs(const rc_gram_blo
                                                                const rc_gram_block *columns,
                                                                int left, limb_sums *results) {
   enum { PRODUCTS = LIMBS * COLUMNS * HALVES };
-  __m512i products[PRODUCTS];
+  lanes products[PRODUCTS];
 #pragma GCC unroll 24
-  for (int i = 0; i < PRODUCTS; i++) products[i] = _mm512_setzero_si512();
+  for (int i = 0; i < PRODUCTS; i++) products[i] = broadcast(0);
   const int32_t *words = (const int32_t *)columns->pairs[left / 16] + left % 16;
   const char *next_rows = (const char *)(rows + 1) + sizeof *rows / RC_GRAM_EDGE * left;
   for (int pair = 0; pair < RC_GRAM_DEPTH / 2; pair++) {
@@ -75,22 +69,21 @@ RC_TARGET __attribute__((noinline)) static void multiply_limbs(const rc_gram_blo
 #pragma GCC unroll 12
     for (int i = 0; i < LIMBS * COLUMNS; i++) {
       const int limb = i / COLUMNS;
-      const __m512i column = _mm512_set1_epi32(words[(pair * LIMBS + limb) * 16 + i % COLUMNS]);
+      const lanes column = broadcast(words[(pair * LIMBS + limb) * 16 + i % COLUMNS]);
       products[HALVES * i] =
-          add_pairs(products[HALVES * i], _mm512_load_si512(rows->pairs[0][pair][limb]), column);
-      products[HALVES * i + 1] = add_pairs(products[HALVES * i + 1],
-                                           _mm512_load_si512(rows->pairs[1][pair][limb]), column);
+          add_pairs(products[HALVES * i], *(const lanes *)rows->pairs[0][pair][limb], column);
+      products[HALVES * i + 1] =
+          add_pairs(products[HALVES * i + 1], *(const lanes *)rows->pairs[1][pair][limb], column);
     }
   }
 #pragma GCC unroll 8
   for (int i = 0; i < COLUMNS * HALVES; i++) {
-    const __m512i high = products[HIGH * COLUMNS * HALVES + i],
-                  low = products[LOW * COLUMNS * HALVES + i];
-    _mm512_store_si512(results->of[HIGH] + 16 * i, high);
-    _mm512_store_si512(results->of[LOW] + 16 * i, low);
-    _mm512_store_si512(
-        results->of[BOTH] + 16 * i,
-        _mm512_sub_epi32(products[BOTH * COLUMNS * HALVES + i], _mm512_add_epi32(high, low)));
+    const lanes high = products[HIGH * COLUMNS * HALVES + i],
+                low = products[LOW * COLUMNS * HALVES + i];
+    ((lanes *)results->of[HIGH])[i] = high;
+    ((lanes *)results->of[LOW])[i] = low;
+    ((lanes *)results->of[BOTH])[i] = (lanes)_mm512_sub_epi32(
+        (__m512i)products[BOTH * COLUMNS * HALVES + i], (__m512i)(high + low));
   }
 }
 

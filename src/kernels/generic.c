@@ -1,9 +1,24 @@
 /* The kernel for any processor. */
 #define RC_TARGET
+#define RC_VECTOR_BYTES 16
+#include "kernels/pair_loops.h"
 #include "kernels/portable.h"
+
+#ifdef __SSE2__
+#include <emmintrin.h>
+#endif
 
 static bool supported(void) {
   return true;
+}
+
+RC_INLINE lanes add_pairs(lanes sums, lanes a, lanes b) {
+#ifdef __SSE2__
+  return sums + (lanes)_mm_madd_epi16((__m128i)a, (__m128i)b);
+#else
+  return sums + (a >> 16) * (b >> 16) +
+         (((a & 0xffff) ^ 0x8000) - 0x8000) * (((b & 0xffff) ^ 0x8000) - 0x8000);
+#endif
 }
 
 /* Two planes of 12 bits keep the products in 16 x 16 bits, which every vector unit multiplies. */
@@ -11,29 +26,29 @@ typedef struct {
   int16_t low[RC_TILE], high[RC_TILE];
 } planes;
 
-static void tiles_prepare(int tiles, const double *rounded, rc_tile_state *state) {
+static void tiles_prepare(int tiles, const double *rounded, bool narrow, rc_tile_state *state) {
   for (int t = 0; t < tiles; t++) {
     planes split;
     for (int i = 0; i < RC_TILE; i++) {
-      const int32_t value = (int32_t)rounded[t * RC_TILE + i] + RC_STATE_OFFSET;
-      split.low[i] = (int16_t)(value & 4095);
-      split.high[i] = (int16_t)(value >> 12);
+      const int32_t value = (int32_t)rounded[t * RC_TILE + i] + (narrow ? 0 : RC_STATE_OFFSET);
+      split.low[i] = (int16_t)(narrow ? value : value & 4095);
+      split.high[i] = (int16_t)(narrow ? 0 : value >> 12);
     }
     memcpy(&state[t], &split, sizeof split);
   }
 }
 
 /* One square of weights by both planes. GCC vectorises the loop only if it is not unrolled. */
-RC_INLINE void add_products(const int8_t *restrict square, const int16_t *restrict low,
+RC_INLINE void add_products(bool narrow, const int8_t *restrict square, const int16_t *restrict low,
                             const int16_t *restrict high, int32_t *restrict sums) {
 #pragma GCC unroll 1
   for (int i = 0; i < RC_TILE; i++) {
     sums[i] += square[i] * low[i];
-    sums[RC_TILE + i] += square[i] * high[i];
+    if (!narrow) sums[RC_TILE + i] += square[i] * high[i];
   }
 }
 
-static void tiles_multiply(const rc_tile_run *run, double *row_sums) {
+RC_INLINE void multiply_run(const rc_tile_run *run, bool narrow, double *row_sums) {
   enum { QUADS = RC_TILE / 4 };
   planes nodes, rows[QUADS], columns; /* a node for each place in a square of weights */
   int32_t sums[QUADS][2 * RC_TILE] = {0};
@@ -52,48 +67,43 @@ static void tiles_multiply(const rc_tile_run *run, double *row_sums) {
         memcpy(columns.high + i, nodes.high + left, sizeof(int16_t[4]));
       }
       for (int q = 0; q < QUADS; q++)
-        add_products(squares + rc_tile_index(4 * q, 0), columns.low, columns.high, sums[q]);
+        add_products(narrow, squares + rc_tile_index(4 * q, 0), columns.low, columns.high, sums[q]);
       if (!run->column_sums) continue;
-      int32_t mirror[2 * RC_TILE] = {0}, *lanes = run->column_sums[t].lanes + left;
+      int32_t mirror[2 * RC_TILE] = {0}, *held = run->column_sums[t].lanes + left;
       for (int q = 0; q < QUADS; q++)
-        add_products(squares + rc_tile_index(4 * q, 0), rows[q].low, rows[q].high, mirror);
+        add_products(narrow, squares + rc_tile_index(4 * q, 0), rows[q].low, rows[q].high, mirror);
       for (int plane = 0; plane < 2 * RC_TILE; plane += RC_TILE)
         for (int c = plane; c < plane + 4; c++)
-          lanes[c] += mirror[c] + mirror[c + 4] + mirror[c + 8] + mirror[c + 12];
+          held[c] += mirror[c] + mirror[c + 4] + mirror[c + 8] + mirror[c + 12];
     }
   for (int q = 0; q < QUADS; q++)
     for (int i = 0; i < RC_TILE; i++)
       row_sums[4 * q + i / 4] += sums[q][i] + 4096.0 * sums[q][RC_TILE + i];
 }
 
-static void tiles_collect(int tiles, rc_tile_sums *column_sums, double *sums) {
-  for (int t = 0; t < tiles; t++) {
-    int32_t *lanes = column_sums[t].lanes;
-    for (int c = 0; c < RC_TILE; c++)
-      sums[t * RC_TILE + c] += lanes[c] + 4096.0 * lanes[RC_TILE + c];
-    memset(lanes, 0, sizeof(int32_t[2 * RC_TILE]));
-  }
+static void tiles_multiply(const rc_tile_run *run, double *row_sums) {
+  if (run->narrow)
+    multiply_run(run, true, row_sums);
+  else
+    multiply_run(run, false, row_sums);
 }
 
-static const double *masked_multiply(const rc_masked_run *run,
-                                     double sums[RC_MASK_ROWS][RC_MASK_COLUMNS]) {
-  const double *weights = run->weights;
-  memset(sums, 0, RC_MASK_ROWS * sizeof *sums);
-  for (int m = 0; m < run->count; m++)
-    for (uint32_t mask = run->masks[m]; mask; mask &= mask - 1, weights++) {
-      const int bit = __builtin_ctz(mask), r = bit / RC_MASK_COLUMNS, c = bit % RC_MASK_COLUMNS;
-      sums[r][c] += *weights * run->column_state[m * RC_MASK_COLUMNS + c];
-      if (run->column_sums)
-        run->column_sums[m * RC_MASK_COLUMNS + c] += *weights * run->row_state[r];
-    }
-  return weights;
+static void tiles_collect(int tiles, bool narrow, rc_tile_sums *column_sums, double *sums) {
+  (void)narrow; /* the high plane's sums are then zero */
+  for (int t = 0; t < tiles; t++) {
+    int32_t *held = column_sums[t].lanes;
+    for (int c = 0; c < RC_TILE; c++) sums[t * RC_TILE + c] += held[c] + 4096.0 * held[RC_TILE + c];
+    memset(held, 0, sizeof(int32_t[2 * RC_TILE]));
+  }
 }
 
 const rc_kernels rc_kernels_generic = {.name = "generic",
                                        .supported = supported,
                                        RC_PORTABLE_LOOPS,
+                                       RC_PAIR_LOOPS,
                                        .tiles_from = 0.6,
+                                       .narrow_from = 24,
                                        .tiles_prepare = tiles_prepare,
                                        .tiles_multiply = tiles_multiply,
                                        .tiles_collect = tiles_collect,
-                                       .masked_multiply = masked_multiply};
+                                       .masked_multiply = portable_masked_multiply};

@@ -7,24 +7,15 @@
 #include <stddef.h>
 
 #include "base/group.h"
+#include "kernels/operands.h"
 
-enum { RC_GRAM_DEPTH = 128, RC_GRAM_EDGE = 32 };
+enum { RC_GRAM_BITS = 23 };
 
-/* The mean square of the rounding error. */
-#define RC_GRAM_ROUNDING (0x1p-46 / 12)
-
-void rc_gram_round(int count, const double *values, double *rounded);
+/* To multiples of 2^-bits, with at most RC_GRAM_BITS. */
+void rc_gram_round(int count, int bits, const double *values, double *rounded);
 
 /* Whether the kernel in use has the two calls below. */
 bool rc_gram_is_offered(void);
-
-/* A rounded matrix A of rows x depth, and room for it as integers. */
-typedef struct {
-  int rows, depth;
-  const double *values;
-  size_t row_step, depth_step; /* between neighbours in `values` */
-  void *packed;                /* rc_gram_packed_bytes */
-} rc_gram_factor;
 
 size_t rc_gram_packed_bytes(int rows, int depth);
 void rc_gram_pack(const rc_gram_factor *factor);

@@ -1,3 +1,5 @@
+#include "kernels/kernel.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -7,7 +9,13 @@
 
 static const rc_kernels *const fastest_first[] = {
 #ifdef RC_X86
-    &rc_kernels_avx512, &rc_kernels_avx2,
+    &rc_kernels_avx512,
+#ifdef RC_AVXVNNI
+    &rc_kernels_avxvnni,
+#endif
+    &rc_kernels_avx2,
+#elif defined(RC_NEON)
+    &rc_kernels_neon,
 #endif
     &rc_kernels_generic};
 

@@ -3,8 +3,9 @@
 #pragma once
 
 #include "base/status.h"
+#include "kernels/operands.h"
 
-/* "avx512", "avx2" or "generic": the best that the processor has, or what RC_KERNEL asks for.
+/* The best kernel that the processor has, or the one that RC_KERNEL asks for.
  * RC_BAD_INPUT if it asks for an unknown one, or one that this processor lacks. */
 rc_status rc_kernel_name(const char **name);
 
@@ -15,13 +16,6 @@ const char *rc_kernel_listed(int index);
 /* Uses this kernel from now on, whatever RC_KERNEL says; NULL asks for the best. A matrix keeps the
  * kernel under which it was created. */
 rc_status rc_kernel_choose(const char *name);
-
-typedef struct {
-  int nodes, inputs;
-  double gain, leak;
-  const double *input_weights; /* inputs x nodes: the transpose of W_in */
-  const double *bias;          /* nodes */
-} rc_update;
 
 /* activation = tanh(gain product + W_in input + bias);  state = (1 - leak) state + leak activation.
  * `product` is overwritten with the activation. */

@@ -6,11 +6,15 @@
 #include <stdint.h>
 
 #include "base/random.h"
-#include "kernels/gram.h"
-#include "kernels/kernel.h"
+#include "kernels/operands.h"
 
 #if defined(__x86_64__)
 #define RC_X86 1
+#if __GNUC__ >= 11 || __clang_major__ >= 13
+#define RC_AVXVNNI 1
+#endif
+#elif defined(__AARCH64EL__)
+#define RC_NEON 1
 #endif
 
 #define RC_INLINE static inline __attribute__((always_inline))
@@ -18,6 +22,7 @@
 enum {
   RC_STATE_UNIT = (1 << 23) - 1, /* what a state of 1 is rounded to */
   RC_STATE_OFFSET = 1 << 23,     /* makes a rounded state unsigned */
+  RC_NARROW_LIMIT = INT16_MAX,   /* of the integers in a narrow vector */
   RC_DRAW_EDGE = 64,             /* one random stream fills a square of this edge */
   RC_DRAW_AREA = RC_DRAW_EDGE * RC_DRAW_EDGE,
   RC_TILE = 16, /* the edge of a tile, and the height of a stripe */
@@ -41,6 +46,9 @@ static inline int rc_tile_index(int row, int column) {
   return row / 4 * 64 + column / 4 * 16 + row % 4 * 4 + column % 4;
 }
 
+/* That shuffle, as four words. */
+#define RC_TRANSPOSED_SQUARE 0x0c080400, 0x0d090501, 0x0e0a0602, 0x0f0b0703
+
 /* What a kernel keeps for the 16 nodes of a tile's edge, in a form of its own. */
 typedef struct {
   _Alignas(64) uint8_t bytes[64];
@@ -57,6 +65,7 @@ typedef struct {
   const int8_t *weights;
   int tiles;
   int step; /* 1, or -1 to start with the last tile */
+  bool narrow;
   const rc_tile_state *column_state, *row_state;
   rc_tile_sums *column_sums; /* takes the mirror images' products; NULL if there are none */
 } rc_tile_run;
@@ -107,6 +116,18 @@ typedef struct {
   _Alignas(64) int32_t pairs[RC_GRAM_EDGE / 16][RC_GRAM_DEPTH / 2][3][16];
 } rc_gram_block;
 
+/* Two columns of 16-bit integers, for the 16 rows of a stripe. */
+typedef union {
+  _Alignas(64) int32_t words[RC_TILE];
+  int16_t halves[RC_TILE][2];
+} rc_pairs;
+
+enum {
+  RC_RANK = 64, /* the vectors of a basis */
+  /* From one stripe of a factor to the next. It is odd, to spread them over the cache. */
+  RC_PAIRS_STRIDE = 513
+};
+
 typedef struct {
   const char *name;
   bool (*supported)(void);
@@ -114,6 +135,8 @@ typedef struct {
   /* Word w of Philox block b, counted from the stream's position, goes to w AREA / 4 + b. */
   void (*draw_words)(const rc_random *stream, uint32_t *words);
   void (*words_to_int8)(const uint32_t *words, double density, int8_t *weights);
+  void (*words_to_float64)(const uint32_t *words, const uint32_t *low_words, double density,
+                           double *weights);
 
   void (*update)(const rc_update *update, const double *input, double *product, double *state);
   void (*features)(int nodes, const double *state, double *features);
@@ -127,33 +150,49 @@ typedef struct {
                      double *sums);
   void (*unround)(int nodes, const double *sums, double *product);
 
+  /* The tiles in a mean stripe from which narrow ones repay the reading of a basis; and,
+   * optionally, whether they ever do on this processor. */
+  int narrow_from;
+  bool (*narrow_pays)(void);
   double tiles_from; /* the density from which tiles beat the sparse layout */
-                     /* The tiles multiply rounded + RC_STATE_OFFSET. */
-  void (*tiles_prepare)(int tiles, const double *rounded, rc_tile_state *state);
+  /* The tiles multiply `rounded` plus a constant of the kernel's, which may depend on `narrow`. */
+  void (*tiles_prepare)(int tiles, const double *rounded, bool narrow, rc_tile_state *state);
   /* Adds to the 16 row sums. */
   void (*tiles_multiply)(const rc_tile_run *run, double *row_sums);
   /* Adds the column sums to `sums`, and clears them. */
-  void (*tiles_collect)(int tiles, rc_tile_sums *column_sums, double *sums);
+  void (*tiles_collect)(int tiles, bool narrow, rc_tile_sums *column_sums, double *sums);
 
   /* Sets sums[r][c] to row r's sum over the columns c, c + 8, ... Returns the end of the weights.
    */
   const double *(*masked_multiply)(const rc_masked_run *run,
                                    double sums[RC_MASK_ROWS][RC_MASK_COLUMNS]);
 
-  /* Optional. The patches too multiply rounded + RC_STATE_OFFSET; `places` count steps. */
+  /* Optional. The patches multiply rounded + RC_STATE_OFFSET; `places` count steps. */
   bool (*patches_supported)(void);
   void (*patches_prepare)(int tiles, const double *rounded, rc_patch_state *state);
   void (*patches_multiply)(int count, const rc_link_patch *patches, const uint16_t *places,
                            const rc_patch_state *state, double *row_sums);
 
-  void (*round_features)(int count, const double *values, double *rounded);
+  void (*round_features)(int count, int bits, const double *values, double *rounded);
   /* Optional, for where integers beat BLAS. `corner` is at most one block. */
   void (*gram_pack)(const rc_gram_factor *corner, rc_gram_block *block);
   void (*gram_multiply)(const rc_gram_block *rows, const rc_gram_block *columns, int row_count,
                         int column_count, double *sums, size_t stride);
+
+  /* For subspace.h. c = projection' probed, which has RC_RANK entries. */
+  void (*project)(int probes, const float *projection, const float *probed, float *c);
+  bool (*is_narrow)(int count, const double *integers);
+  /* to = from + scale (RC_RANK vectors) factors. The vectors of one more stripe are prefetched. */
+  void (*pairs_combine)(int stripes, const rc_pairs *vectors, const int32_t *factors, double scale,
+                        const double *from, double *to);
+  /* sums[c][r] gains the products of rows r and c over `count` pairs, which must sum within 32
+   * bits. */
+  void (*pairs_multiply)(const rc_pairs *rows, const rc_pairs *columns, int count,
+                         double sums[RC_GRAM_EDGE][RC_GRAM_EDGE]);
 } rc_kernels;
 
-extern const rc_kernels rc_kernels_generic, rc_kernels_avx2, rc_kernels_avx512;
+extern const rc_kernels rc_kernels_generic, rc_kernels_avx2, rc_kernels_avxvnni, rc_kernels_avx512,
+    rc_kernels_neon;
 
 /* The table in use. If RC_KERNEL is wrong, which rc_kernel_name reports, it is the generic one. */
 const rc_kernels *rc_kernels_chosen(void);

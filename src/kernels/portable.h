@@ -83,13 +83,13 @@ RC_TARGET static inline void portable_features(int nodes, const double *state, d
 
 RC_TARGET static inline double portable_readout(int nodes, const double *weights,
                                                 const double *state) {
-  enum { LANES = 32 };
-  double sums[LANES] = {0};
+  enum { SUMS = 32 };
+  double sums[SUMS] = {0};
   int i = 0;
-  for (; i + LANES <= nodes; i += LANES)
-    for (int64_t j = 0; j < LANES; j++) sums[j] += weights[i + j] * feature(j, state[i + j]);
+  for (; i + SUMS <= nodes; i += SUMS)
+    for (int64_t j = 0; j < SUMS; j++) sums[j] += weights[i + j] * feature(j, state[i + j]);
   for (int64_t j = 0; j < nodes - i; j++) sums[j] += weights[i + j] * feature(j, state[i + j]);
-  for (int half = LANES / 2; half > 0; half /= 2)
+  for (int half = SUMS / 2; half > 0; half /= 2)
     for (int j = 0; j < half; j++) sums[j] += sums[j + half];
   return sums[0];
 }
@@ -101,12 +101,44 @@ RC_TARGET static inline void portable_round_state(int nodes, const double *state
         copysign(capped_magnitude(state[i], 1), state[i]) * RC_STATE_UNIT + RC_ROUNDER - RC_ROUNDER;
 }
 
-RC_TARGET static inline void portable_round_features(int count, const double *values,
+RC_TARGET static inline void portable_round_features(int count, int bits, const double *values,
                                                      double *restrict rounded) {
+  const double scale = 1 << bits, unit = 1 / scale;
   for (int i = 0; i < count; i++)
-    rounded[i] = (copysign(capped_magnitude(values[i], 1 - 0x1p-23), values[i]) * 0x1p23 +
-                  RC_ROUNDER - RC_ROUNDER) *
-                 0x1p-23;
+    rounded[i] = (copysign(capped_magnitude(values[i], 1 - unit), values[i]) * scale + RC_ROUNDER -
+                  RC_ROUNDER) *
+                 unit;
+}
+
+RC_TARGET static inline void portable_project(int probes, const float *projection,
+                                              const float *probed, float *restrict c) {
+  float even[RC_RANK] = {0}, odd[RC_RANK] = {0};
+  for (int p = 0; p < probes; p += 2, projection += 2 * RC_RANK)
+    for (int k = 0; k < RC_RANK; k++) {
+      even[k] += projection[k] * probed[p];
+      odd[k] += projection[RC_RANK + k] * probed[p + 1];
+    }
+  for (int k = 0; k < RC_RANK; k++) c[k] = even[k] + odd[k];
+}
+
+RC_TARGET static inline bool portable_is_narrow(int count, const double *integers) {
+  int64_t margins = 0;
+  for (int i = 0; i < count; i++) margins |= bits_of(RC_NARROW_LIMIT - fabs(integers[i]));
+  return margins >= 0;
+}
+
+static inline const double *portable_masked_multiply(const rc_masked_run *run,
+                                                     double sums[RC_MASK_ROWS][RC_MASK_COLUMNS]) {
+  const double *weights = run->weights;
+  memset(sums, 0, RC_MASK_ROWS * sizeof *sums);
+  for (int m = 0; m < run->count; m++)
+    for (uint32_t mask = run->masks[m]; mask; mask &= mask - 1, weights++) {
+      const int bit = __builtin_ctz(mask), r = bit / RC_MASK_COLUMNS, c = bit % RC_MASK_COLUMNS;
+      sums[r][c] += *weights * run->column_state[m * RC_MASK_COLUMNS + c];
+      if (run->column_sums)
+        run->column_sums[m * RC_MASK_COLUMNS + c] += *weights * run->row_state[r];
+    }
+  return weights;
 }
 
 RC_TARGET static inline void portable_start_sums(int nodes, const double *diagonal, const double *x,
@@ -137,8 +169,21 @@ RC_TARGET static inline void portable_words_to_int8(const uint32_t *words, doubl
     weights[i] = rc_int8_weight(rc_link_quantile(words[i], density));
 }
 
+RC_TARGET static inline void portable_words_to_float64(const uint32_t *words,
+                                                       const uint32_t *low_words, double density,
+                                                       double *restrict weights) {
+  for (int i = 0; i < RC_DRAW_AREA; i++) {
+    const double coarse = rc_link_quantile(words[i], density);
+    const double weight = 2 * (coarse + 0x1p-31 * rc_link_quantile(low_words[i], density)) - 1;
+    const int64_t linked = -(int64_t)(bits_of(coarse) < bits_of(1));
+    weights[i] = double_of(bits_of(copysign(capped_magnitude(weight, 1), weight)) & linked);
+  }
+}
+
 #define RC_PORTABLE_LOOPS                                                                          \
   .draw_words = portable_draw_words, .words_to_int8 = portable_words_to_int8,                      \
-  .update = portable_update, .features = portable_features, .readout = portable_readout,           \
-  .round_state = portable_round_state, .start_sums = portable_start_sums,                          \
-  .unround = portable_unround, .round_features = portable_round_features
+  .words_to_float64 = portable_words_to_float64, .update = portable_update,                        \
+  .features = portable_features, .readout = portable_readout, .round_state = portable_round_state, \
+  .start_sums = portable_start_sums, .unround = portable_unround,                                  \
+  .round_features = portable_round_features, .project = portable_project,                          \
+  .is_narrow = portable_is_narrow

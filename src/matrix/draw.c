@@ -46,12 +46,7 @@ static void draw_by_position(const rc_matrix_spec *spec, rc_random *stream, squa
   }
   stream->counter[0] += AREA / 4;
   kernels->draw_words(stream, low_words);
-  for (int i = 0; i < AREA; i++) {
-    const double coarse = rc_link_quantile(words[i], spec->density);
-    const double weight =
-        2 * (coarse + 0x1p-31 * rc_link_quantile(low_words[i], spec->density)) - 1;
-    weights->float64[i] = (coarse < 1) * RC_MIN(weight, 1) + 0.0;
-  }
+  kernels->words_to_float64(words, low_words, spec->density, weights->float64);
 }
 
 /* Fills the upper triangle from the lower one, or with `swap` exchanges the two. */

@@ -59,6 +59,8 @@ typedef struct rc_layout {
    * constant vector to them, which the matrix takes away. y has one stripe to spare. */
   void (*multiply)(void *store, const double *x, double *y);
   void (*release)(void *store);
+  /* Optional: a faster `multiply`, with its own constant, for x within RC_NARROW_LIMIT. */
+  void (*multiply_narrow)(void *store, const double *x, double *y);
 } rc_layout;
 
 extern const rc_layout rc_layout_tiles, rc_layout_patches, rc_layout_masked, rc_layout_sparse;

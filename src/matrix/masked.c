@@ -86,4 +86,4 @@ static void release(void *context) {
   free(store);
 }
 
-const rc_layout rc_layout_masked = {"masked", true, suits, bytes, pack, multiply, release};
+const rc_layout rc_layout_masked = {"masked", true, suits, bytes, pack, multiply, release, NULL};

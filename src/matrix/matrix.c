@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "base/memory.h"
+#include "kernels/subspace_product.h"
 #include "matrix/links.h"
 #include "matrix/radius.h"
 
@@ -17,8 +18,9 @@ struct rc_matrix {
   const rc_layout *layout;
   void *store;
   rc_part_summary summary;
-  double *x, *y;  /* padded */
-  double *offset; /* takes away the constant that the layout adds */
+  double *x, *y;      /* padded */
+  double *offsets[2]; /* take away the constant that the layout adds: for any x, for a narrow one */
+  rc_subspace_product shortcut;
 };
 
 void rc_matrix_draw_rows(const rc_matrix_spec *spec, rc_span rows, void *weights) {
@@ -72,16 +74,43 @@ static bool needs_cycles(const rc_matrix_spec *spec) {
   return !spec->symmetric && rc_matrix_density(spec) * spec->nodes <= CONNECTED_DEGREE;
 }
 
+/* y = this member's part x */
+static void multiply_part(void *context, const double *x, bool narrow, double *y) {
+  const rc_matrix *matrix = context;
+  const rc_part *part = &matrix->part;
+  part->kernels->start_sums(rc_stripe_count(&part->spec) * RC_TILE, matrix->summary.diagonal, x,
+                            matrix->offsets[narrow], y);
+  (narrow ? matrix->layout->multiply_narrow : matrix->layout->multiply)(matrix->store, x, y);
+}
+
+static rc_status find_offsets(rc_matrix *matrix, int padded) {
+  for (int narrow = 0; narrow <= !!matrix->layout->multiply_narrow; narrow++) {
+    RC_ALLOCATE(matrix->offsets[narrow], padded);
+    multiply_part(matrix, matrix->x, narrow, matrix->y);
+    for (int i = 0; i < padded; i++) matrix->offsets[narrow][i] -= matrix->y[i];
+  }
+  return RC_OK;
+}
+
+/* The basis costs time for each stripe, and saves it for each use of a tile. */
+static bool has_shortcut(const rc_layout *layout, const rc_part *part) {
+  const size_t tiles_to_repay =
+      (size_t)part->kernels->narrow_from * (part->mirrored ? 1 : 2) * rc_stripe_count(&part->spec);
+  return layout->multiply_narrow && rc_part_tiles(part) >= tiles_to_repay &&
+         (!part->kernels->narrow_pays || part->kernels->narrow_pays());
+}
+
 static rc_status pack_part(rc_matrix *matrix) {
   const int padded = rc_stripe_count(&matrix->part.spec) * RC_TILE;
   RC_ALLOCATE(matrix->x, padded);
   RC_ALLOCATE(matrix->y, padded + RC_TILE);
-  RC_ALLOCATE(matrix->offset, padded);
   RC_ALLOCATE(matrix->summary.diagonal, padded);
   RC_TRY(matrix->layout->pack(&matrix->part, &matrix->summary, &matrix->store));
-  matrix->layout->multiply(matrix->store, matrix->x, matrix->y);
-  for (int i = 0; i < padded; i++) matrix->offset[i] -= matrix->y[i];
-  return RC_OK;
+  matrix->shortcut = (rc_subspace_product){.kernels = matrix->part.kernels,
+                                           .nodes = matrix->part.spec.nodes,
+                                           .multiply = multiply_part,
+                                           .context = matrix};
+  return find_offsets(matrix, padded);
 }
 
 /* Members with different kernels may choose different layouts, but must divide the matrix alike. */
@@ -135,7 +164,9 @@ void rc_matrix_release(rc_matrix **matrix) {
   free(held->summary.diagonal);
   free(held->x);
   free(held->y);
-  free(held->offset);
+  free(held->offsets[0]);
+  free(held->offsets[1]);
+  rc_subspace_product_release(&held->shortcut);
   free(held);
   *matrix = NULL;
 }
@@ -146,17 +177,19 @@ size_t rc_matrix_bytes(const rc_matrix_spec *spec, int group_size) {
   size_t largest = 0;
   for (int member = 0; member < group_size; member++) {
     const rc_part part = part_of(spec, layout->uses_symmetry, member, group_size);
-    largest = RC_MAX(largest, layout->bytes(&part));
+    largest = RC_MAX(largest, layout->bytes(&part) + (has_shortcut(layout, &part)
+                                                          ? rc_subspace_product_bytes(spec->nodes)
+                                                          : 0));
   }
   return largest + rc_part_walk_bytes(&whole) + (needs_cycles(spec) ? rc_links_bytes(&whole) : 0) +
-         rc_stripe_count(spec) * sizeof(double[4 * RC_TILE]);
+         rc_stripe_count(spec) * sizeof(double[5 * RC_TILE]);
 }
 
 int64_t rc_matrix_links(const rc_matrix *matrix) {
   return matrix->summary.links;
 }
 
-void rc_matrix_multiply(rc_matrix *matrix, const double *x, double *y) {
+static void multiply_whole(rc_matrix *matrix, const double *x, bool is_state, double *y) {
   const rc_part *part = &matrix->part;
   const int nodes = part->spec.nodes, padded = rc_stripe_count(&part->spec) * RC_TILE;
   const bool exact = part->spec.weights == RC_WEIGHTS_INT8;
@@ -164,8 +197,10 @@ void rc_matrix_multiply(rc_matrix *matrix, const double *x, double *y) {
     part->kernels->round_state(nodes, x, matrix->x);
   else
     memcpy(matrix->x, x, nodes * sizeof *x);
-  part->kernels->start_sums(padded, matrix->summary.diagonal, matrix->x, matrix->offset, matrix->y);
-  matrix->layout->multiply(matrix->store, matrix->x, matrix->y);
+  if (is_state)
+    rc_subspace_product_step(&matrix->shortcut, matrix->x, matrix->y);
+  else
+    multiply_part(matrix, matrix->x, false, matrix->y);
   if (part->mirrored)
     matrix->group->sum(matrix->group, matrix->y, nodes);
   else
@@ -174,6 +209,19 @@ void rc_matrix_multiply(rc_matrix *matrix, const double *x, double *y) {
     part->kernels->unround(nodes, matrix->y, y);
   else
     memcpy(y, matrix->y, nodes * sizeof *y);
+}
+
+void rc_matrix_multiply(rc_matrix *matrix, const double *x, double *y) {
+  multiply_whole(matrix, x, false, y);
+}
+
+void rc_matrix_expect_states(rc_matrix *matrix, int count) {
+  if (has_shortcut(matrix->layout, &matrix->part))
+    rc_subspace_product_expect(&matrix->shortcut, count);
+}
+
+void rc_matrix_multiply_state(rc_matrix *matrix, const double *state, double *y) {
+  multiply_whole(matrix, state, true, y);
 }
 
 static void multiply_matrix(void *matrix, const double *x, double *y) {

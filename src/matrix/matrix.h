@@ -29,5 +29,9 @@ int64_t rc_matrix_links(const rc_matrix *matrix);
  * the sum is exact, so all kernels and groups agree to the bit. Collective. */
 void rc_matrix_multiply(rc_matrix *matrix, const double *x, double *y);
 
+/* The same bits, and sooner if the states come in a long run that was announced. */
+void rc_matrix_multiply_state(rc_matrix *matrix, const double *state, double *y);
+void rc_matrix_expect_states(rc_matrix *matrix, int count);
+
 /* The largest |eigenvalue|; exactly 0 for a matrix that has none to scale by. Collective. */
 rc_status rc_matrix_radius(rc_matrix *matrix, const rc_poll *poll, double *radius);

@@ -133,4 +133,4 @@ static void release(void *context) {
   free(store);
 }
 
-const rc_layout rc_layout_patches = {"patches", false, suits, bytes, pack, multiply, release};
+const rc_layout rc_layout_patches = {"patches", false, suits, bytes, pack, multiply, release, NULL};

@@ -116,4 +116,4 @@ static void release(void *context) {
   free(store);
 }
 
-const rc_layout rc_layout_sparse = {"sparse", false, suits, bytes, pack, multiply, release};
+const rc_layout rc_layout_sparse = {"sparse", false, suits, bytes, pack, multiply, release, NULL};

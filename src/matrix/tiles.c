@@ -7,8 +7,8 @@
 
 /* The columns are cut into panels, whose vectors stay in the first cache while all stripes pass. */
 enum { PANEL_TILES = 64 };
-/* The column sums of this many stripes fit 32 bits, even at 12 bits a plane. */
-enum { COLLECT_EVERY = 256 };
+/* The column sums of this many stripes fit 32 bits, even at 12 bits a plane, or a narrow 16. */
+enum { COLLECT_EVERY = 256, COLLECT_NARROW_EVERY = 32 };
 
 typedef struct {
   const rc_part *part;
@@ -64,7 +64,7 @@ static rc_status pack_stripe(void *context, const rc_stripe *stripe) {
   return RC_OK;
 }
 
-static void multiply_panel(tiles *store, int panel, double *y) {
+static void multiply_panel(tiles *store, int panel, bool narrow, double *y) {
   const rc_part *part = store->part;
   const int left = panel * PANEL_TILES, stripes = part->stripes.count;
   const size_t *start = store->start + panel * stripes;
@@ -74,21 +74,31 @@ static void multiply_panel(tiles *store, int panel, double *y) {
     const rc_tile_run run = {.weights = store->weights + start[s] * RC_TILE_AREA,
                              .tiles = (int)(start[s + 1] - start[s]),
                              .step = store->backwards ? -1 : 1,
+                             .narrow = narrow,
                              .column_state = store->state + left,
                              .row_state = store->state + stripe,
                              .column_sums = part->mirrored ? store->column_sums : NULL};
     if (run.tiles > 0) part->kernels->tiles_multiply(&run, y + stripe * RC_TILE);
-    if (part->mirrored && ((i + 1) % COLLECT_EVERY == 0 || i + 1 == stripes))
-      part->kernels->tiles_collect(width, store->column_sums, y + left * RC_TILE);
+    if (part->mirrored &&
+        ((narrow ? (i + 1) % COLLECT_NARROW_EVERY : (i + 1) % COLLECT_EVERY) == 0 ||
+         i + 1 == stripes))
+      part->kernels->tiles_collect(width, narrow, store->column_sums, y + left * RC_TILE);
   }
 }
 
-static void multiply(void *context, const double *x, double *y) {
-  tiles *store = context;
-  store->part->kernels->tiles_prepare(rc_stripe_count(&store->part->spec), x, store->state);
+static void multiply_panels(tiles *store, const double *x, bool narrow, double *y) {
+  store->part->kernels->tiles_prepare(rc_stripe_count(&store->part->spec), x, narrow, store->state);
   for (int i = 0; i < store->panels; i++)
-    multiply_panel(store, rc_in_turn(store->backwards, i, store->panels), y);
+    multiply_panel(store, rc_in_turn(store->backwards, i, store->panels), narrow, y);
   store->backwards = !store->backwards;
+}
+
+static void multiply(void *store, const double *x, double *y) {
+  multiply_panels(store, x, false, y);
+}
+
+static void multiply_narrow(void *store, const double *x, double *y) {
+  multiply_panels(store, x, true, y);
 }
 
 static rc_status pack(const rc_part *part, rc_part_summary *summary, void **result) {
@@ -114,4 +124,5 @@ static void release(void *context) {
   free(store);
 }
 
-const rc_layout rc_layout_tiles = {"tiles", true, suits, bytes, pack, multiply, release};
+const rc_layout rc_layout_tiles = {"tiles", true,     suits,   bytes,
+                                   pack,    multiply, release, multiply_narrow};

@@ -19,6 +19,7 @@ static rc_status observe(const rc_network *network, const rc_observer *observer,
 
 rc_status rc_drive(rc_network *network, const double *inputs, int steps, double *state,
                    const rc_observer *observer) {
+  rc_matrix_expect_states(network->matrix, steps);
   for (int step = 0; step < steps; step++) {
     rc_network_step(network, inputs + (size_t)step * network->inputs, state);
     RC_TRY(observe(network, observer, step, state));
@@ -32,6 +33,7 @@ rc_status rc_closed_loop(rc_network *network, int steps, double *state, double *
                output_bytes = network->inputs * sizeof *outputs;
   RC_AUTO double *before = NULL;
   RC_ALLOCATE(before, network->nodes);
+  rc_matrix_expect_states(network->matrix, steps);
   /* Failed readouts often fall into a fixed point, and from there no step needs computing. */
   bool at_rest = false;
   for (int step = 0; step < steps; step++) {

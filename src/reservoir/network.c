@@ -59,7 +59,7 @@ void rc_network_step(rc_network *network, const double *input, double *state) {
                             .leak = network->leak,
                             .input_weights = network->input_weights,
                             .bias = network->bias};
-  rc_matrix_multiply(network->matrix, state, network->activation);
+  rc_matrix_multiply_state(network->matrix, state, network->activation);
   rc_kernel_update(&update, input, network->activation, state);
 }
 

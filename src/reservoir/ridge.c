@@ -36,12 +36,19 @@ static bool needs_qr(const rc_ridge_spec *spec) {
                            sqrt(RC_MIN(spec->rows, spec->features));
 }
 
+/* Rounding acts as a ridge of its own, which must stay under 1% of the real one. 0 is for none. */
+static int rounding_bits(int order, int depth, double ridge) {
+  const int fewest = rc_subspace_gram_suits(order, depth) ? RC_SUBSPACE_GRAM_BITS : RC_GRAM_BITS;
+  for (int bits = fewest; bits <= RC_GRAM_BITS; bits++)
+    if (100 * (ldexp(1, -2 * bits) / 12) * depth <= ridge) return bits;
+  return 0;
+}
+
 static rc_ridge_panel panel_shape(const rc_ridge_spec *spec) {
-  /* Rounding acts as a ridge of its own, which must stay under 1% of the real one. */
-  const bool rounded =
-      spec->coarse && 100 * RC_GRAM_ROUNDING * RC_MAX(spec->rows, spec->features) <= spec->ridge;
-  return is_dual(spec) ? rc_ridge_panel_shape(RC_TRANSPOSED, spec->rows, rounded)
-                       : rc_ridge_panel_shape(RC_PLAIN, spec->features + spec->outputs, rounded);
+  const int order = RC_MIN(spec->rows, spec->features), depth = RC_MAX(spec->rows, spec->features);
+  const int bits = spec->coarse ? rounding_bits(order, depth, spec->ridge) : 0;
+  return is_dual(spec) ? rc_ridge_panel_shape(RC_TRANSPOSED, order, 0, depth, bits)
+                       : rc_ridge_panel_shape(RC_PLAIN, order, spec->outputs, depth, bits);
 }
 
 size_t rc_ridge_bytes(const rc_ridge_spec *spec, int group_size) {
@@ -105,8 +112,8 @@ static double *panel_column(const rc_ridge *ridge, int column) {
 }
 
 static void keep_features(const rc_ridge *ridge, const double *features, double *kept) {
-  if (ridge->panel.rounded)
-    rc_gram_round(ridge->spec.features, features, kept);
+  if (ridge->panel.bits)
+    rc_gram_round(ridge->spec.features, ridge->panel.bits, features, kept);
   else
     memcpy(kept, features, ridge->spec.features * sizeof *features);
 }

@@ -12,7 +12,7 @@ typedef struct {
   int features, outputs;
   int rows; /* exactly this many will be added */
   double ridge;
-  /* The features lie in [-1, 1] and are good to 24 bits only. They are then rounded to that, as
+  /* The features lie in [-1, 1] and are good to 24 bits only. They are then rounded, as
    * kernels/gram.h describes, unless the ridge is so small that the rounding would compete with it.
    */
   bool coarse;

@@ -7,10 +7,13 @@
 #include "base/memory.h"
 #include "kernels/gram.h"
 
-rc_ridge_panel rc_ridge_panel_shape(rc_form form, int rows, bool rounded) {
+rc_ridge_panel rc_ridge_panel_shape(rc_form form, int order, int targets, int depth, int bits) {
+  const int rows = order + targets;
   return (rc_ridge_panel){.form = form,
                           .rows = rows,
-                          .rounded = rounded,
+                          .order = order,
+                          .depth = depth,
+                          .bits = bits,
                           .stride = rc_ridge_stride(form == RC_PLAIN ? rows : RC_PANEL_DEPTH)};
 }
 
@@ -20,8 +23,8 @@ static size_t entries(const rc_ridge_panel *panel) {
 
 /* The shape of `own`. A member that is alone uses the panel itself. */
 static rc_ridge_panel own_shape(const rc_ridge_panel *panel, int group_size) {
-  return rc_ridge_panel_shape(panel->form, rc_columns_held(panel->rows, group_size, 0),
-                              panel->rounded);
+  return rc_ridge_panel_shape(panel->form, rc_columns_held(panel->rows, group_size, 0), 0,
+                              panel->depth, panel->bits);
 }
 
 static size_t own_entries(const rc_ridge_panel *panel, int group_size) {
@@ -30,24 +33,32 @@ static size_t own_entries(const rc_ridge_panel *panel, int group_size) {
 }
 
 static size_t packed_bytes(const rc_ridge_panel *panel) {
-  return panel->rounded && rc_gram_is_offered() ? rc_gram_packed_bytes(panel->rows, RC_PANEL_DEPTH)
-                                                : 0;
+  return panel->bits && rc_gram_is_offered() ? rc_gram_packed_bytes(panel->rows, RC_PANEL_DEPTH)
+                                             : 0;
+}
+
+/* Members of a group might find different bases, and then poll at different points. */
+static bool has_shortcut(const rc_ridge_panel *panel, int group_size) {
+  return panel->bits && group_size == 1 && rc_subspace_gram_suits(panel->order, panel->depth);
 }
 
 size_t rc_ridge_panel_bytes(const rc_ridge_panel *panel, int group_size) {
-  return (entries(panel) + own_entries(panel, group_size)) * sizeof(double) + packed_bytes(panel);
+  return (entries(panel) + own_entries(panel, group_size)) * sizeof(double) + packed_bytes(panel) +
+         (has_shortcut(panel, group_size) ? rc_subspace_gram_bytes(panel->order) : 0);
 }
 
 rc_status rc_ridge_panel_allocate(rc_ridge_panel *panel, const rc_group *group) {
   RC_ALLOCATE(panel->values, entries(panel) + own_entries(panel, group->size));
   panel->own = panel->values + (group->size > 1 ? entries(panel) : 0);
   if (packed_bytes(panel) > 0) RC_ALLOCATE(panel->packed, packed_bytes(panel));
-  return RC_OK;
+  if (!has_shortcut(panel, group->size)) return RC_OK;
+  return rc_subspace_gram_create(panel->order, panel->depth, panel->bits, &panel->shortcut);
 }
 
 void rc_ridge_panel_release(rc_ridge_panel *panel) {
   free(panel->values);
   free(panel->packed);
+  rc_subspace_gram_release(&panel->shortcut);
   *panel = (rc_ridge_panel){0};
 }
 
@@ -121,15 +132,20 @@ static void add_triangle(const update *u, int first, int end) {
   }
 }
 
+static update columns_of(const update *u, int first, int depth) {
+  const bool plain = u->all.form == RC_PLAIN;
+  update some = *u;
+  some.depth = depth;
+  some.all.values += (size_t)first * (plain ? u->all.stride : 1);
+  some.own.values += (size_t)first * (plain ? u->own.stride : 1);
+  return some;
+}
+
 /* Rounded values go in layers that BLAS sums exactly, so that it agrees with the integers. */
 static void add_strip_by_blas(const update *u, int first, int below) {
-  const int layer_depth = u->all.rounded ? RC_GRAM_DEPTH : u->depth;
-  const bool plain = u->all.form == RC_PLAIN;
+  const int layer_depth = u->all.bits ? RC_GRAM_DEPTH : u->depth;
   for (int top = 0; top < u->depth; top += layer_depth) {
-    update layer = *u;
-    layer.depth = RC_MIN(layer_depth, u->depth - top);
-    layer.all.values += (size_t)top * (plain ? u->all.stride : 1);
-    layer.own.values += (size_t)top * (plain ? u->own.stride : 1);
+    const update layer = columns_of(u, top, RC_MIN(layer_depth, u->depth - top));
     add_triangle(&layer, first, below);
     add_rectangle(&layer, first, below, u->system->order);
   }
@@ -146,24 +162,42 @@ static void add_strip_by_integers(const update *u, const rc_gram_factor *factor,
   }
 }
 
+static rc_gram_factor factor_of(const update *u) {
+  const rc_ridge_panel *panel = &u->all;
+  const bool plain = panel->form == RC_PLAIN;
+  return (rc_gram_factor){
+      panel->order, u->depth, panel->values, plain ? 1 : panel->stride, plain ? panel->stride : 1,
+      panel->packed};
+}
+
+static rc_status add_strips(const update *u) {
+  const rc_ridge_system *system = u->system;
+  const rc_gram_factor factor = factor_of(u);
+  if (factor.packed) rc_gram_pack(&factor);
+  for (int first = 0, below; first < system->order; first = below) {
+    below = first + rc_ridge_strip_width(system->group, system->order - first, u->depth);
+    if (factor.packed)
+      add_strip_by_integers(u, &factor, first, below);
+    else
+      add_strip_by_blas(u, first, below);
+    RC_TRY(rc_poll_call(system->poll));
+  }
+  return RC_OK;
+}
+
 rc_status rc_ridge_panel_accumulate(const rc_ridge_panel *panel, int depth,
                                     const rc_ridge_system *system) {
   update u = {system, *panel, own_shape(panel, system->group->size), depth};
   u.own.values = panel->own;
-  const bool plain = panel->form == RC_PLAIN, has_targets = panel->rows > system->order;
-  const rc_gram_factor factor = {
-      system->order, depth, panel->values, plain ? 1 : panel->stride, plain ? panel->stride : 1,
-      panel->packed};
-  if (panel->packed) rc_gram_pack(&factor);
+  const bool has_targets = panel->rows > system->order;
   if (panel->own != panel->values && (has_targets || !panel->packed)) pick_own_rows(&u);
-  for (int first = 0, below; first < system->order; first = below) {
-    below = first + rc_ridge_strip_width(system->group, system->order - first, depth);
-    if (panel->packed)
-      add_strip_by_integers(&u, &factor, first, below);
-    else
-      add_strip_by_blas(&u, first, below);
-    RC_TRY(rc_poll_call(system->poll));
-  }
+  const rc_gram_factor factor = factor_of(&u);
+  int taken = 0;
+  if (panel->shortcut)
+    RC_TRY(rc_subspace_gram_add(panel->shortcut, &factor, system->matrix.values,
+                                system->matrix.stride, system->poll, &taken));
+  const update rest = columns_of(&u, taken, depth - taken);
+  if (rest.depth > 0) RC_TRY(add_strips(&rest));
   if (has_targets) add_targets(&u);
   return RC_OK;
 }

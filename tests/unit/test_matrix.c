@@ -63,7 +63,7 @@ static void sums_are_exact_in_the_longest_rows(void **state) {
   (void)state;
   enum { N = RC_MAX_NODES };
   RC_AUTO double *x = random_vector(N, 0), *y = random_vector(N + RC_TILE, 1),
-                 *diagonal = random_vector(N, 2);
+                 *diagonal = random_vector(N, 2), *zeros = rc_allocate(N, sizeof *zeros);
   RC_AUTO int8_t *weights = rc_allocate(RC_TILE, N);
   memset(weights, -127, RC_TILE * N);
   for (int i = 0; i < N; i++) x[i] = UNIT;
@@ -74,10 +74,11 @@ static void sums_are_exact_in_the_longest_rows(void **state) {
       void *store = NULL;
       assert_ok(LAYOUTS[l]->pack(&part, &(rc_part_summary){0, diagonal}, &store));
       y[0] = 0;
+      LAYOUTS[l]->multiply(store, zeros, y);
+      y[0] = -y[0]; /* the layout's own constant */
       LAYOUTS[l]->multiply(store, x, y);
       LAYOUTS[l]->release(store);
-      assert_near(
-          y[0], -127.0 * N * (LAYOUTS[l] == &rc_layout_sparse ? UNIT : UNIT + RC_STATE_OFFSET), 0);
+      assert_near(y[0], -127.0 * N * UNIT, 0);
     }
 }
 

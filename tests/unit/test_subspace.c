@@ -1,0 +1,201 @@
+#include <cblas.h>
+
+#include "kernels/subspace_gram.h"
+#include "kernels/subspace_product.h"
+#include "matrices.h"
+#include "matrix/layout.h"
+#include "reservoir/ridge.h"
+
+typedef enum { SMOOTH, NOISE, CONSTANT, SPIKED, SWITCHING, MARGINAL, SIGNALS } signal_kind;
+
+/* Rows of values in (-1, 1). The smooth ones mix a few waves, as a reservoir's nodes do. */
+static double *states_of(signal_kind kind, int steps, int nodes) {
+  enum { WAVES = 20 };
+  double *states = random_vector((size_t)steps * nodes, kind);
+  RC_AUTO double *mixtures = random_vector((size_t)2 * WAVES * nodes, 9);
+  if (kind == NOISE) return states;
+  for (int t = 0; t < steps; t++) {
+    double waves[WAVES], *row = states + (size_t)t * nodes;
+    for (int k = 0; k < WAVES; k++)
+      waves[k] = 0.3 * pow(0.7, k) * cos(kind == CONSTANT ? 0 : t * sqrt(k + 0.1));
+    const double noise = kind == CONSTANT ? 0 : kind == MARGINAL ? 0.016 * (t > steps / 3) : 1e-4;
+    const int mixture = kind == SWITCHING && t > steps / 5;
+    cblas_dgemv(CblasColMajor, CblasNoTrans, nodes, WAVES, 0.9, mixtures + mixture * WAVES * nodes,
+                nodes, waves, 1, noise, row, 1);
+    if (kind == SPIKED && t % 16 == 0)
+      row[t * 37 % nodes] = t % 32 ? 0.99 : row[t * 37 % nodes] + 0.012;
+  }
+  return states;
+}
+
+enum { SMALL = 300, SMALL_PADDED = 304 };
+
+typedef struct {
+  double *weights;
+  int narrow_calls;
+} plain_matrix;
+
+static void multiply_plainly(void *context, const double *x, bool narrow, double *y) {
+  plain_matrix *matrix = context;
+  matrix->narrow_calls += narrow;
+  if (narrow) assert_true(fabs(x[cblas_idamax(SMALL_PADDED, x, 1)]) <= RC_NARROW_LIMIT);
+  memset(y, 0, SMALL_PADDED * sizeof *y);
+  cblas_dgemv(CblasRowMajor, CblasNoTrans, SMALL, SMALL, 1, matrix->weights, SMALL, x, 1, 0, y, 1);
+}
+
+static void the_product_is_exact_and_narrow_where_the_states_allow(void **state) {
+  (void)state;
+  enum { STEPS = 2400 };
+  const double least_narrow[SIGNALS] = {
+      [SMOOTH] = 0.9, [CONSTANT] = 0.9, [SPIKED] = 0.8, [SWITCHING] = 0.65};
+  const rc_matrix_spec spec = spec_of(0, SMALL, 1, 0);
+  RC_AUTO double *weights = dense_weights(&spec), *expected = random_vector(STEPS * SMALL, 0);
+  for (signal_kind kind = 0; kind < SIGNALS; kind++) {
+    RC_AUTO double *states = states_of(kind, STEPS, SMALL);
+    for (int i = 0; i < STEPS * SMALL; i++) states[i] = rint(states[i] * RC_STATE_UNIT) + 0.0;
+    cblas_dgemm(CblasRowMajor, CblasNoTrans, CblasTrans, STEPS, SMALL, SMALL, 1, states, SMALL,
+                weights, SMALL, 0, expected, SMALL);
+    FOR_EACH_KERNEL(kernel) {
+      plain_matrix matrix = {weights, 0};
+      RC_SCOPED(rc_subspace_product_release)
+      rc_subspace_product product = {.kernels = rc_kernels_chosen(),
+                                     .nodes = SMALL,
+                                     .multiply = multiply_plainly,
+                                     .context = &matrix};
+      rc_subspace_product_expect(&product, STEPS);
+      double x[SMALL_PADDED] = {0}, y[SMALL_PADDED];
+      for (int t = 0; t < STEPS; t++) {
+        memcpy(x, states + t * SMALL, sizeof(double[SMALL]));
+        rc_subspace_product_step(&product, x, y);
+        for (int i = 0; i < SMALL; i++) assert_near(y[i], expected[t * SMALL + i], 0);
+      }
+      assert_in_range(matrix.narrow_calls, least_narrow[kind] * STEPS,
+                      kind == NOISE ? 0 : 2 * STEPS);
+    }
+  }
+}
+
+static void a_matrix_gives_its_states_the_same_bits(void **state) {
+  (void)state;
+  enum { N = 1571, STEPS = 330 };
+  RC_AUTO double *states = states_of(SPIKED, STEPS, N);
+  double y[N], expected[N];
+  for (int kind = 0; kind < 2; kind++) FOR_EACH_KERNEL(kernel) {
+      const rc_matrix_spec spec = spec_of(kind, N, 0.7, 0);
+      RC_SCOPED(rc_matrix_release) rc_matrix *matrix = NULL;
+      assert_ok(rc_matrix_create(&spec, rc_group_alone(), &matrix));
+      rc_matrix_expect_states(matrix, 10000);
+      for (int t = 0; t < STEPS; t++) {
+        rc_matrix_multiply_state(matrix, states + t * N, y);
+        if (t < STEPS - 50) continue;
+        rc_matrix_multiply(matrix, states + t * N, expected);
+        assert_memory_equal(y, expected, sizeof y);
+      }
+    }
+}
+
+static void narrow_sums_are_exact_at_their_extremes(void **state) {
+  (void)state;
+  enum { N = 2112 };
+  RC_AUTO int8_t *weights = rc_allocate(N, N);
+  memset(weights, -128, (size_t)N * N);
+  static double x[N], y[2][N + RC_TILE], diagonal[N];
+  for (int mirrored = 0; mirrored < 2; mirrored++) FOR_EACH_KERNEL(kernel) {
+      rc_part part = {.spec = spec_of(mirrored, N, 1, 0),
+                      .kernels = rc_kernels_chosen(),
+                      .stripes = {0, N / RC_TILE},
+                      .mirrored = mirrored};
+      part.spec.given = weights;
+      void *store = NULL;
+      assert_ok(rc_layout_tiles.pack(&part, &(rc_part_summary){.diagonal = diagonal}, &store));
+      memset(y, 0, sizeof y);
+      for (int side = 0; side < 2; side++) {
+        for (int i = 0; i < N; i++) x[i] = side ? RC_NARROW_LIMIT : -RC_NARROW_LIMIT;
+        rc_layout_tiles.multiply_narrow(store, x, y[side]);
+      }
+      rc_layout_tiles.release(store);
+      for (int i = 0; i < N; i++)
+        assert_near(y[1][i] - y[0][i], -128.0 * (N - mirrored) * 2 * RC_NARROW_LIMIT, 0);
+    }
+}
+
+/* With 20 bits and these few columns every sum is exact, so BLAS's answer is the only right one. */
+static void the_gram_matrix_is_exact_and_takes_the_columns_that_fit(void **state) {
+  (void)state;
+  enum {
+    ROWS = 531,
+    STRIDE = 536,
+    SLICE = 384,
+    DEPTH = 6 * SLICE + 5,
+    BITS = RC_SUBSPACE_GRAM_BITS
+  };
+  const int least_taken[SIGNALS] = {[SMOOTH] = DEPTH,
+                                    [CONSTANT] = DEPTH,
+                                    [SPIKED] = DEPTH - SLICE,
+                                    [SWITCHING] = DEPTH - SLICE,
+                                    [MARGINAL] = 2 * SLICE};
+  static double expected[ROWS][STRIDE], sums[ROWS][STRIDE];
+  for (signal_kind kind = 0; kind < SIGNALS; kind++) {
+    RC_AUTO double *states = states_of(kind, DEPTH, ROWS),
+                   *rounded = random_vector(DEPTH * ROWS, 0);
+    rc_gram_round(DEPTH * ROWS, BITS, states, rounded);
+    cblas_dsyrk(CblasColMajor, CblasLower, CblasNoTrans, ROWS, DEPTH, 1, rounded, ROWS, 0,
+                *expected, STRIDE);
+    FOR_EACH_KERNEL(kernel) {
+      RC_SCOPED(rc_subspace_gram_release) rc_subspace_gram *gram = NULL;
+      assert_ok(rc_subspace_gram_create(ROWS, DEPTH, BITS, &gram));
+      memset(sums, 0, sizeof sums);
+      int total = 0;
+      for (int first = 0, taken; first < DEPTH; first += SLICE, total += taken) {
+        const rc_gram_factor slice = {
+            ROWS, RC_MIN(SLICE, DEPTH - first), rounded + first * ROWS, 1, ROWS, NULL};
+        assert_ok(rc_subspace_gram_add(gram, &slice, *sums, STRIDE, NULL, &taken));
+        cblas_dsyrk(CblasColMajor, CblasLower, CblasNoTrans, ROWS, slice.depth - taken, 1,
+                    slice.values + taken * ROWS, ROWS, 1, *sums, STRIDE);
+      }
+      assert_in_range(total, least_taken[kind], kind == NOISE ? 0 : DEPTH);
+      for (int c = 0; c < ROWS; c++)
+        for (int r = c; r < STRIDE; r++) assert_near(sums[c][r], expected[c][r], 0);
+    }
+  }
+}
+
+static double *regress(const rc_ridge_spec *spec, const double *rows) {
+  RC_SCOPED(rc_ridge_release) rc_ridge *ridge = NULL;
+  assert_ok(rc_ridge_create(spec, rc_group_alone(), NULL, &ridge));
+  for (int t = 0; t < spec->rows; t++, rows += spec->features + 1)
+    assert_ok(rc_ridge_add(ridge, rows, rows + spec->features));
+  double *weights = random_vector(spec->features, 0);
+  bool solved;
+  assert_ok(rc_ridge_solve(ridge, weights, &solved));
+  assert_true(solved);
+  return weights;
+}
+
+static void a_large_regression_agrees_with_the_unrounded_one(void **state) {
+  (void)state;
+  for (int dual = 0; dual < 2; dual++) {
+    rc_ridge_spec spec = {
+        .features = dual ? 1300 : 1203, .outputs = 1, .rows = dual ? 1203 : 1300, .ridge = 1e-3};
+    assert_true(rc_subspace_gram_suits(1203, 1300));
+    RC_AUTO double *rows = states_of(SWITCHING, spec.rows, spec.features + 1);
+    RC_AUTO double *expected = regress(&spec, rows), *generic = random_vector(spec.features, 0);
+    spec.coarse = true;
+    FOR_EACH_KERNEL(kernel) {
+      RC_AUTO double *weights = regress(&spec, rows);
+      if (kernel == 0) memcpy(generic, weights, spec.features * sizeof *weights);
+      assert_memory_equal(weights, generic, spec.features * sizeof *weights);
+    }
+    for (int i = 0; i < spec.features; i++) assert_near(generic[i], expected[i], 1e-5);
+  }
+}
+
+int main(void) {
+  const struct CMUnitTest tests[] = {
+      cmocka_unit_test(the_product_is_exact_and_narrow_where_the_states_allow),
+      cmocka_unit_test(a_matrix_gives_its_states_the_same_bits),
+      cmocka_unit_test(narrow_sums_are_exact_at_their_extremes),
+      cmocka_unit_test(the_gram_matrix_is_exact_and_takes_the_columns_that_fit),
+      cmocka_unit_test(a_large_regression_agrees_with_the_unrounded_one)};
+  return cmocka_run_group_tests(tests, NULL, NULL);
+}
