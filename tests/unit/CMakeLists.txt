@@ -8,3 +8,7 @@ foreach(source ${unit_tests})
   add_test(NAME ${name} COMMAND ${name})
   set_tests_properties(${name} PROPERTIES ENVIRONMENT OPENBLAS_NUM_THREADS=1)
 endforeach()
+
+add_executable(kernel_digests kernel_digests.c)
+target_link_libraries(kernel_digests PRIVATE rc)
+set_target_properties(kernel_digests PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
