@@ -27,7 +27,8 @@ def emulated(processor):
 
 
 def test_arm_gives_the_same_bits_and_uses_dot_products_only_where_they_exist():
-    compiler = ["aarch64-linux-gnu-gcc", *FLAGS.split(), "-I", ROOT / "src", "-o", "digests"]
+    compiler = ["aarch64-linux-gnu-gcc", *FLAGS.split(), "-o", "digests"]
+    compiler += ["-I", ROOT / "src", "-I", ROOT / "include", '-DRC_VERSION=""']
     # What the kernels do not call is dropped, and with it the need for libraries.
     linking = ["-static", "-ffunction-sections", "-Wl,--gc-sections", "-lm"]
     subprocess.run([*compiler, *(ROOT / source for source in SOURCES), *linking], check=True)

@@ -13,10 +13,17 @@ os.environ.update(OMPI_ALLOW_RUN_AS_ROOT="1", OMPI_ALLOW_RUN_AS_ROOT_CONFIRM="1"
 def main() -> None:
     from threadpoolctl import threadpool_info
 
-    from rcbench import criticality, features, forecasts, measure, ranks, replicas
+    from rcbench import criticality, features, forecasts, measure, ranks, release, replicas
 
     parts = (replicas.headline, replicas.sizes, replicas.densities, replicas.variants)
-    others = (features.features, criticality.criticality, ranks.ranks, ranks.full, ranks.large)
+    others = (
+        release.release,
+        features.features,
+        criticality.criticality,
+        ranks.ranks,
+        ranks.full,
+        ranks.large,
+    )
     sections = {part.__name__: part for part in (*parts, *others)}
     parser = argparse.ArgumentParser(
         prog="tools/benchmark",

@@ -28,6 +28,7 @@ class Replica:
     steps: int = 4000
     tasks: int = 1
     own_initialiser: bool = False
+    dense_type: str = "f4"
 
 
 @dataclass
@@ -75,7 +76,7 @@ def draw_matrix(replica: Replica, dense: bool, random: np.random.Generator) -> A
     n = replica.nodes
     if replica.own_initialiser:
         matrix = uniform(n, n, sr=1.0, connectivity=replica.density, seed=random)
-        return matrix.toarray().astype(np.float32) if dense else matrix
+        return matrix.toarray().astype(replica.dense_type) if dense else matrix
     if replica.density < 0.05:
         matrix = sparse.random(n, n, replica.density, format="csr", random_state=random)
         matrix.data = 2 * matrix.data - 1
@@ -90,7 +91,9 @@ def draw_matrix(replica: Replica, dense: bool, random: np.random.Generator) -> A
     matrix = matrix / np.abs(solver(matrix, k=1, tol=1e-4, return_eigenvectors=False))[0]
     if not dense:
         return sparse.csr_array(matrix, dtype=np.float64)
-    return (matrix.toarray() if sparse.issparse(matrix) else matrix).astype(np.float32, order="C")
+    return (matrix.toarray() if sparse.issparse(matrix) else matrix).astype(
+        replica.dense_type, order="C"
+    )
 
 
 def features(states: Any) -> Any:
@@ -101,7 +104,8 @@ def features(states: Any) -> Any:
 
 def reservoirpy(replica: Replica, dense: bool, patience: float, limit: float) -> Cost:
     """Sparse float64 is its default. For dense float32, state and input are cast by hand."""
-    u, steps, dtype = series(replica), replica.steps * replica.tasks, "f4" if dense else "f8"
+    u, steps = series(replica), replica.steps * replica.tasks
+    dtype = replica.dense_type if dense else "f8"
     closed_steps = CLOSED_STEPS * replica.tasks
     clock, random = Clock(patience), np.random.default_rng(1)
     input_weights = random.uniform(-1, 1, (replica.nodes, 3)).astype(dtype)

@@ -111,7 +111,8 @@ def variants() -> None:
     start("Other settings, at 2000 nodes")
     peers = compare("plain", Replica(), 10)
     compare("10x the replicas", Replica(), 100, peers)
-    compare("float64 weights", Replica(), 3, peers, {"reservoir.weights": "float64"})
+    float64 = {"reservoir.weights": "float64"}
+    compare("float64 weights, in the dense peer too", Replica(dense_type="f8"), 3, more=float64)
     compare("window of 5000", Replica(), 8, peers, {"task.window": 5000})
     compare("directed", Replica(symmetric=False), 8)
     compare("10x the steps", Replica(steps=40000), 2)
