@@ -35,7 +35,7 @@ static bool is_in_use(const void *function) {
          (!dladdr(function, &own) || !dladdr(dgemm_, &used) || own.dli_fbase == used.dli_fbase);
 }
 
-const char *rc_blas_core(void) {
+static const char *find_core(void) {
   static char name[64];
   if (is_in_use(flexiblas_current_backend)) {
     char backend[48] = "";
@@ -49,4 +49,11 @@ const char *rc_blas_core(void) {
     return is_in_use(openblas_get_corename) ? openblas_get_corename() : "other";
   }
   return name;
+}
+
+/* Asked once a replica, and searching the libraries takes 2% of a small one. */
+const char *rc_blas_core(void) {
+  static _Thread_local const char *core;
+  if (!core) core = find_core();
+  return core;
 }
