@@ -200,7 +200,8 @@ def test_spectra():
 def test_control_changes_nothing_else():
     study(output="with.h5")
     study(output="without.h5", diagnostics__control=False)
-    ignored = ("config", "resume", "tasks/lorenz/driven", "tasks/lorenz/fit")
+    groups = ("driven", "unlinked", "surrogate", "fit")
+    ignored = ("config", "resume", *(f"tasks/lorenz/{name}" for name in groups))
     assert_same("with.h5", "without.h5", ignore=ignored)
 
 

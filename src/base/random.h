@@ -20,6 +20,7 @@ typedef enum {
   RC_DRAW_SEARCH,
   RC_DRAW_DDE,
   RC_DRAW_SHIFT,
+  RC_DRAW_PHASES,
 } rc_purpose;
 
 typedef struct {

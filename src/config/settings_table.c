@@ -141,7 +141,8 @@ const rc_setting rc_setting_table[] = {
      .help = "The task whose label takes over in mid-run"},
 
     {SETTING("diagnostics", "control", diagnostics.control), RC_TYPE_BOOLEAN, "true",
-     "Also count clusters in the untrained reservoir, driven by the true signal", BOOLEAN, CENSUS},
+     "Also count clusters without training, without links, and on a surrogate signal", BOOLEAN,
+     CENSUS},
     {SETTING("diagnostics", "exponents", diagnostics.exponents), RC_TYPE_BOOLEAN, "false",
      "Measure the closed loop's Lyapunov exponent and the conditional exponent", BOOLEAN},
     {SETTING("diagnostics", "spectra", diagnostics.spectra), RC_TYPE_BOOLEAN, "false",

@@ -6,6 +6,7 @@
 
 #include "base/memory.h"
 #include "base/text.h"
+#include "fit/causes.h"
 #include "fit/comparison.h"
 #include "fit/goodness.h"
 #include "fit/range_search.h"
@@ -117,30 +118,41 @@ static rc_status analyse(rc_population *population, bool is_ensemble, rc_fit_ran
   return RC_OK;
 }
 
+typedef struct {
+  rc_population of[RC_CONDITIONS];
+} populations;
+
+static void release_populations(populations *all) {
+  for (rc_condition each = 0; each < RC_CONDITIONS; each++) rc_population_release(&all->of[each]);
+}
+
 rc_status rc_analyse_ensemble(const rc_histograms histograms[RC_CONDITIONS], rc_fit_range range,
                               int resamples, uint64_t seed, rc_analysis *analysis) {
-  RC_SCOPED(rc_population_release) rc_population trained = {0};
-  RC_TRY(rc_population_of_replicas(&histograms[RC_TRAINED], &trained));
-  RC_TRY(analyse(&trained, true, range, resamples, seed, analysis));
+  RC_SCOPED(release_populations) populations all = {0};
+  rc_population *trained = &all.of[RC_TRAINED];
+  RC_TRY(rc_population_of_replicas(&histograms[RC_TRAINED], trained));
+  RC_TRY(analyse(trained, true, range, resamples, seed, analysis));
   const rc_fit *fit = &analysis->fits[RC_FIT_ML];
-  const rc_sample sample = rc_sample_within(&trained.pooled, fit->s_min, fit->s_max);
+  const rc_sample sample = rc_sample_within(&trained->pooled, fit->s_min, fit->s_max);
   for (rc_condition which = RC_TRAINED + 1; which < RC_CONDITIONS; which++) {
-    if (histograms[which].replicas == 0) continue;
-    RC_SCOPED(rc_population_release) rc_population control = {0};
-    RC_TRY(rc_population_of_replicas(&histograms[which], &control));
+    const rc_condition baseline = rc_conditions[which].baseline;
+    if (histograms[which].replicas == 0 || histograms[baseline].replicas == 0) continue;
+    RC_TRY(rc_population_of_replicas(&histograms[which], &all.of[which]));
     analysis->has_control[which] = true;
-    RC_TRY(rc_compare_populations(&trained, &control, true, &sample, resamples, seed,
+    RC_TRY(rc_compare_populations(&all.of[baseline], &all.of[which], true, &sample, resamples, seed,
                                   &analysis->controls[which]));
   }
+  rc_weigh_causes(analysis);
   return RC_OK;
 }
 
 void rc_analysis_renew(const double *p, int sizes, rc_analysis *analysis) {
+  rc_drop_empty_interval(&analysis->controls[RC_DRIVEN].gamma);
+  rc_drop_empty_interval(&analysis->controls[RC_DRIVEN].gamma_difference);
+  rc_weigh_causes(analysis);
   if (analysis->conclusion == RC_NO_FIT) return;
   for (int method = 0; method < RC_FIT_METHODS; method++)
     rc_drop_empty_interval(&analysis->fits[method].gamma);
-  rc_drop_empty_interval(&analysis->controls[RC_DRIVEN].gamma);
-  rc_drop_empty_interval(&analysis->controls[RC_DRIVEN].gamma_difference);
   int largest = 0;
   for (int size = 1; size < sizes && size <= analysis->fits[RC_FIT_ML].s_max; size++)
     if (p[size] > 0) largest = size;

@@ -30,6 +30,12 @@ typedef enum {
   RC_NOT_POWER_LAW,
 } rc_conclusion;
 
+/* What the controls show, in words. */
+typedef struct {
+  char effect[RC_CONDITIONS][16]; /* of what each control takes away */
+  char text[1024];                /* a line for each */
+} rc_causes;
+
 typedef struct {
   rc_conclusion conclusion;
   char verdict[384]; /* one sentence; with RC_NO_FIT, the reason */
@@ -44,7 +50,9 @@ typedef struct {
   double p_value_replicas; /* of the `ml` fit, allowing for dependence within a replica */
   rc_rival rivals[RC_RIVALS];
   bool has_control[RC_CONDITIONS];
-  rc_comparison controls[RC_CONDITIONS]; /* each against RC_TRAINED */
+  rc_comparison controls[RC_CONDITIONS]; /* each against its baseline */
+  bool has_causes;
+  rc_causes causes;
 } rc_analysis;
 
 /* Data that cannot be fitted is no error: the conclusion is then RC_NO_FIT. `resamples` may be 0.

@@ -8,8 +8,8 @@ const char *const rc_conclusion_names[] = {
     [RC_NOT_POWER_LAW] = "not_power_law",
 };
 
-#define WORDS(number, group, in_fit, title) [number] = {group, title},
-const struct rc_condition_words rc_conditions[RC_CONDITIONS] = {{"", "closed loop"},
+#define WORDS(number, group, in_fit, title, baseline, cause) [number] = {group, title, baseline},
+const struct rc_condition_words rc_conditions[RC_CONDITIONS] = {{"", "trained p(s)", RC_TRAINED},
                                                                 RC_EACH_CONTROL(WORDS)};
 
 /* Members of the struct that RECORD names at that point. */
@@ -75,6 +75,12 @@ static const rc_figure RIVAL[] = {
 };
 #undef RECORD
 
+#define RECORD rc_causes
+#define CAUSE(number, group, in_fit, title, baseline, cause)                                       \
+  {FIELD(cause, TEXT, effect[number]), .size = sizeof((RECORD *)0)->effect[0]},
+static const rc_figure CAUSES[] = {RC_EACH_CONTROL(CAUSE){TEXT(text)}, {0}};
+#undef RECORD
+
 #define RECORD rc_analysis
 static const rc_figure RIVALS[] = {
     {FIELD("exponential", GROUP, rivals[RC_EXPONENTIAL]), .members = RIVAL},
@@ -83,7 +89,7 @@ static const rc_figure RIVALS[] = {
     {0},
 };
 
-#define CONTROL(number, group, in_fit, title)                                                      \
+#define CONTROL(number, group, in_fit, ...)                                                        \
   {FIELD(in_fit, GROUP, controls[number]), .members = rc_comparison_fields,                        \
    .flag = offsetof(RECORD, has_control[number])},
 
@@ -102,7 +108,9 @@ const rc_figure rc_analysis_fields[] = {
     {FIELD("ks", GROUP, fits[RC_FIT_KS]), .members = FIT},
     {FIELD("ls", GROUP, fits[RC_FIT_LS]), .members = FIT},
     {.name = "rivals", .kind = RC_FIGURE_GROUP, .members = RIVALS},
-    RC_EACH_CONTROL(CONTROL){0},
+    RC_EACH_CONTROL(CONTROL){SAME(GROUP, causes), .members = CAUSES,
+                             .flag = offsetof(RECORD, has_causes)},
+    {0},
 };
 #undef RECORD
 

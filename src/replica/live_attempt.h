@@ -35,8 +35,14 @@ static inline bool rc_live_is_acceptable(const rc_live_attempt *live) {
          live->settings->ensemble.accept == RC_ACCEPT_ALL;
 }
 
+/* The training signal with its noise. The caller frees it. */
+rc_status rc_live_training_inputs(const rc_live_attempt *live, int task, double **inputs);
+
 /* Leaves the readout in the network, and the last training state in `state`. */
 rc_status rc_live_train(rc_live_attempt *live);
 
 /* Runs one closed loop from `state`, validates it, and counts its clusters. */
 rc_status rc_live_recall(rc_live_attempt *live, int recall);
+
+/* Runs the unlinked and the surrogate control, where a census lacks them. Overwrites `state`. */
+rc_status rc_live_controls(rc_live_attempt *live, int task);

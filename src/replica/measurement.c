@@ -5,7 +5,7 @@
 #include "base/memory.h"
 #include "replica/measurement.h"
 
-/* A control's states come from an rc_pass in its condition; the driven one's is the training. */
+/* Every control is cut from the training signal, so its window must fit in that. */
 static bool has_condition(const rc_experiment *experiment, int recall, rc_condition condition) {
   const rc_settings *settings = &experiment->settings;
   if (condition == RC_TRAINED) return true;

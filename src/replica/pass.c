@@ -35,6 +35,17 @@ static rc_status add_probes(rc_pass *pass, const rc_wanted *wanted, const rc_cen
   return RC_OK;
 }
 
+rc_pass rc_training_pass(rc_live_attempt *live, int task, rc_condition condition) {
+  const int washout = live->settings->protocol.washout;
+  rc_random place = rc_live_random(live, RC_DRAW_CONTROL, task);
+  return (rc_pass){live,
+                   task,
+                   task,
+                   condition,
+                   .room = {washout, live->experiment->info[task].training_steps - washout},
+                   .position = rc_random_uniform(&place)};
+}
+
 rc_status rc_pass_begin(rc_pass *pass) {
   const rc_attempt_request *request = pass->live->request;
   RC_ALLOCATE(pass->windows, request->census_count);

@@ -35,6 +35,8 @@ struct rc_probe {
   void *memory;
 };
 
+/* One whose windows lie at the attempt's own random place in the training steps. */
+rc_pass rc_training_pass(rc_live_attempt *live, int task, rc_condition condition);
 /* The caller sets the fields down to `position`. */
 rc_status rc_pass_begin(rc_pass *pass);
 rc_status rc_pass_see(rc_pass *pass, int step, const double *state);

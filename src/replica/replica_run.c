@@ -3,6 +3,7 @@
 
 #include "base/blas.h"
 #include "base/memory.h"
+#include "dynamics/surrogate.h"
 #include "replica/live_attempt.h"
 #include "reservoir/loop.h"
 #include "reservoir/ridge.h"
@@ -83,6 +84,8 @@ rc_status rc_attempt_run(const rc_attempt_request *request, rc_attempt *attempt)
       RC_TRY(rc_live_recall(&live, settings->task_count));
   }
   attempt->verdict.accepted = rc_live_is_acceptable(&live);
+  for (int task = 0; attempt->verdict.accepted && task < settings->task_count; task++)
+    RC_TRY(rc_live_controls(&live, task));
   return RC_OK;
 }
 
@@ -109,7 +112,10 @@ size_t rc_replica_bytes(const rc_experiment *experiment, int census_count,
   const rc_settings *settings = &experiment->settings;
   const rc_network_spec network = rc_network_spec_of(settings, experiment->dimension, 0);
   const rc_ridge_spec ridge = rc_ridge_spec_of(experiment);
-  size_t bytes = rc_matrix_bytes(&network.matrix, group_size) + rc_ridge_bytes(&ridge, group_size) +
+  /* The regression is over before the surrogate is drawn. */
+  size_t bytes = rc_matrix_bytes(&network.matrix, group_size) +
+                 RC_MAX(rc_ridge_bytes(&ridge, group_size),
+                        rc_surrogate_bytes(ridge.rows + settings->protocol.washout)) +
                  rc_census_bytes(census_count, censuses, group_size) +
                  3 * rc_attempt_bytes(experiment);
   for (int task = 0; task < settings->task_count; task++)

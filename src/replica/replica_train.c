@@ -24,30 +24,23 @@ static rc_status see_training_state(void *context, int step, const double *state
                       clean + (size_t)(step + 1) * live->network.inputs);
 }
 
-static void add_noise(const rc_live_attempt *live, int task, size_t count, double *inputs) {
+rc_status rc_live_training_inputs(const rc_live_attempt *live, int task, double **inputs) {
+  const size_t count = (size_t)live->experiment->info[task].training_steps * live->network.inputs;
+  RC_ALLOCATE(*inputs, count);
+  memcpy(*inputs, live->signals[task].values, count * sizeof **inputs);
   const double noise = live->settings->training.noise;
   rc_random random = rc_live_random(live, RC_DRAW_NOISE, task);
-  for (size_t i = 0; noise > 0 && i < count; i++) inputs[i] += noise * rc_random_gaussian(&random);
+  for (size_t i = 0; noise > 0 && i < count; i++)
+    (*inputs)[i] += noise * rc_random_gaussian(&random);
+  return RC_OK;
 }
 
 static rc_status drive_task(rc_live_attempt *live, int task, rc_ridge *ridge) {
   const rc_source_info *info = &live->experiment->info[task];
-  const int washout = live->settings->protocol.washout;
-  const size_t values = (size_t)info->training_steps * info->dimension;
   RC_AUTO double *inputs = NULL, *features = NULL;
-  RC_ALLOCATE(inputs, values);
+  RC_TRY(rc_live_training_inputs(live, task, &inputs));
   RC_ALLOCATE(features, live->network.nodes);
-  memcpy(inputs, live->signals[task].values, values * sizeof *inputs);
-  add_noise(live, task, values, inputs);
-
-  rc_random place = rc_live_random(live, RC_DRAW_CONTROL, task);
-  RC_SCOPED(rc_pass_release)
-  rc_pass pass = {live,
-                  task,
-                  task,
-                  RC_DRIVEN,
-                  .room = {washout, info->training_steps - washout},
-                  .position = rc_random_uniform(&place)};
+  RC_SCOPED(rc_pass_release) rc_pass pass = rc_training_pass(live, task, RC_DRIVEN);
   RC_TRY(rc_pass_begin(&pass));
   rc_network_set_label(&live->network, rc_task_label(live->settings, task));
   RC_TRY(rc_drive(&live->network, inputs, info->training_steps, live->state,

@@ -1,6 +1,7 @@
 #include "reservoir/network.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/memory.h"
 #include "base/random.h"
@@ -59,7 +60,10 @@ void rc_network_step(rc_network *network, const double *input, double *state) {
                             .leak = network->leak,
                             .input_weights = network->input_weights,
                             .bias = network->bias};
-  rc_matrix_multiply_state(network->matrix, state, network->activation);
+  if (network->gain == 0)
+    memset(network->activation, 0, network->nodes * sizeof *state);
+  else
+    rc_matrix_multiply_state(network->matrix, state, network->activation);
   rc_kernel_update(&update, input, network->activation, state);
 }
 

@@ -40,11 +40,11 @@ static cell range_of(double low, double high) {
 
 void rc_print_wrapped(FILE *stream, const char *text, const char *indent) {
   while (*text) {
-    size_t length = strlen(text);
+    size_t length = strcspn(text, "\n");
     const char *space = length > LINE_WIDTH ? memrchr(text, ' ', LINE_WIDTH) : NULL;
     if (space) length = space - text;
     fprintf(stream, "%s%.*s\n", indent, (int)length, text);
-    text += length + (space != NULL);
+    text += length + (text[length] != 0);
   }
 }
 
@@ -112,9 +112,11 @@ void rc_analysis_print(FILE *stream, const rc_analysis *analysis, const char *in
   rc_print_wrapped(stream, analysis->note, indent);
   for (rc_condition control = 0; control < RC_CONDITIONS; control++) {
     if (!analysis->has_control[control]) continue;
-    fprintf(stream, "%sThe %s, against the trained p(s):\n", indent, rc_conditions[control].title);
+    fprintf(stream, "%sThe %s, against the %s:\n", indent, rc_conditions[control].title,
+            rc_conditions[rc_conditions[control].baseline].title);
     rc_comparison_print(stream, &analysis->controls[control], indent);
   }
+  print_wrapped(stream, analysis->causes.text, indent);
 }
 
 void rc_scaling_print(FILE *stream, const rc_size_scaling *scaling, const char *indent) {
