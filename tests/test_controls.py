@@ -79,7 +79,7 @@ def test_links_and_attractor_are_measured_against_the_untrained_reservoir():
     done = study(ensemble__replicas=20, ensemble__accept="all")
     fit = json.loads(ensemble("fit", "out.h5", "--json").stdout)
     shown = json.loads(ensemble("show", "out.h5", "--json").stdout)["tasks"]["lorenz"]
-    assert fit == shown["fit"]
+    assert fit == shown["fit"] | {"task": "lorenz"}
     for name in ("unlinked", "surrogate"):
         gap = np.cumsum(np.subtract(shown[f"{name}_p"], shown["driven_p"]))
         assert fit[name]["ks"]["value"] == pytest.approx(np.abs(gap).max())
@@ -113,6 +113,6 @@ def test_a_result_of_release_1_gains_them_when_it_is_extended():
         archive.extractall()
     assert "The links: not tested." in ensemble("show", "dense.h5").stdout
     done = ensemble("dense.ini", "--set", "ensemble.replicas=4")
-    assert "not tested" not in done.stdout
+    assert "not tested" not in done.stdout and "adding the controls" in done.stderr
     sizes = read("dense.h5", "tasks/lorenz/surrogate/replica_histograms")
     assert (sizes @ np.arange(sizes.shape[1])).tolist() == [sizes.shape[1] - 1] * 4

@@ -11,6 +11,8 @@
 
 /* Beside rc_attempt_state: the family's sources cannot be made, so none of its attempts can run. */
 enum { CANNOT_RUN = -1 };
+/* Or: it was finished, and lacked only the controls that need neither training nor closed loop. */
+enum { GAINED_CONTROLS = -2 };
 
 typedef struct {
   rc_world *world;
@@ -22,7 +24,7 @@ typedef struct {
   /* On rank 0. */
   rc_schedule *schedules;
   int first_open;
-  int64_t new_attempts;
+  int64_t new_attempts, without_controls;
   rc_watcher watcher;
   double last_told;
 } ensemble;
@@ -64,6 +66,24 @@ static rc_status record(ensemble *self, const rc_family *family, const rc_attemp
   return rc_journal_sync(&self->journal);
 }
 
+/* In all conditions up to `last`. `whole` can only turn false. */
+static rc_status is_measured(const rc_journal_index *journals, const rc_experiment *experiment,
+                             const rc_family *family, int number, rc_condition last, bool *whole) {
+  RC_SCOPED(rc_record_release) rc_record record = {0};
+  RC_TRY(rc_journal_get(journals, family->fingerprint, number, &record));
+  for (int recall = 0; *whole && recall < rc_recall_count(&experiment->settings); recall++) {
+    const rc_wanted wanted = rc_wanted_of(experiment, recall, false);
+    *whole = rc_wanted_are_in(&wanted, last, &record);
+  }
+  for (int i = 0; *whole && i < family->census_count; i++) {
+    const rc_census *census = &family->censuses[i];
+    *whole = rc_journal_index_find(journals, census->fingerprint, number);
+    if (*whole) RC_TRY(rc_journal_get(journals, census->fingerprint, number, &record));
+    *whole = *whole && rc_wanted_are_in(&census->wanted, last, &record);
+  }
+  return RC_OK;
+}
+
 static rc_status run_attempt(void *context, const rc_poll *poll, rc_report *report) {
   ensemble *self = context;
   const rc_family *family = &self->plan->families[report->ticket.batch];
@@ -93,7 +113,13 @@ static rc_status run_attempt(void *context, const rc_poll *poll, rc_report *repo
       RC_TRY(rc_journal_get(self->journals, family->censuses[i].fingerprint, number,
                             &request.census_records[i]));
   RC_TRY(rc_attempt_run(&request, &attempt));
-  report->outcome = attempt.verdict.accepted ? RC_ACCEPTED : RC_REJECTED;
+  bool was_finished = request.known;
+  if (was_finished)
+    RC_TRY(
+        is_measured(self->journals, &self->experiment, family, number, RC_DRIVEN, &was_finished));
+  report->outcome = was_finished               ? GAINED_CONTROLS
+                    : attempt.verdict.accepted ? RC_ACCEPTED
+                                               : RC_REJECTED;
   return request.group->member == 0 ? record(self, family, &request, &attempt) : RC_OK;
 }
 
@@ -119,6 +145,8 @@ static rc_status receive_verdict(void *context, const rc_report *report) {
     schedule->horizon = 0;
     return RC_OK;
   }
+  if (report->outcome == GAINED_CONTROLS)
+    return rc_schedule_mark(schedule, report->ticket.number, RC_ACCEPTED);
   self->new_attempts++;
   return rc_schedule_mark(schedule, report->ticket.number, report->outcome);
 }
@@ -128,7 +156,9 @@ static bool can_count(void *context, rc_ticket ticket) {
 }
 
 static void tell(ensemble *self, bool last) {
-  rc_progress progress = {.new_attempts = self->new_attempts, .families = self->plan->family_count};
+  rc_progress progress = {.new_attempts = self->new_attempts,
+                          .without_controls = self->without_controls,
+                          .families = self->plan->family_count};
   for (const rc_schedule *schedule = self->schedules;
        schedule < self->schedules + progress.families; schedule++) {
     progress.replicas += RC_MIN(schedule->accepted, schedule->quota.replicas);
@@ -147,24 +177,6 @@ static void tell_now_and_then(void *context) {
   if (rc_clock_now() > self->last_told + 0.25) tell(self, false);
 }
 
-static rc_status is_fully_measured(const rc_journal_index *journals,
-                                   const rc_experiment *experiment, const rc_family *family,
-                                   int number, bool *whole) {
-  RC_SCOPED(rc_record_release) rc_record record = {0};
-  RC_TRY(rc_journal_get(journals, family->fingerprint, number, &record));
-  for (int recall = 0; *whole && recall < rc_recall_count(&experiment->settings); recall++) {
-    const rc_wanted wanted = rc_wanted_of(experiment, recall, false);
-    *whole = rc_wanted_are_in(&wanted, &record);
-  }
-  for (int i = 0; *whole && i < family->census_count; i++) {
-    const rc_census *census = &family->censuses[i];
-    *whole = rc_journal_index_find(journals, census->fingerprint, number);
-    if (*whole) RC_TRY(rc_journal_get(journals, census->fingerprint, number, &record));
-    *whole = *whole && rc_wanted_are_in(&census->wanted, &record);
-  }
-  return RC_OK;
-}
-
 /* An accepted attempt that lacks a measurement stays untried, and is run again from its readout. */
 static rc_status recall_family(ensemble *self, const rc_family *family, rc_schedule *schedule) {
   const rc_journal_index *journals = self->journals;
@@ -176,7 +188,12 @@ static rc_status recall_family(ensemble *self, const rc_family *family, rc_sched
   for (size_t i = 0; i < count && entries[i].header.number < schedule->horizon; i++) {
     const rc_record_header *header = &entries[i].header;
     bool whole = true, accepted = header->tag;
-    if (accepted) RC_TRY(is_fully_measured(journals, &experiment, family, header->number, &whole));
+    if (accepted)
+      RC_TRY(is_measured(journals, &experiment, family, header->number, RC_CONDITIONS - 1, &whole));
+    bool finished = !whole;
+    if (finished)
+      RC_TRY(is_measured(journals, &experiment, family, header->number, RC_DRIVEN, &finished));
+    self->without_controls += finished;
     if (whole)
       RC_TRY(rc_schedule_mark(schedule, header->number, accepted ? RC_ACCEPTED : RC_REJECTED));
   }

@@ -9,6 +9,7 @@ typedef struct {
   int64_t replicas, wanted_replicas;
   int64_t attempts, accepted; /* all that are known, from earlier runs too */
   int64_t new_attempts;       /* of this run */
+  int64_t without_controls;   /* finished earlier, but to be given the controls that they lack */
   double remaining_attempts;  /* expected */
   int families_done, families;
 } rc_progress;

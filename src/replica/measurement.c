@@ -85,8 +85,8 @@ rc_wanted rc_wanted_of(const rc_experiment *experiment, int recall, bool of_cens
   return wanted;
 }
 
-bool rc_wanted_are_in(const rc_wanted *wanted, const rc_record *record) {
-  for (rc_quantity each = {0}; rc_quantity_next(wanted, &each);) {
+bool rc_wanted_are_in(const rc_wanted *wanted, rc_condition last, const rc_record *record) {
+  for (rc_quantity each = {0}; rc_quantity_next(wanted, &each) && each.condition <= last;) {
     const bool has_pass = !wanted->of_switch || rc_measurements[each.row].on == RC_TRAINED;
     if (has_pass && !rc_quantity_find(each, record).values) return false;
   }

@@ -85,6 +85,7 @@ typedef struct {
 rc_wanted rc_wanted_of(const rc_experiment *experiment, int recall, bool of_census);
 /* Steps through them, from a zeroed `quantity`. */
 bool rc_quantity_next(const rc_wanted *wanted, rc_quantity *quantity);
-bool rc_wanted_are_in(const rc_wanted *wanted, const rc_record *record);
+/* Those of the conditions up to `last`. */
+bool rc_wanted_are_in(const rc_wanted *wanted, rc_condition last, const rc_record *record);
 /* About what they take in a record or, if `dense`, in a result. */
 size_t rc_wanted_bytes(const rc_wanted *wanted, bool dense);

@@ -72,6 +72,8 @@ rc_status rc_live_recall(rc_live_attempt *live, int recall) {
   closed_loop loop = {{live, recall, task, RC_TRAINED, .outputs = outputs}, {.recall = recall}};
   rc_pass *pass = &loop.pass;
   RC_TRY(rc_pass_begin(pass));
+  /* A switch goes on from the state in which another loop ends. */
+  if (request->known && pass->probe_count == 0 && !live->settings->label_switch.from) return RC_OK;
   if (request->take_example)
     RC_ALLOCATE(loop.example.states,
                 (size_t)live->settings->tasks[task].window * live->network.nodes);

@@ -32,8 +32,10 @@ static bool reaches_terminal(void) {
 static void print_progress(void *context, const rc_progress *progress, bool last) {
   rc_progress_line *line = context;
   const double elapsed = rc_clock_now() - line->start;
-  if (line->next_line == 0 && progress->attempts > 0)
-    fprintf(stderr, "Resuming with %" PRId64 " finished attempts\n", progress->attempts);
+  const int64_t finished = progress->attempts + progress->without_controls;
+  if (line->next_line == 0 && finished > 0)
+    fprintf(stderr, "Resuming with %" PRId64 " finished attempts%s\n", finished,
+            progress->without_controls ? ", and adding the controls that they lack" : "");
   if (!last && !line->terminal && elapsed < line->next_line) return;
   line->next_line = elapsed + RC_MAX(10, elapsed / 20);
 
