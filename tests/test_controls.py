@@ -11,7 +11,7 @@ from scipy.integrate import solve_ivp
 from studies import assert_same, attributes, contents, read, study
 from test_science import Exported, cluster_labels, lorenz, size_histogram
 
-DRAW_CONTROL, DRAW_PHASES = 8, 13
+DRAW_CONTROL, DRAW_PHASES = 8, 14
 
 
 def uniform(attempt, purpose, count, seed=1):
