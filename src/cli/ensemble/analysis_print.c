@@ -116,7 +116,7 @@ void rc_analysis_print(FILE *stream, const rc_analysis *analysis, const char *in
             rc_conditions[rc_conditions[control].baseline].title);
     rc_comparison_print(stream, &analysis->controls[control], indent);
   }
-  print_wrapped(stream, analysis->causes.text, indent);
+  rc_print_wrapped(stream, analysis->causes.text, indent);
 }
 
 void rc_scaling_print(FILE *stream, const rc_size_scaling *scaling, const char *indent) {
