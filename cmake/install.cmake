@@ -9,6 +9,14 @@ set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS tools/rc_plot)
 install(PROGRAMS ${generated}/rc_plot tools/rc_requeue DESTINATION bin)
 install(DIRECTORY python inputs jobs examples DESTINATION share/rc_ensemble
         USE_SOURCE_PERMISSIONS PATTERN __pycache__ EXCLUDE PATTERN *.h5* EXCLUDE PATTERN *.out EXCLUDE)
+# The package finds its library by a link, and Debian's Python finds the package by a path file.
+file(RELATIVE_PATH libraries ${CMAKE_INSTALL_PREFIX}/share/rc_ensemble/python/rc_ensemble
+     ${CMAKE_INSTALL_FULL_LIBDIR})
+file(CREATE_LINK ${libraries}/librc_core.so.${PROJECT_VERSION_MAJOR} ${generated}/librc_core.so
+     SYMBOLIC)
+file(WRITE ${generated}/rc_ensemble.pth "../../../share/rc_ensemble/python\n")
+install(FILES ${generated}/librc_core.so DESTINATION share/rc_ensemble/python/rc_ensemble)
+install(FILES ${generated}/rc_ensemble.pth DESTINATION lib/python3/dist-packages)
 install(DIRECTORY docs DESTINATION ${CMAKE_INSTALL_DOCDIR})
 install(FILES README.md CHANGELOG.md LICENSE DESTINATION ${CMAKE_INSTALL_DOCDIR} OPTIONAL)
 

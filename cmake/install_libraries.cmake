@@ -21,6 +21,9 @@ rc_install_library(rc_core core ${RC_ALGEBRA_LIBRARIES} ${RC_SCIENCE_PC_LDFLAGS}
 if(NOT RC_CORE_ONLY)
   rc_install_library(rc_library rc)
 endif()
+# The wheel's only part; see pyproject.toml.
+install(FILES $<TARGET_FILE:rc_core> DESTINATION rc_ensemble RENAME librc_core.so COMPONENT wheel
+        EXCLUDE_FROM_ALL)
 install(EXPORT libraries NAMESPACE rc_ensemble:: FILE rc_ensemble-config.cmake
         DESTINATION ${package_folder})
 write_basic_package_version_file(${generated}/rc_ensemble-config-version.cmake

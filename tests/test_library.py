@@ -174,7 +174,7 @@ def test_clusters_and_fits():
 
     sizes, gamma, text = np.random.default_rng(1).zipf(2, 3000) * 1.0, np.empty(4), c.c_char_p()
     length, seed = c.c_size_t(3000), c.c_uint64(1)
-    call("fit_sizes", sizes, None, length, "1:", 20, seed, gamma, c.byref(text))
+    call("fit_sizes", sizes, None, length, "1:", 20, seed, None, gamma, c.byref(text))
     np.save("sizes.npy", sizes)
     printed = ensemble("fit", "sizes.npy", "--range", "1:", "--resamples", 20, "--json").stdout
     assert json.loads(text.value) == json.loads(printed)
@@ -183,8 +183,8 @@ def test_clusters_and_fits():
         np.array([np.bincount(s[s < 99].astype(int), None, 99) for s in np.split(sizes, 6)]),
         np.empty(4),
     )
-    call("fit_sizes", sizes, None, length, "1:50", 0, seed, gamma, None)
-    call("fit_histograms", counts.astype(np.int32), 6, 99, "1:50", 0, seed, pooled, None)
+    call("fit_sizes", sizes, None, length, "1:50", 0, seed, None, gamma, None)
+    call("fit_histograms", counts.astype(np.int32), 6, 99, "1:50", 0, seed, None, pooled, None)
     assert pooled[0] == pytest.approx(gamma[0])
 
 

@@ -33,7 +33,8 @@ RC_API rc_status rc_reservoir_run(rc_reservoir *reservoir, const double *series,
  * or gets the state after each of them. */
 RC_API rc_status rc_reservoir_forecast(rc_reservoir *reservoir, int steps, double *outputs,
                                        double *states, const rc_poll *poll);
-/* Running and forecasting advance the state; this puts it back. Each value lies in [-1, 1]. */
+/* Running and forecasting advance the state; these put it back. Each value lies in [-1, 1]. */
+RC_API void rc_reservoir_get_state(const rc_reservoir *reservoir, double *state);
 RC_API rc_status rc_reservoir_set_state(rc_reservoir *reservoir, const double *state);
 
 /* All that a trained reservoir is. */

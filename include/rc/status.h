@@ -22,7 +22,7 @@ RC_API const char *rc_version(void);
 /* For the texts and arrays that the library allocates for the caller. */
 RC_API void rc_free(void *memory);
 
-/* Long computations call this every few milliseconds. Any status but RC_OK ends the computation
+/* Long computations call this many times a second. Any status but RC_OK ends the computation
  * with that status, and with no message. A NULL poll never interrupts. */
 typedef struct {
   rc_status (*call)(void *context);

@@ -4,6 +4,7 @@
 #include <math.h>
 
 #include "api/c_locale.h"
+#include "api/callers_poll.h"
 #include "fit/analysis_json.h"
 #include "reservoir/reservoir.h"
 
@@ -21,6 +22,13 @@ rc_status rc_find_clusters(const double *states, int rows, int nodes, const rc_c
   return rc_cluster_histogram(nodes, labels, histogram);
 }
 
+static rc_status hand_over(json_t *json, char **text) {
+  *text = json_dumps(json, JSON_INDENT(2));
+  json_decref(json);
+  RC_REQUIRE(*text, RC_FAILED, "out of memory");
+  return RC_OK;
+}
+
 /* Of the list, or else of the histograms. */
 static rc_status fit(const rc_size_list *list, const rc_histograms *histograms,
                      const char *range_text, int resamples, uint64_t seed, rc_estimate *gamma,
@@ -35,22 +43,33 @@ static rc_status fit(const rc_size_list *list, const rc_histograms *histograms,
               : rc_analyse_ensemble(histograms, range, resamples, seed, &analysis));
   RC_REQUIRE(analysis.conclusion != RC_NO_FIT, RC_BAD_INPUT, "%s", analysis.verdict);
   *gamma = analysis.fits[RC_FIT_ML].gamma;
-  if (!text) return RC_OK;
-  json_auto_t *json = rc_analysis_json(&analysis);
-  RC_REQUIRE((*text = json_dumps(json, JSON_INDENT(2))), RC_FAILED, "out of memory");
-  return RC_OK;
+  return text ? hand_over(rc_analysis_json(&analysis), text) : RC_OK;
 }
 
 rc_status rc_fit_sizes(const double *sizes, const double *counts, size_t length, const char *range,
-                       int resamples, uint64_t seed, rc_estimate *gamma, char **json) {
+                       int resamples, uint64_t seed, const rc_poll *poll, rc_estimate *gamma,
+                       char **json) {
+  RC_HEED(poll);
   RC_REQUIRE(sizes && length, RC_BAD_INPUT, "there are no sizes");
   return fit(&(rc_size_list){length, 1, sizes, counts}, NULL, range, resamples, seed, gamma, json);
 }
 
 rc_status rc_fit_histograms(const int32_t *histograms, int replicas, int sizes, const char *range,
-                            int resamples, uint64_t seed, rc_estimate *gamma, char **json) {
+                            int resamples, uint64_t seed, const rc_poll *poll, rc_estimate *gamma,
+                            char **json) {
+  RC_HEED(poll);
   RC_REQUIRE(histograms && replicas > 0 && sizes > 0, RC_BAD_INPUT, "there are no histograms");
   RC_SCOPED(rc_histograms_release) rc_histograms sparse = {.replicas = replicas, .sizes = sizes};
   RC_TRY(rc_histograms_add_rows(&sparse, 0, replicas, histograms));
   return fit(NULL, (rc_histograms[RC_CONDITIONS]){sparse}, range, resamples, seed, gamma, json);
+}
+
+rc_status rc_fit_renew(const char *stored, const double *p, int sizes, char **json) {
+  RC_USE_C_LOCALE;
+  RC_REQUIRE(p && sizes > 0, RC_BAD_INPUT, "there is no p(s)");
+  json_auto_t *parsed = json_loads(stored, 0, NULL);
+  rc_analysis analysis;
+  RC_TRY(rc_analysis_from_json(parsed, &analysis));
+  rc_analysis_renew(p, sizes, &analysis);
+  return hand_over(rc_analysis_json(&analysis), json);
 }

@@ -4,6 +4,8 @@
 #include <string.h>
 
 #include "api/c_locale.h"
+#include "api/callers_poll.h"
+#include "base/memory_limit.h"
 #include "base/random.h"
 #include "config/study.h"
 #include "kernels/kernel.h"
@@ -41,17 +43,19 @@ static rc_random stream(const rc_settings *settings, rc_purpose purpose) {
   return rc_random_stream(settings->protocol.seed, 0, purpose, 0);
 }
 
-static rc_status build(const rc_settings *settings, int inputs, const rc_poll *poll,
+static rc_status build(const rc_settings *settings, int inputs, size_t later_bytes,
                        rc_reservoir **reservoir) {
   RC_REQUIRE(inputs >= 1 && inputs <= RC_MAX_DIMENSION, RC_BAD_INPUT,
              "a reservoir takes from 1 to %d inputs, not %d", RC_MAX_DIMENSION, inputs);
   const rc_network_spec spec = rc_network_spec_of(settings, inputs, 0);
+  RC_TRY(
+      rc_require_memory(rc_matrix_bytes(&spec.matrix, 1) + later_bytes, "use fewer nodes or rows"));
   RC_ALLOCATE(*reservoir, 1);
   rc_reservoir *made = *reservoir;
   made->matrix = spec.matrix;
   RC_TRY(rc_units_create(inputs, settings->tasks[0].signal.shift, &made->units));
   RC_TRY(rc_network_draw(&spec, rc_group_alone(), &made->network));
-  RC_TRY(rc_network_scale(&made->network, spec.spectral_radius, poll));
+  RC_TRY(rc_network_scale(&made->network, spec.spectral_radius, NULL));
   RC_REQUIRE(made->network.gain != 0 || spec.spectral_radius == 0, RC_BAD_INPUT,
              "the matrix has no eigenvalue to scale by; raise reservoir.density");
   rc_network_set_label(&made->network, made->label = rc_task_label(settings, 0));
@@ -63,11 +67,12 @@ static rc_status build(const rc_settings *settings, int inputs, const rc_poll *p
 
 rc_status rc_reservoir_build(const char *const *texts, int inputs, const rc_poll *poll,
                              rc_reservoir **reservoir) {
+  RC_HEED(poll);
   RC_SCOPED(rc_study_release) rc_study *study = NULL;
   RC_SCOPED(rc_reservoir_release) rc_reservoir *made = NULL;
   rc_settings settings;
   RC_TRY(read_settings(texts, &study, &settings));
-  RC_TRY(build(&settings, inputs, poll, &made));
+  RC_TRY(build(&settings, inputs, 0, &made));
   *reservoir = made;
   made = NULL;
   return RC_OK;
@@ -99,25 +104,29 @@ static rc_status add_row(void *context, int step, const double *state) {
                       fit->targets + (size_t)step * fit->network->outputs);
 }
 
+static rc_ridge_spec ridge_spec(const rc_settings *settings, int steps, int outputs) {
+  return (rc_ridge_spec){.features = settings->reservoir.nodes,
+                         .outputs = outputs,
+                         .rows = steps - settings->protocol.washout,
+                         .ridge = settings->training.ridge,
+                         .coarse = settings->reservoir.weights == RC_WEIGHTS_INT8};
+}
+
 /* Both series are in the reservoir's units, and `inputs` gains the noise. */
 static rc_status learn(const rc_settings *settings, double *inputs, const double *targets,
-                       int steps, const rc_poll *poll, rc_reservoir *reservoir) {
+                       int steps, rc_reservoir *reservoir) {
   rc_network *network = &reservoir->network;
   const double noise = settings->training.noise;
   rc_random random = stream(settings, RC_DRAW_NOISE);
   for (size_t i = 0; noise > 0 && i < (size_t)steps * network->inputs; i++)
     inputs[i] += noise * rc_random_gaussian(&random);
-  const rc_ridge_spec spec = {.features = network->nodes,
-                              .outputs = network->outputs,
-                              .rows = steps - settings->protocol.washout,
-                              .ridge = settings->training.ridge,
-                              .coarse = settings->reservoir.weights == RC_WEIGHTS_INT8};
+  const rc_ridge_spec spec = ridge_spec(settings, steps, network->outputs);
   RC_SCOPED(rc_ridge_release) rc_ridge *ridge = NULL;
   RC_AUTO double *features = NULL;
   RC_ALLOCATE(features, network->nodes);
-  RC_TRY(rc_ridge_create(&spec, rc_group_alone(), poll, &ridge));
+  RC_TRY(rc_ridge_create(&spec, rc_group_alone(), NULL, &ridge));
   regression fit = {network, targets, settings->protocol.washout, ridge, features};
-  RC_TRY(rc_drive(network, inputs, steps, reservoir->state, &(rc_observer){add_row, &fit, poll}));
+  RC_TRY(rc_drive(network, inputs, steps, reservoir->state, &(rc_observer){add_row, &fit, NULL}));
   bool solved;
   RC_TRY(rc_ridge_solve(ridge, network->readout, &solved));
   RC_REQUIRE(solved, RC_BAD_INPUT, "the regression is singular; raise training.ridge");
@@ -127,6 +136,7 @@ static rc_status learn(const rc_settings *settings, double *inputs, const double
 rc_status rc_reservoir_train(const char *const *texts, const double *series, int rows, int columns,
                              const double *targets, int target_columns, const rc_poll *poll,
                              rc_reservoir **reservoir) {
+  RC_HEED(poll);
   RC_SCOPED(rc_study_release) rc_study *study = NULL;
   rc_settings settings;
   RC_TRY(read_settings(texts, &study, &settings));
@@ -140,20 +150,22 @@ rc_status rc_reservoir_train(const char *const *texts, const double *series, int
 
   RC_SCOPED(rc_reservoir_release) rc_reservoir *made = NULL;
   RC_AUTO double *inputs = NULL, *wanted = NULL;
-  RC_TRY(build(&settings, columns, poll, &made));
+  const int outputs = targets ? target_columns : columns;
+  const rc_ridge_spec ridge = ridge_spec(&settings, steps, outputs);
+  const size_t copies = sizeof(double) * rows * ((size_t)columns + outputs);
+  RC_TRY(build(&settings, columns, copies + rc_ridge_bytes(&ridge, 1), &made));
   RC_TRY(measure_units(&settings, "series", series, steps, columns, &made->units));
   if (targets) {
     RC_TRY(rc_reservoir_take_targets(made, target_columns, made->units.shift));
     RC_TRY(
         measure_units(&settings, "targets", targets, steps, target_columns, &made->target_units));
   }
-  const int outputs = made->network.outputs;
   RC_TRY(rc_scaled_copy(&made->units, columns, series, rows, columns, &inputs));
   RC_TRY(rc_scaled_copy(rc_output_units(made), outputs, targets ?: series + columns, steps, outputs,
                         &wanted));
-  RC_TRY(learn(&settings, inputs, wanted, steps, poll, made));
+  RC_TRY(learn(&settings, inputs, wanted, steps, made));
   RC_TRY(rc_drive(&made->network, inputs + (size_t)steps * columns, rows - steps, made->state,
-                  &(rc_observer){.poll = poll}));
+                  &(rc_observer){0}));
   *reservoir = made;
   made = NULL;
   return RC_OK;

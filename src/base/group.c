@@ -2,6 +2,8 @@
 
 #include <stdint.h>
 
+_Thread_local const rc_poll *rc_standing_poll;
+
 static void sum_alone(const rc_group *group, double *values, size_t count) {
   (void)group, (void)values, (void)count;
 }

@@ -30,7 +30,11 @@ typedef struct {
 /* The consecutive items, out of `total`, that belong to `member`; there may be none. */
 rc_span rc_group_share(const rc_group *group, int member, int total);
 
-/* Every member must poll at the same points. `poll` may be NULL. */
+/* That of the library's caller, while this thread serves it; see api/callers_poll.h. */
+extern _Thread_local const rc_poll *rc_standing_poll;
+
+/* Every member must poll at the same points. NULL means the standing poll, if there is one. */
 static inline rc_status rc_poll_call(const rc_poll *poll) {
+  if (!poll) poll = rc_standing_poll;
   return poll ? poll->call(poll->context) : RC_OK;
 }

@@ -2,93 +2,12 @@
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/resource.h>
 #include <sys/statvfs.h>
 
 #include "base/memory.h"
+#include "base/memory_limit.h"
 #include "ensemble/ensemble.h"
 #include "result/result.h"
-
-/* What `format` reads from the first line that it fits; infinite if none does. */
-static double number_in_file(const char *path, const char *format) {
-  double number = INFINITY;
-  FILE *file = fopen(path, "r");
-  for (char line[256];
-       file && fgets(line, sizeof line, file) && sscanf(line, format, &number) != 1;) {
-  }
-  if (file) fclose(file);
-  return number;
-}
-
-/* SLURM and containers set their limit on some ancestor of our control group. */
-static double inherited_limit(const char *mount, char *group, const char *name) {
-  double limit = INFINITY;
-  for (char *end = group + strlen(group); end; end = strrchr(group, '/')) {
-    *end = '\0';
-    char path[PATH_MAX];
-    snprintf(path, sizeof path, "%s%s/%s", mount, group, name);
-    limit = fmin(limit, number_in_file(path, "%lf"));
-  }
-  return limit;
-}
-
-static double control_group_limit(void) {
-  double limit = INFINITY;
-  FILE *file = fopen("/proc/self/cgroup", "r");
-  for (char line[1024], controllers[256], group[1024]; file && fgets(line, sizeof line, file);) {
-    if (sscanf(line, "0::%1023[^\n]", group) == 1)
-      limit = fmin(limit, inherited_limit("/sys/fs/cgroup", group, "memory.max"));
-    else if (sscanf(line, "%*d:%255[^:]:%1023[^\n]", controllers, group) == 2 &&
-             strstr(controllers, "memory"))
-      limit = fmin(limit, inherited_limit("/sys/fs/cgroup/memory", group, "memory.limit_in_bytes"));
-  }
-  if (file) fclose(file);
-  return limit;
-}
-
-static double number_in_variable(const char *name) {
-  const char *text = getenv(name);
-  return text ? strtod(text, NULL) : 0;
-}
-
-/* SLURM counts in MiB, and 0 means all. */
-static double slurm_limit(double mebibytes) {
-  return mebibytes > 0 ? mebibytes * (1 << 20) : INFINITY;
-}
-
-typedef struct {
-  double bytes;
-  const char *cause;
-} memory_limit;
-
-static memory_limit lesser(memory_limit a, memory_limit b) {
-  return b.bytes < a.bytes ? b : a;
-}
-
-static memory_limit node_memory(int ranks_here) {
-  /* A launcher may hand on the first node's count of CPUs, which can be less than this one's. */
-  const double cpus = fmax(number_in_variable("SLURM_CPUS_ON_NODE"),
-                           ranks_here * fmax(1, number_in_variable("SLURM_CPUS_PER_TASK")));
-  memory_limit limit = {1024 * number_in_file("/proc/meminfo", "MemAvailable: %lf"), ""};
-  limit = lesser(limit, (memory_limit){slurm_limit(number_in_variable("SLURM_MEM_PER_NODE")),
-                                       " (by SLURM's --mem)"});
-  limit = lesser(limit, (memory_limit){slurm_limit(number_in_variable("SLURM_MEM_PER_CPU") * cpus),
-                                       " (by SLURM's --mem-per-cpu)"});
-  return lesser(limit, (memory_limit){control_group_limit(), " (by its control group)"});
-}
-
-/* What a ulimit leaves beside the libraries. OpenBLAS has yet to map its workspace of 128 MiB, and
- * would try for ever. */
-static double room_under(int resource, const char *used) {
-  struct rlimit limit;
-  if (getrlimit(resource, &limit) != 0 || limit.rlim_cur == RLIM_INFINITY) return INFINITY;
-  return fmax(0, (double)limit.rlim_cur - 1024 * number_in_file("/proc/self/status", used) - 160e6);
-}
-
-static memory_limit rank_memory(void) {
-  return lesser((memory_limit){room_under(RLIMIT_AS, "VmSize: %lf"), "ulimit -v"},
-                (memory_limit){room_under(RLIMIT_DATA, "VmData: %lf"), "ulimit -d"});
-}
 
 static int ranks_on_this_node(const rc_world *world) {
   MPI_Comm node;
@@ -106,7 +25,7 @@ static double node_bytes(const rc_needs *needs, int ranks_here, int group_size) 
 
 static rc_status check_node(const rc_world *world, const rc_plan *plan, int ranks_here) {
   const int group_size = world->group->size;
-  const memory_limit node = node_memory(ranks_here), rank = rank_memory();
+  const rc_memory_limit node = rc_node_memory(ranks_here), rank = rc_rank_memory();
   const double memory = node.bytes;
   rc_needs needs, shared;
   RC_TRY(rc_plan_needs(plan, group_size, &needs));

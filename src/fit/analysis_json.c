@@ -1,6 +1,7 @@
 #include "fit/analysis_json.h"
 
 #include <math.h>
+#include <string.h>
 
 #include "fit/analysis_fields.h"
 
@@ -55,6 +56,53 @@ static json_t *record_json(const rc_figure *fields, const void *record) {
 
 json_t *rc_analysis_json(const rc_analysis *analysis) {
   return record_json(rc_analysis_fields, analysis);
+}
+
+static bool read_record(const rc_figure *fields, const json_t *object, void *record);
+
+static bool read_field(const rc_figure *field, const json_t *json, void *member) {
+  const double number = json_is_number(json) ? json_number_value(json) : NAN;
+  const char *text = json_string_value(json);
+  switch (field->kind) {
+  case RC_FIGURE_REAL:
+  case RC_FIGURE_WHOLE:
+    *(double *)member = isnan(number) && field->kind == RC_FIGURE_WHOLE ? INFINITY : number;
+    return json_is_number(json) || json_is_null(json);
+  case RC_FIGURE_INT:
+    if (!(fabs(number) <= INT32_MAX)) return false;
+    *(int *)member = (int)number;
+    return true;
+  case RC_FIGURE_TEXT:
+    return text && (size_t)snprintf(member, field->size, "%s", text) < field->size;
+  case RC_FIGURE_CONCLUSION:
+    for (rc_conclusion each = 0; text && each <= RC_NOT_POWER_LAW; each++) {
+      *(rc_conclusion *)member = each;
+      if (!strcmp(text, rc_conclusion_names[each])) return true;
+    }
+    return false;
+  case RC_FIGURE_GROUP:
+    return read_record(field->members, json, member);
+  case RC_FIGURE_ARRAY:
+    break;
+  }
+  return false;
+}
+
+static bool read_record(const rc_figure *fields, const json_t *object, void *record) {
+  for (const rc_figure *field = fields; field->name; field++) {
+    const json_t *json = json_object_get(object, field->name);
+    if (field->flag) *((bool *)record + field->flag) = json;
+    if (rc_figure_exists(field, record) && !read_field(field, json, (char *)record + field->offset))
+      return false;
+  }
+  return true;
+}
+
+rc_status rc_analysis_from_json(const json_t *json, rc_analysis *analysis) {
+  *analysis = (rc_analysis){0};
+  RC_REQUIRE(read_record(rc_analysis_fields, json, analysis), RC_BAD_INPUT,
+             "the stored fit lacks a figure");
+  return RC_OK;
 }
 
 json_t *rc_comparison_json(const rc_comparison *comparison) {

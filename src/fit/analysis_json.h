@@ -6,6 +6,7 @@
 #include "fit/scaling.h"
 
 json_t *rc_analysis_json(const rc_analysis *analysis);
+rc_status rc_analysis_from_json(const json_t *json, rc_analysis *analysis);
 json_t *rc_comparison_json(const rc_comparison *comparison);
 json_t *rc_scaling_json(const rc_size_scaling *scaling);
 json_t *rc_real_json(double value);

@@ -3,6 +3,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "base/group.h"
 #include "base/memory.h"
 #include "fit/estimators.h"
 #include "fit/range_search.h"
@@ -104,6 +105,7 @@ rc_status rc_compare_populations(rc_population *first, rc_population *second, bo
   const int part = paired && rc_resamples_replicas(first) ? RC_PART_RESAMPLE : RC_PART_SECOND;
   rc_scatter gammas = {0}, differences = {0};
   for (int i = 0; i < resamples; i++) {
+    RC_TRY(rc_poll_call(NULL));
     rc_population_resample(first, rc_bootstrap_stream(seed, i, RC_PART_RESAMPLE));
     rc_population_resample(second, rc_bootstrap_stream(seed, i, part));
     const norms noise = noise_of(&whole, first, second);

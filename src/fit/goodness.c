@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "base/group.h"
 #include "base/memory.h"
 #include "fit/range_search.h"
 #include "fit/sampling.h"
@@ -97,6 +98,11 @@ static double centred_distance(const simulation *run, const rc_sample *resample)
   return largest;
 }
 
+/* A stop is final, so rc_test_goodness learns of it at its end. */
+static bool goes_on(void) {
+  return rc_poll_call(NULL) == RC_OK;
+}
+
 /* A chosen range flatters the data, and resamples cannot be centred on ranges where the law fails.
  * There the synthetic distances stand in, stretched by as much as replicas scatter more. */
 static double p_value_over_replicas(const simulation *run) {
@@ -106,7 +112,7 @@ static double p_value_over_replicas(const simulation *run) {
   const double widening = rc_widening(population->replicas);
   rc_exceedances seen = {0};
   rc_scatter centred = {0};
-  for (int index = 0; index < data->resamples; index++) {
+  for (int index = 0; index < data->resamples && goes_on(); index++) {
     const rc_sample resample = rc_resample_within(
         population, &data->sample, rc_bootstrap_stream(data->seed, index, RC_PART_RESAMPLE));
     const double distance = widening * centred_distance(run, &resample);
@@ -123,9 +129,10 @@ static void simulate(simulation *run, rc_goodness *goodness) {
   const int resamples = data->resamples;
   const bool large = data->sample.n > RC_SMALL_SAMPLE;
   int drawn = 0;
-  while (drawn < resamples && simulate_full_sample(run, drawn)) drawn++;
+  while (drawn < resamples && goes_on() && simulate_full_sample(run, drawn)) drawn++;
   goodness->law_is_too_broad = drawn < resamples;
-  for (int index = 0; large && index < resamples; index++) simulate_small_samples(run, index);
+  for (int index = 0; large && index < resamples && goes_on(); index++)
+    simulate_small_samples(run, index);
   for (int method = 0; method < RC_FIT_METHODS; method++) {
     goodness->p_value[method] = drawn < resamples
                                     ? NAN
@@ -153,5 +160,5 @@ rc_status rc_test_goodness(const rc_fitted_data *data, rc_goodness *goodness) {
     for (int method = 0; method < RC_FIT_METHODS; method++)
       lists[list]->of[method] = room + (size_t)(list * RC_FIT_METHODS + method) * data->resamples;
   simulate(&run, goodness);
-  return RC_OK;
+  return rc_poll_call(NULL);
 }

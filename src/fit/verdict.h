@@ -1,5 +1,4 @@
-/* The conclusion of an analysis, and its sentence. rc_plot's verdict.py repeats the conditions
- * of a positive one, for results that stored it without them. */
+/* The conclusion of an analysis, and its sentence. */
 #pragma once
 
 #include "fit/analysis.h"

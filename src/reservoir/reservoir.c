@@ -95,6 +95,10 @@ rc_status rc_reservoir_forecast(rc_reservoir *reservoir, int steps, double *outp
   return RC_OK;
 }
 
+void rc_reservoir_get_state(const rc_reservoir *reservoir, double *state) {
+  memmove(state, reservoir->state, reservoir->network.nodes * sizeof *state);
+}
+
 rc_status rc_reservoir_set_state(rc_reservoir *reservoir, const double *state) {
   const int nodes = reservoir->network.nodes;
   RC_TRY(rc_require_finite("state", state, 1, nodes));

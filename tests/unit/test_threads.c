@@ -36,7 +36,7 @@ static void *work(void *context) {
                          o->labels, o->histogram, &o->silent);
   if (!s)
     s = rc_fit_sizes((double[]){1, 2, 3, 4, 5}, (double[]){900, 225, 100, 56, 36}, 5, "1:5", 20, 1,
-                     &o->gamma, &json);
+                     NULL, &o->gamma, &json);
   rc_free(json);
   rc_dde_free(dde);
   rc_reservoir_free(r);

@@ -13,11 +13,12 @@ os.environ.update(OMPI_ALLOW_RUN_AS_ROOT="1", OMPI_ALLOW_RUN_AS_ROOT_CONFIRM="1"
 def main() -> None:
     from threadpoolctl import threadpool_info
 
-    from rcbench import criticality, features, forecasts, measure, ranks, release, replicas
+    from rcbench import binding, criticality, features, forecasts, measure, ranks, release, replicas
 
     parts = (replicas.headline, replicas.sizes, replicas.densities, replicas.variants)
     others = (
         release.release,
+        binding.python,
         features.features,
         criticality.criticality,
         ranks.ranks,

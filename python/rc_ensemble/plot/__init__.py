@@ -1,7 +1,5 @@
 """Figures and a report from the files of rc_ensemble and rc_dde. It computes no result."""
 
-VERSION = "1.0.0"
 
-
-class BadInput(Exception):
+class BadInput(ValueError):
     """The user's files or arguments are at fault; the message names the cause."""

@@ -7,7 +7,8 @@ import sys
 from pathlib import Path
 from typing import NoReturn
 
-from . import VERSION, BadInput
+from .. import __version__
+from . import BadInput
 
 
 class Parser(argparse.ArgumentParser):
@@ -35,7 +36,7 @@ def parse_arguments() -> argparse.Namespace:
         action="store_true",
         help="also replace files that were edited, or not drawn from these results",
     )
-    parser.add_argument("--version", action="version", version=f"rc_plot {VERSION}")
+    parser.add_argument("--version", action="version", version=f"rc_plot {__version__}")
     return parser.parse_args()
 
 

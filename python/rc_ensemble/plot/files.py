@@ -112,6 +112,8 @@ def blaming(path: Path | str) -> Iterator[None]:
     """Damage shows as any of these, in h5py or wherever the shapes then disagree."""
     try:
         yield
+    except BadInput:
+        raise
     except (
         OSError,
         RuntimeError,
@@ -136,9 +138,9 @@ def open_file(path: Path) -> tuple[str, Group]:
     with blaming(path):
         if not h5py.is_hdf5(path):
             raise BadInput(f"{path} is not an HDF5 file")
-        root = Group(
-            h5py.File(path, "r", locking=False)
-        )  # many parallel file systems have no locks
+        # Many parallel file systems have no locks. With the usual driver, HDF5 would then refuse
+        # the caller's own h5py.File(path).
+        root = Group(h5py.File(path, "r", driver="stdio", locking=False))
         kind = root.text("kind") or ("result" if "config" in root else "")
         if kind == "dde_matrices" or ("dde" in root and "modulations" not in root):
             raise BadInput(

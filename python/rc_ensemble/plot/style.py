@@ -4,8 +4,11 @@ import io
 import math
 import re
 import warnings
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, cast
 
 import matplotlib
 import numpy as np
@@ -72,14 +75,36 @@ def apply() -> None:
 
 
 @dataclass
+class Loan:
+    """A caller's axes, in place of a figure of our own."""
+
+    provide: Callable[..., list[Axes]]
+    axes: list[Axes]
+
+
+lent: ContextVar[Loan] = ContextVar("lent")
+
+
+@contextmanager
+def drawing_on(provide: Callable[..., list[Axes]]) -> Iterator[None]:
+    """Meanwhile, `panels` passes its arguments to `provide`."""
+    token = lent.set(Loan(provide, []))
+    try:
+        yield
+    finally:
+        lent.reset(token)
+
+
+@dataclass
 class Drawing:
     figure: Figure
     caption: str
 
     def __post_init__(self) -> None:
         # A user's "$" is text; symbols are written in Unicode.
-        for text in self.figure.findobj(Text):
-            text.set_parse_math(False)
+        for owner in lent.get().axes if lent.get(None) else [self.figure]:
+            for text in owner.findobj(Text):
+                text.set_parse_math(False)
 
     def render(self, name: str) -> Picture:
         FigureCanvasAgg(self.figure)
@@ -94,6 +119,9 @@ class Drawing:
 def panels(
     width: float, height: float, rows: int = 1, columns: int = 1, **options: Any
 ) -> tuple[Figure, list[Axes]]:
+    if loan := lent.get(None):
+        loan.axes = loan.provide(width, height, rows, columns, **options)
+        return cast(Figure, loan.axes[0].figure), loan.axes
     figure = Figure(figsize=(width, height), layout="constrained")
     return figure, list(figure.subplots(rows, columns, squeeze=False, **options).flat)
 

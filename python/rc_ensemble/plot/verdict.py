@@ -1,12 +1,16 @@
 """A task's verdict. Release 1.0.0 stored positive ones that the rule of docs/fits.md forbids."""
 
+import json
 import math
 from dataclasses import dataclass
+from typing import Any
 
+import h5py
 import numpy as np
 
+from .._library import call_for_json
+from .files import Group
 from .result import Task
-from .words import fit_range, has_interval
 
 
 @dataclass(frozen=True)
@@ -15,32 +19,24 @@ class Verdict:
     sentence: str
 
 
-def unmet_condition(task: Task) -> str:
-    fit, analysis = task.fit, task.group("fit")
-    exponential = analysis.group("rivals/exponential")
-    sizes = np.flatnonzero(task.p)
-    if sizes[sizes <= fit.number("s_max")].max() < 10 * fit.number("s_min"):
-        return "the sizes span less than a decade"
-    if not fit.number("gamma") < 0:
-        return "p(s) does not fall"
-    by_chance = analysis.number("replicas") >= 2 and not exponential.number("p_value") < 0.1
-    if by_chance or not exponential.number("log_likelihood_ratio") >= math.log(1000):
-        return "an exponential is not ruled out"
-    return ""
+def as_json(group: Group) -> dict[str, Any]:
+    values = {name: group.value(name) for name in sorted(group.attributes)}
+    figures = {k: v if isinstance(v, str) or math.isfinite(v) else None for k, v in values.items()}
+    groups = (name for name in group.h5 if isinstance(group.member(name), h5py.Group))
+    return figures | {name: as_json(group.group(name)) for name in groups}
+
+
+def analysis_of(task: Task) -> dict[str, Any]:
+    """As `rc_ensemble show --json` has it."""
+    stored, p = json.dumps(as_json(task.group("fit"))).encode(), np.ravel(task.p)
+    return call_for_json("rc_fit_renew", stored, p, len(p))
 
 
 def verdict_of(task: Task) -> Verdict:
-    analysis = task.group("fit")
-    stored = Verdict(analysis.text("conclusion"), analysis.text("verdict"))
-    if stored.conclusion in ("no_fit", "undecided"):
-        return stored
-    where = f"a power law on {fit_range(task.fit)}"
-    if not has_interval(task.fit):
-        return Verdict("undecided", f"Undecided about {where}: the resamples do not differ.")
-    if stored.conclusion == "not_power_law":
-        return stored
-    exponential = analysis.group("rivals/exponential")
-    if exponential.number("log_likelihood_ratio") < 0 and exponential.number("p_value") < 0.05:
-        return Verdict("not_power_law", f"Not {where}: an exponential fits better.")
-    reason = unmet_condition(task)
-    return Verdict("undecided", f"Undecided about {where}: {reason}.") if reason else stored
+    if Group(task.h5.file).number("format_version") > 1:
+        return Verdict(task.group("fit").text("conclusion"), task.group("fit").text("verdict"))
+    try:
+        analysis = analysis_of(task)
+    except ImportError:  # a checkout draws without being built
+        return Verdict("undecided", "A result of 1.0.0 is judged anew by librc_core: build it.")
+    return Verdict(analysis["conclusion"], analysis["verdict"])

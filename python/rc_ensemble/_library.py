@@ -1,0 +1,176 @@
+"""librc_core through ctypes: include/rc in Python's terms. A call releases the GIL."""
+
+import ctypes
+import json
+import os
+import threading
+from collections.abc import Generator
+from ctypes import POINTER, c_bool, c_char_p, c_double, c_int, c_size_t, c_uint64, c_void_p
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+OK, BAD_INPUT, STOPPED = 0, 2, 75
+PollCall = ctypes.CFUNCTYPE(c_int, c_void_p)
+
+
+class Poll(ctypes.Structure):
+    _fields_ = [("call", PollCall), ("context", c_void_p)]
+
+
+class ClusterSpec(ctypes.Structure):
+    _fields_ = [("threshold", c_double), ("rule", c_int), ("absolute", c_bool)]
+
+
+def fields(kind: Any, names: str) -> list[tuple[str, Any]]:
+    return [(name, kind) for name in names.split()]
+
+
+class Estimate(ctypes.Structure):
+    _fields_ = fields(c_double, "value low high standard_error")
+
+
+class ReservoirArrays(ctypes.Structure):
+    _fields_ = [
+        *fields(c_int, "nodes inputs outputs"),
+        *fields(c_bool, "int8 symmetric"),
+        *fields(c_double, "density leak gain label shift"),
+        *fields(c_void_p, "matrix input_weights label_weights state readout scale offset"),
+        *fields(c_void_p, "target_scale target_offset"),
+    ]
+
+
+class RecordingOptions(ctypes.Structure):
+    _fields_ = [
+        ("clusters", ClusterSpec),
+        *fields(c_char_p, "only events range sizes durations"),
+        ("event_threshold", c_double),
+        *fields(c_int, "window bin lags resamples"),
+        ("seed", c_uint64),
+    ]
+
+
+class Doubles:
+    """An argument that is an array, or None."""
+
+    dtype: Any = np.float64
+
+    @classmethod
+    def from_param(cls, array: Any) -> c_void_p | None:
+        if array is None:
+            return None
+        if array.dtype != cls.dtype or not (array.flags.c_contiguous and array.flags.aligned):
+            raise TypeError(f"the library needs a contiguous array of {cls.dtype.__name__}")
+        return c_void_p(array.ctypes.data)
+
+
+class Integers(Doubles):
+    dtype = np.int32
+
+
+HANDLE, OUT, POLL, TEXTS = c_void_p, POINTER(c_void_p), POINTER(Poll), POINTER(c_char_p)
+TABLE = [Doubles, c_int, c_int]
+FIT = [c_char_p, c_int, c_uint64, POLL, POINTER(Estimate), OUT]
+ARGUMENTS: dict[str, list[Any]] = {
+    "rc_free": [c_void_p],
+    "rc_reservoir_train": [TEXTS, *TABLE, Doubles, c_int, POLL, OUT],
+    "rc_reservoir_free": [HANDLE],
+    "rc_reservoir_nodes": [HANDLE],
+    "rc_reservoir_inputs": [HANDLE],
+    "rc_reservoir_outputs": [HANDLE],
+    "rc_reservoir_run": [HANDLE, *TABLE, Doubles, Doubles, POLL],
+    "rc_reservoir_forecast": [HANDLE, c_int, Doubles, Doubles, POLL],
+    "rc_reservoir_get_state": [HANDLE, Doubles],
+    "rc_reservoir_set_state": [HANDLE, Doubles],
+    "rc_reservoir_to_arrays": [HANDLE, POINTER(ReservoirArrays)],
+    "rc_reservoir_from_arrays": [POINTER(ReservoirArrays), OUT],
+    "rc_find_clusters": [*TABLE, POINTER(ClusterSpec), POLL, Integers, Integers, Integers],
+    "rc_fit_sizes": [Doubles, Doubles, c_size_t, *FIT],
+    "rc_fit_histograms": [Integers, c_int, c_int, *FIT],
+    "rc_fit_renew": [c_char_p, Doubles, c_int, OUT],
+    "rc_dde_from_reservoir": [HANDLE, OUT],
+    "rc_dde_from_matrix": [Doubles, c_int, OUT],
+    "rc_dde_free": [HANDLE],
+    "rc_dde_delay_count": [HANDLE],
+    "rc_dde_modulations": [HANDLE, Integers, Doubles],
+    "rc_dde_simulate": [
+        HANDLE,
+        c_char_p,
+        c_double,
+        c_double,
+        *TABLE,
+        c_int,
+        Doubles,
+        Doubles,
+        POLL,
+    ],
+}
+
+
+@cache
+def library() -> ctypes.CDLL:
+    """An installed package holds it, and a checkout has it in the build folder."""
+    package = Path(__file__).resolve().parent
+    path = package / "librc_core.so"
+    if not path.exists():
+        path = Path(os.environ.get("RC_BUILD", package.parents[1] / "build")).resolve() / path.name
+    try:
+        loaded = ctypes.CDLL(str(path))
+    except OSError as error:
+        raise ImportError(f"{error}; build it, or name the build folder in RC_BUILD") from error
+    for name, arguments in ARGUMENTS.items():
+        getattr(loaded, name).argtypes = arguments
+    loaded.rc_error_message.restype = c_char_p
+    return loaded
+
+
+def watch_signals(caught: list[BaseException]) -> Generator[int, object, None]:
+    """Python runs its signal handlers as this resumes, and so within the `try`. A function could
+    be interrupted on entry, where ctypes would print the exception and lose it."""
+    try:
+        yield OK
+        while True:
+            yield OK
+    except GeneratorExit:
+        raise
+    except BaseException as error:
+        caught.append(error)
+    while True:
+        yield STOPPED
+
+
+def call(name: str, *arguments: object) -> None:
+    """Fills the place of `POLL` among the arguments, and turns a failure into an exception."""
+    caught: list[BaseException] = []
+    poll = None
+    if threading.current_thread() is threading.main_thread():  # no other receives signals
+        watcher = watch_signals(caught)
+        next(watcher)
+        poll = Poll(PollCall(watcher.send))
+    status = getattr(library(), name)(*(poll if each is POLL else each for each in arguments))
+    if caught:
+        raise caught.pop()
+    if status != OK:
+        message = library().rc_error_message().decode(errors="replace")
+        if message.startswith("out of memory"):
+            raise MemoryError(message)
+        raise (ValueError if status == BAD_INPUT else RuntimeError)(message)
+
+
+class Owned(c_void_p):
+    """What the library allocates, and `free` releases."""
+
+    def __init__(self, free: str = "rc_free") -> None:
+        self.free = getattr(library(), free)
+
+    def __del__(self) -> None:
+        if self.value:
+            self.free(self)
+
+
+def call_for_json(name: str, *arguments: object) -> Any:
+    text = Owned()
+    call(name, *arguments, text)
+    return json.loads(ctypes.string_at(text))
