@@ -200,8 +200,8 @@ import ctypes as c, sys
 series = (c.c_double * 60)(*{x.tolist()})
 made = [(c.c_double * 7)() for _ in range(3)]
 forecast = c.CDLL(sys.argv[1]).rc_series_forecast
-assert forecast(series, 60, 1, 7, c.c_double(0.9), *made, None) == 0
-assert forecast(series, 10, 1, 7, c.c_double(0.9), *made, None) == 2
+assert forecast(series, 60, 1, 7, c.c_double(0.9), *made, None, None) == 0
+assert forecast(series, 10, 1, 7, c.c_double(0.9), *made, None, None) == 2
 print([list(each) for each in made])"""
     words = [sys.executable, "-c", script, BIN.parent / "librc_core.so"]
     made = json.loads(subprocess.check_output(words, env=ENVIRONMENT))

@@ -206,6 +206,16 @@ def test_scikit_learn_searches_clones_and_chains():
     assert copy.get_params() == small(seed=4).get_params() and not hasattr(copy, "n_features_in_")
 
 
+def test_a_forecast_with_no_settings_is_the_programs():
+    series = WAVES[:200, 0] + 0.05 * np.random.default_rng(1).normal(size=200)
+    np.save("series.npy", series)
+    printed = printed_forecast(ensemble("forecast", "series.npy", "--steps", 30).stdout)
+    found = rc.forecast(series, 30)
+    expected = printed[["u1", "u1_low", "u1_high"]].to_numpy().T
+    assert np.array([found.values, found.low, found.high]) == pytest.approx(expected, rel=1e-8)
+    assert found.test_rows == 50 and found.error < found.last_row_error
+
+
 def test_clusters_are_those_planted():
     random = np.random.default_rng(1)
     states = np.repeat(random.normal(size=(200, 4)), [2, 7, 1, 4], axis=1)
@@ -238,6 +248,7 @@ def test_a_folded_model_forecasts_alike_and_a_ring_has_two_delays():
     "work",
     [
         lambda model: model.forecast(10**8),
+        lambda model: rc.forecast(X, 10**6),
         lambda model: small(nodes=3000).fit(np.tile(X, (3000, 1))),
         lambda model: rc.fold(model).simulate(closed=10**5, scheme="continuous", theta=200),
         lambda model: rc.fit_power_law(np.random.default_rng(1).zipf(2, 10**5), resamples=10**6),

@@ -16,4 +16,4 @@ typedef struct {
  * column. `low`, `high` and `test` may be NULL. */
 RC_API rc_status rc_series_forecast(const double *series, int rows, int columns, int steps,
                                     double share, double *forecast, double *low, double *high,
-                                    rc_forecast_test *test);
+                                    rc_forecast_test *test, const rc_poll *poll);

@@ -13,6 +13,8 @@ if TYPE_CHECKING:
     from ._criticality import fit_power_law as fit_power_law
     from ._dde import DelayEquation as DelayEquation
     from ._dde import fold as fold
+    from ._forecast import Forecast as Forecast
+    from ._forecast import forecast as forecast
     from ._reservoir import Reservoir as Reservoir
     from ._result import Result as Result
     from ._result import open as open
@@ -21,6 +23,7 @@ else:
     _MODULES = {
         "_criticality": "PowerLaw cluster_labels cluster_sizes fit_histograms fit_power_law",
         "_dde": "DelayEquation fold",
+        "_forecast": "Forecast forecast",
         "_reservoir": "Reservoir",
         "_result": "Result open",
     }

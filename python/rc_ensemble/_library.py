@@ -32,6 +32,10 @@ class Estimate(ctypes.Structure):
     _fields_ = fields(c_double, "value low high standard_error")
 
 
+class ForecastTest(ctypes.Structure):
+    _fields_ = [("rows", c_int), *fields(c_double, "error last_row_error linear_error coverage")]
+
+
 class ReservoirArrays(ctypes.Structure):
     _fields_ = [
         *fields(c_int, "nodes inputs outputs"),
@@ -86,6 +90,7 @@ ARGUMENTS: dict[str, list[Any]] = {
     "rc_reservoir_set_state": [HANDLE, Doubles],
     "rc_reservoir_to_arrays": [HANDLE, POINTER(ReservoirArrays)],
     "rc_reservoir_from_arrays": [POINTER(ReservoirArrays), OUT],
+    "rc_series_forecast": [*TABLE, c_int, c_double, *[Doubles] * 3, POINTER(ForecastTest), POLL],
     "rc_find_clusters": [*TABLE, POINTER(ClusterSpec), POLL, Integers, Integers, Integers],
     "rc_fit_sizes": [Doubles, Doubles, c_size_t, *FIT],
     "rc_fit_histograms": [Integers, c_int, c_int, *FIT],

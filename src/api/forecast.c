@@ -2,12 +2,15 @@
 
 #include <string.h>
 
+#include "api/callers_poll.h"
 #include "base/memory.h"
 #include "forecast/outlook.h"
 #include "reservoir/reservoir.h"
 
 rc_status rc_series_forecast(const double *series, int rows, int columns, int steps, double share,
-                             double *forecast, double *low, double *high, rc_forecast_test *test) {
+                             double *forecast, double *low, double *high, rc_forecast_test *test,
+                             const rc_poll *poll) {
+  RC_HEED(poll);
   RC_TRY(rc_require_finite("series", series, rows, columns));
   const rc_outlook_spec spec = {series, rows, columns, rc_outlook_test_rows(rows), steps, share};
   RC_SCOPED(rc_outlook_release) rc_outlook outlook = {0};

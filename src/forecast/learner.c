@@ -117,6 +117,7 @@ rc_status rc_learner_train(const rc_history *record, rc_design design, int draw,
   const int most_lags = RC_MIN(RC_MIN(MOST_LAGS, record->washout - 1), MOST_LAG_TERMS / dimension);
   *learner = (rc_learner){
       .record = record, .design = design, .lags = design.has_lags ? RC_MAX(1, most_lags) : 1};
+  RC_TRY(rc_poll_call(NULL));
   RC_TRY(draw_network(learner, draw));
   const size_t nodes = learner->network.nodes;
   learner->width = learner->network.nodes + learner->lags * dimension + 1;
@@ -167,6 +168,7 @@ rc_status rc_readout_run(const rc_readout *readout, int origin, int steps, doubl
          past * dimension * sizeof *path);
   size_t kept = 0;
   for (int step = 0; step < steps; step++, kept += dimension) {
+    if (step % 1024 == 0) RC_TRY(rc_poll_call(NULL));
     double *next = path + past * dimension + kept;
     predict(learner, weights, next - dimension, next);
     if (rc_history_rules_out(record, next, step)) break;

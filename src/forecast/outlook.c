@@ -9,6 +9,7 @@
 
 /* The limits bound the time and the memory, whatever the size of the series. */
 enum { MOST_ROWS = 8000, MOST_COLUMNS = 100, MOST_VALUES = 100000, USUAL_TEST_ROWS = 2000 };
+enum { MOST_FORECAST_VALUES = 10000000 };
 
 /* A column that often rests on its least or largest value, as a count does on 0, cannot pass it. */
 typedef struct {
@@ -135,6 +136,9 @@ rc_status rc_outlook_create(const rc_outlook_spec *spec, rc_outlook *outlook) {
              RC_FEWEST_KNOWN_ROWS, known, spec->test_rows);
   RC_REQUIRE(spec->steps >= 0 && spec->share >= 0 && spec->share <= 1, RC_BAD_INPUT,
              "a forecast cannot have %d steps and a band of %g%%", spec->steps, 100 * spec->share);
+  RC_REQUIRE((double)spec->steps * spec->dimension <= MOST_FORECAST_VALUES, RC_BAD_INPUT,
+             "%d steps of %d columns are more than %d numbers; ask for fewer", spec->steps,
+             spec->dimension, MOST_FORECAST_VALUES);
   RC_TRY(
       rc_band_allocate(((size_t)spec->test_rows + spec->steps) * spec->dimension, &outlook->band));
   const int learned = outlook->rows_learned_for_test = rows_to_learn(known, spec->dimension);

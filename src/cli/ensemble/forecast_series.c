@@ -10,7 +10,7 @@
 #include "forecast/outlook.h"
 #include "table/table.h"
 
-enum { DEFAULT_STEPS = 500, MOST_STEPS = 1000000, MOST_VALUES = 10000000 };
+enum { DEFAULT_STEPS = 500, MOST_STEPS = 1000000 };
 
 typedef struct {
   const char *path;
@@ -139,9 +139,6 @@ rc_status rc_forecast_series(const rc_arguments *arguments, double share) {
   spec.rows = in.last;
   spec.dimension = in.table.columns;
   spec.test_rows = in.last - in.first + 1;
-  RC_REQUIRE((double)spec.steps * spec.dimension <= MOST_VALUES, RC_BAD_INPUT,
-             "%d steps of %d columns are more than %d numbers; ask for fewer", spec.steps,
-             spec.dimension, MOST_VALUES);
   RC_SCOPED(rc_outlook_release) rc_outlook outlook = {0};
   RC_TRY_IN(rc_outlook_create(&spec, &outlook), in.path);
   RC_TRY(print_outlook(&in, rows, &spec, &outlook));
