@@ -3,7 +3,8 @@
  * and collective. */
 #pragma once
 
-#include "reservoir/ridge.h"
+#include "base/group.h"
+#include "reservoir/ridge_spec.h"
 
 typedef struct rc_ridge_qr rc_ridge_qr;
 
