@@ -57,6 +57,8 @@ def test_typed_lorenz_gives_the_built_in_exponent_and_clusters():
         (TYPED_LORENZ.replace("= 35", "= 5"), "fixed point"),
         (TYPED_LORENZ + "dt = 0.5\nsubsteps = 1", "blows up"),
         (TYPED_LORENZ.replace("x*z", "x*w"), "dy/dt: 'w'"),
+        (TYPED_LORENZ.replace("dz/dt", "next.z"), "bad.ini:6: task.a.next.z: a task has either"),
+        (TYPED_LORENZ.replace("x*z", "x z"), "dy/dt has a mistake at character 15"),
     ],
 )
 def test_equations_without_an_attractor_are_refused(task, words):
@@ -92,6 +94,31 @@ def test_presets_give_a_proficient_replica(preset, dimension):
     with h5py.File(f"{preset}.h5") as file:
         assert file["networks/W_out"].shape[1] == dimension
         assert file[f"tasks/{preset}/valid_time"][-1] >= 2
+
+
+# Sprott, Chaos and Time-Series Analysis (2003), has the first two. For Mackey and Glass 0.006 is
+# often quoted, but the tangent equation gives 0.00506 over a million units of time.
+@pytest.mark.parametrize(
+    ("preset", "exponent"), [("henon", 0.41922), ("duffing", 0.1572), ("mackey_glass", 0.00506)]
+)
+def test_presets_give_an_ensemble_and_their_exponent(preset, exponent):
+    study = ROOT / "inputs" / f"{preset}.ini"
+    ensemble(study, *overrides("ensemble.replicas=3", "ensemble.attempts_per_replica=3"))
+    task = attributes(f"{preset}.h5", f"tasks/{preset}")
+    assert task["lyapunov"] == pytest.approx(exponent, rel=0.04)
+
+
+def test_a_map_is_swept_repeated_from_its_config_and_forecast():
+    task = "variables = x\nnext.x = 4*x*(1 - x)\nstart = 0.1\n[sweep]\ntask.param.r = 3.9, 4"
+    tuned = ["reservoir.leak=1", "reservoir.spectral_radius=0.1", "reservoir.bias=1"]
+    run_task("map", task, "task.next.x=r*x*(1 - x)", *TINY, *tuned)
+    assert attributes("map.h5", "points/1/tasks/a")["lyapunov"] == pytest.approx(np.log(2), 0.01)
+    Path("again.ini").write_text(ensemble("show", "map.h5", "--config").stdout)
+    ensemble("again.ini", ranks=2)
+    assert_same("map.h5", "again.h5", ignore=("@",))
+    rows = ensemble("forecast", "map.h5", "--point", 0, "--replica", 0, "--steps", 20).stdout
+    x = np.loadtxt(rows.splitlines()[1:], delimiter=",")[:, 1]
+    np.testing.assert_allclose(x[1:], 3.9 * x[:-1] * (1 - x[:-1]), atol=1e-2)
 
 
 @pytest.mark.parametrize(

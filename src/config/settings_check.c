@@ -10,7 +10,8 @@ static rc_status check_signal_keys(const rc_signal_spec *signal, int task, rc_bl
              sources ? "it may have only one" : "it needs one");
   for (int i = 0; i < signal->equation_count; i++)
     RC_REQUIRE(signal->equations[i].right_side, RC_BAD_INPUT,
-               "the variable %s has no line 'd%s/dt = ...'", signal->equations[i].variable,
+               "the variable %s has no line 'd%s/dt = ...' or 'next.%s = ...'",
+               signal->equations[i].variable, signal->equations[i].variable,
                signal->equations[i].variable);
   *blame = (rc_blame){task, {"task.rows"}};
   RC_REQUIRE(signal->file || !(signal->first_row || signal->last_row), RC_BAD_INPUT,

@@ -75,7 +75,8 @@ static rc_status parse_task_key(const rc_settings *settings, const char *text, r
   const int task = rc_settings_find_task(settings, name);
   if (task >= 0) return rc_key_find("task", task, dot + 1, key);
   if (!strcmp(name, "*")) return rc_key_find("task", RC_EVERY_TASK, dot + 1, key);
-  if (!strcasecmp(name, "param")) return rc_key_find("task", RC_EVERY_TASK, text, key);
+  if (!strcasecmp(name, "param") || !strcasecmp(name, "next"))
+    return rc_key_find("task", RC_EVERY_TASK, text, key);
   rc_suggestion guess = {.word = name};
   for (int i = 0; i < settings->task_count; i++)
     rc_suggest(&guess, settings->tasks[i].name, settings->tasks[i].name);
@@ -112,8 +113,10 @@ char *rc_key_name(const rc_key *key, char text[RC_KEY_TEXT]) {
 
 char *rc_key_path(const rc_settings *settings, const rc_key *key, char text[RC_KEY_TEXT]) {
   const char *task = key->task >= 0 ? settings->tasks[key->task].name : NULL;
-  /* Without the star, task.param.X would name a key of that task. */
-  if (key->task == RC_EVERY_TASK && rc_settings_find_task(settings, "param") >= 0) task = "*";
+  /* Without the star, task.param.X or task.next.X would name a key of that task. */
+  if (key->task == RC_EVERY_TASK && (rc_settings_find_task(settings, "param") >= 0 ||
+                                     rc_settings_find_task(settings, "next") >= 0))
+    task = "*";
   char name[RC_KEY_TEXT];
   snprintf(text, RC_KEY_TEXT, "%.20s.%.*s%s%.100s", key->setting->section, RC_MAX_TASK_NAME,
            task ? task : "", task ? "." : "", rc_key_name(key, name));

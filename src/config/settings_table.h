@@ -17,7 +17,7 @@ typedef enum {
   RC_TYPE_FIT_RANGE,
   RC_TYPE_VARIABLES,
   RC_TYPE_PARAMETER, /* a family of keys: param.NAME */
-  RC_TYPE_EQUATION,  /* another: dNAME/dt */
+  RC_TYPE_EQUATION,  /* others: dNAME/dt and next.NAME */
 } rc_setting_type;
 
 typedef struct {

@@ -95,11 +95,20 @@ static rc_status assign_variables(const char *text, rc_pool **pool, rc_task_sett
   return RC_OK;
 }
 
-static rc_status assign_equation(const char *variable, const char *text, rc_pool **pool,
+static bool is_map(const rc_key *key) {
+  return !strcmp(key->setting->name, "next.NAME");
+}
+
+static rc_status assign_equation(const rc_key *key, const char *text, rc_pool **pool,
                                  rc_signal_spec *signal) {
+  const char *variable = key->item;
   const int index = find_variable(signal, variable);
   RC_REQUIRE(index >= 0, RC_BAD_INPUT, "%s is not listed in the task's 'variables'", variable);
   RC_REQUIRE(*text, RC_BAD_INPUT, "the expression is missing");
+  for (int i = 0; signal->is_map != is_map(key) && i < signal->equation_count; i++)
+    RC_REQUIRE(!signal->equations[i].right_side, RC_BAD_INPUT,
+               "a task has either dNAME/dt or next.NAME for all its variables");
+  signal->is_map = is_map(key);
   rc_equation *copy; /* other points of a sweep share the original */
   RC_TRY(rc_pool_keep(pool, signal->equations, signal->equation_count * sizeof *copy, &copy));
   copy[index].right_side = text;
@@ -162,7 +171,7 @@ rc_status rc_settings_assign(rc_settings *settings, const rc_key *key, const cha
   case RC_TYPE_PARAMETER:
     return assign_parameter(key, text, pool, &task->signal);
   case RC_TYPE_EQUATION:
-    return assign_equation(key->item, text, pool, &task->signal);
+    return assign_equation(key, text, pool, &task->signal);
   case RC_TYPE_TEXT:
     *(const char **)field = *text ? text : NULL;
   }
@@ -242,7 +251,7 @@ const char *rc_settings_value(const rc_settings *settings, const rc_key *key,
     return NULL;
   case RC_TYPE_EQUATION: {
     const int index = find_variable(signal, key->item);
-    return index < 0 ? NULL : signal->equations[index].right_side;
+    return index < 0 || signal->is_map != is_map(key) ? NULL : signal->equations[index].right_side;
   }
   default:
     return *(const char *const *)field;

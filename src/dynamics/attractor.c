@@ -34,7 +34,8 @@ static rc_random fixed_stream(int number) {
 
 static rc_status follow_twins(const rc_flow *flow, bool rough, rc_attractor *attractor) {
   const rc_step *step = &attractor->step;
-  const rc_pace pace = {STEPS_A_SAMPLE * step->longest, STEPS_A_SAMPLE};
+  const int steps = flow->is_map ? 1 : STEPS_A_SAMPLE;
+  const rc_pace pace = {steps * step->longest, steps};
   attractor->origin.pace = pace;
 
   RC_SCOPED(rc_bundle_release) rc_bundle orbits = {0};
@@ -65,7 +66,7 @@ rc_status rc_attractor_find(const rc_flow *flow, rc_attractor *attractor) {
   *attractor = (rc_attractor){0};
   RC_TRY(rc_step_choose(flow, RC_STEP_TOLERANCE, &attractor->step, &attractor->origin));
   const rc_status status = measure(flow, attractor);
-  if (status != RC_BAD_INPUT) return status;
+  if (status != RC_BAD_INPUT || flow->is_map) return status;
   /* The twins run much longer than the step's test, and may have met a rare, sharper spike. */
   RC_TRY(rc_step_choose(flow, RC_STEP_TOLERANCE / 1000, &attractor->step, &attractor->origin));
   return measure(flow, attractor);

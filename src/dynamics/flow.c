@@ -1,7 +1,6 @@
 #include "dynamics/flow.h"
 
 #include <math.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -9,8 +8,7 @@
 
 static const double DEFAULT_DT = 0.05;
 static const double START_SPREAD = 0.01; /* relative, since a user's units are unknown */
-static const double BLOWN_UP = 1e100;
-static const double MAX_TRANSIENT_STEPS = 1e7;
+static const double MAX_TRANSIENT_STEPS = 1e7, MAX_ITERATIONS = 1e5;
 
 static rc_status read_start(const char *text, const rc_flow *flow, double *start) {
   const char *next = text ? text : "";
@@ -58,13 +56,38 @@ rc_status rc_flow_check_transient(double samples, rc_pace pace) {
   return RC_OK;
 }
 
-rc_status rc_flow_create(const rc_signal_spec *spec, rc_flow *flow) {
-  *flow = (rc_flow){.pace = {isnan(spec->dt) ? DEFAULT_DT : spec->dt, spec->substeps}};
-  if (spec->integration == RC_INTEGRATION_CLASSIC) flow->pace.substeps = RC_MAX(spec->substeps, 1);
-  const double transient = round(spec->transient / flow->pace.dt);
-  RC_TRY(rc_flow_check_transient(transient, flow->pace));
+static rc_status set_pace(const rc_signal_spec *spec, rc_flow *flow) {
+  const bool classic = spec->integration == RC_INTEGRATION_CLASSIC;
+  rc_pace *pace = &flow->pace;
+  *pace = (rc_pace){spec->dt, RC_MAX(spec->substeps, classic)};
+  if (isnan(spec->dt)) pace->dt = flow->is_map ? 1 : DEFAULT_DT;
+  if (flow->is_map) {
+    RC_REQUIRE(spec->substeps <= 1 && pace->dt == floor(pace->dt) && pace->dt <= MAX_ITERATIONS,
+               RC_BAD_INPUT,
+               "a map has no substeps, and its dt counts the iterations between two samples: a "
+               "whole number up to %g",
+               MAX_ITERATIONS);
+    pace->substeps = (int)pace->dt;
+  }
+  RC_REQUIRE(!pace->substeps || rc_step_of(*pace) <= flow->shortest_lag, RC_BAD_INPUT,
+             "the integration step of %g is longer than a delay of %g; raise substeps",
+             rc_step_of(*pace), flow->shortest_lag);
+  const double transient = round(spec->transient / pace->dt);
+  RC_TRY(rc_flow_check_transient(transient, *pace));
   flow->transient = (int)transient;
+  return RC_OK;
+}
+
+rc_status rc_flow_create(const rc_signal_spec *spec, rc_flow *flow) {
+  *flow = (rc_flow){.shortest_lag = INFINITY};
   RC_TRY(spec->system ? rc_flow_from_system(spec, flow) : rc_flow_from_equations(spec, flow));
+  for (int k = 0; k < flow->delay_count; k++) {
+    flow->shortest_lag = fmin(flow->shortest_lag, flow->delays[k].lag);
+    flow->longest_lag = fmax(flow->longest_lag, flow->delays[k].lag);
+  }
+  RC_REQUIRE(spec->integration == RC_INTEGRATION_CHECKED || !(flow->is_map || flow->delay_count),
+             RC_BAD_INPUT, "maps and delays need integration = checked");
+  RC_TRY(set_pace(spec, flow));
   return spec->start || !spec->system ? spread_start(spec->start, flow) : RC_OK;
 }
 
@@ -74,78 +97,4 @@ void rc_flow_release(rc_flow *flow) {
 
 double rc_flow_start_size(const rc_flow *flow, int variable) {
   return fmax(fabs(flow->start_low[variable]), fabs(flow->start_high[variable]));
-}
-
-rc_status rc_bundle_create(const rc_flow *flow, rc_pace pace, int orbits, rc_bundle *bundle) {
-  *bundle = (rc_bundle){.flow = flow, .pace = pace, .orbits = orbits};
-  RC_ALLOCATE(bundle->x, 4 * flow->state * orbits);
-  return RC_OK;
-}
-
-void rc_bundle_release(rc_bundle *bundle) {
-  free(bundle->x);
-  *bundle = (rc_bundle){0};
-}
-
-void rc_bundle_draw_start(rc_bundle *bundle, int orbit, rc_random random) {
-  const rc_flow *flow = bundle->flow;
-  for (int i = 0; i < flow->dimension; i++)
-    bundle->x[i * bundle->orbits + orbit] =
-        rc_random_between(&random, flow->start_low[i], flow->start_high[i]);
-}
-
-void rc_bundle_copy(rc_bundle *to, int to_orbit, const rc_bundle *from, int from_orbit) {
-  for (int i = 0; i < to->flow->state; i++)
-    to->x[i * to->orbits + to_orbit] = from->x[i * from->orbits + from_orbit];
-}
-
-static inline void runge_kutta(const rc_flow *flow, int orbits, int size, double h, int64_t steps,
-                               double *restrict x, double *restrict trial, double *restrict slope,
-                               double *restrict sum) {
-  for (int64_t step = 0; step < steps; step++) {
-    flow->field(flow, orbits, x, sum);
-    for (int i = 0; i < size; i++) trial[i] = x[i] + h / 2 * sum[i];
-    for (int stage = 2; stage <= 3; stage++) {
-      const double reach = stage == 2 ? h / 2 : h;
-      flow->field(flow, orbits, trial, slope);
-      for (int i = 0; i < size; i++) {
-        sum[i] += 2 * slope[i];
-        trial[i] = x[i] + reach * slope[i];
-      }
-    }
-    flow->field(flow, orbits, trial, slope);
-    for (int i = 0; i < size; i++) x[i] += h / 6 * (sum[i] + slope[i]);
-  }
-}
-
-static void take_steps(rc_bundle *bundle, double step, int64_t steps) {
-  const int size = bundle->flow->state * bundle->orbits;
-  double *x = bundle->x;
-  runge_kutta(bundle->flow, bundle->orbits, size, step, steps, x, x + size, x + 2 * size,
-              x + 3 * size);
-}
-
-void rc_bundle_advance(rc_bundle *bundle, int samples) {
-  take_steps(bundle, rc_step_of(bundle->pace), (int64_t)samples * bundle->pace.substeps);
-}
-
-void rc_bundle_try_step(rc_bundle *bundle, double *errors) {
-  const int state = bundle->flow->state;
-  double before[RC_MAX_STATE];
-  memcpy(before, bundle->x, state * sizeof *before);
-  take_steps(bundle, rc_step_of(bundle->pace) / 2, 2);
-  memcpy(errors, bundle->x, state * sizeof *errors);
-  memcpy(bundle->x, before, state * sizeof *before);
-  take_steps(bundle, rc_step_of(bundle->pace), 1);
-  for (int i = 0; i < state; i++) errors[i] = fabs(errors[i] - bundle->x[i]);
-}
-
-rc_status rc_bundle_check(const rc_bundle *bundle) {
-  const rc_flow *flow = bundle->flow;
-  for (int i = 0; i < flow->dimension * bundle->orbits; i++)
-    RC_REQUIRE(fabs(bundle->x[i]) < BLOWN_UP, RC_BAD_INPUT,
-               "the orbit blows up: %s becomes infinite or undefined. If the true solution is "
-               "bounded, the integration step of %g is too long: raise substeps",
-               flow->names[i / bundle->orbits], rc_step_of(bundle->pace));
-  return RC_OK;
 }

@@ -1,16 +1,15 @@
-/* A differential equation, built in or typed, and its integration. Orbits are advanced
- * in bundles, stored variable by variable, so that the loops over a bundle vectorise. */
+/* A system, built in or typed: differential equations or a map, with or without delays. */
 #pragma once
 
-#include "base/random.h"
 #include "dynamics/source.h"
 
-enum { RC_MAX_STATE = RC_MAX_DIMENSION + 1 };
+enum { RC_MAX_STATE = RC_MAX_DIMENSION + 1, RC_MAX_DELAYS = 1000 };
 
 typedef struct rc_flow rc_flow;
 typedef struct rc_equations rc_equations;
 
-/* `x` and `slope` are state x orbits. */
+/* `x` and `slope` are state x orbits, and in `x` the delayed terms follow. The slopes of a map are
+ * its next values. */
 typedef void rc_field(const rc_flow *flow, int orbits, const double *restrict x,
                       double *restrict slope);
 
@@ -19,13 +18,22 @@ typedef struct {
   int substeps; /* that cover it */
 } rc_pace;
 
+typedef struct {
+  int variable;
+  double lag;
+} rc_delay;
+
 struct rc_flow {
+  bool is_map; /* whose step is 1 */
   int dimension;
   int state; /* the variables, and after them the time if the field depends on it */
   const char *names[RC_MAX_DIMENSION];
   rc_field *field;
   double parameters[RC_MAX_PARAMETERS]; /* of a built-in system */
   rc_equations *equations;              /* NULL for a built-in system */
+  int delay_count;
+  rc_delay delays[RC_MAX_DELAYS];
+  double shortest_lag, longest_lag; /* infinite and 0 without delays */
   double start[RC_MAX_DIMENSION];
   double start_low[RC_MAX_DIMENSION], start_high[RC_MAX_DIMENSION]; /* a box around it */
   rc_pace pace;  /* with 0 substeps until they are chosen */
@@ -51,21 +59,3 @@ rc_status rc_flow_check_transient(double samples, rc_pace pace);
 
 /* The size of a variable at the start; never 0. */
 double rc_flow_start_size(const rc_flow *flow, int variable);
-
-typedef struct {
-  const rc_flow *flow;
-  rc_pace pace;
-  int orbits;
-  double *x; /* state x orbits, followed by the integrator's work space */
-} rc_bundle;
-
-rc_status rc_bundle_create(const rc_flow *flow, rc_pace pace, int orbits, rc_bundle *bundle);
-void rc_bundle_release(rc_bundle *bundle);
-void rc_bundle_draw_start(rc_bundle *bundle, int orbit, rc_random random);
-void rc_bundle_copy(rc_bundle *to, int to_orbit, const rc_bundle *from, int from_orbit);
-void rc_bundle_advance(rc_bundle *bundle, int samples);
-/* Takes one step of a single orbit, and tells how far each variable is from where two half steps
- * would lead. */
-void rc_bundle_try_step(rc_bundle *bundle, double *errors);
-/* RC_BAD_INPUT if an orbit has blown up. */
-rc_status rc_bundle_check(const rc_bundle *bundle);

@@ -1,6 +1,7 @@
 #include "dynamics/functions.h"
 
 #include <math.h>
+#include <string.h>
 
 #include "base/reproducible.h"
 
@@ -16,6 +17,14 @@ static double power(double base, double exponent) {
   return exponent < 0 ? 1 / product : product;
 }
 
+static double modulo(double x, double period) {
+  return x - period * floor(x / period);
+}
+
+void rc_functions_mark_powers(char *text) {
+  for (char *at = strchr(text, '^'); at; at = strchr(at, '^')) *at = RC_POWER_SIGN;
+}
+
 /* muparser's other functions, such as sqrt and min, are exact. */
 void rc_functions_define(muParserHandle_t parser) {
   /* For clang, SLEEF 3.5 declares that they return a const double. */
@@ -25,5 +34,7 @@ void rc_functions_define(muParserHandle_t parser) {
   DEFINE(exp), DEFINE(log), DEFINE(log2), DEFINE(log10);
   mupDefineFun1(parser, "ln", (muFun1_t)RC_REPRODUCIBLE(log, u10), 1);
   mupDefineFun2(parser, "atan2", (muFun2_t)RC_REPRODUCIBLE(atan2, u10), 1);
+  mupDefineFun1(parser, "floor", floor, 1);
+  mupDefineFun2(parser, "mod", modulo, 1);
   mupDefineOprt(parser, (char[]){RC_POWER_SIGN, 0}, power, POWER_PRECEDENCE, muOPRT_ASCT_RIGHT, 1);
 }

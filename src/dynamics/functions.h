@@ -7,3 +7,5 @@
 enum { RC_POWER_SIGN = '~' };
 
 void rc_functions_define(muParserHandle_t parser);
+/* Turns each ^ into that sign. */
+void rc_functions_mark_powers(char *text);

@@ -21,30 +21,45 @@ static const double PARTING = 2;
 /* Orbits that still disagree after this many stick to islands, and would take too long. */
 static const double AMPLE = 2000;
 
-/* The first half of `pairs` holds the orbits, the second their twins. Adds to each `growth` the
- * logarithm of the factor by which the twin has drifted off, and pulls it back. */
+/* The first half of `pairs` holds the orbits, the second their twins. `values` is their state, or a
+ * record of their past. */
+static double squared_distance(const rc_bundle *pairs, const rc_twins *twins,
+                               const double *values) {
+  double squares = 0;
+  for (int i = 0; i < pairs->flow->dimension; i++, values += pairs->orbits) {
+    const double distance = (values[pairs->orbits / 2] - values[0]) / twins->sizes[i];
+    squares += distance * distance;
+  }
+  return squares;
+}
+
+static void shrink(const rc_bundle *pairs, double factor, double *values) {
+  const int twin = pairs->orbits / 2;
+  for (int i = 0; i < pairs->flow->dimension; i++, values += pairs->orbits)
+    values[twin] = values[0] + (values[twin] - values[0]) / factor;
+}
+
+/* Adds to each `growth` the logarithm of the factor by which the twin has drifted off, and pulls it
+ * back. With delays, the past is part of the state. */
 static void pull_back(rc_bundle *pairs, const rc_twins *twins, double *growth) {
-  const int count = pairs->orbits / 2, dimension = pairs->flow->dimension;
-  for (int k = 0; k < count; k++) {
-    double squares = 0;
-    for (int i = 0; i < dimension; i++) {
-      const double *x = pairs->x + i * pairs->orbits + k;
-      const double distance = (x[count] - x[0]) / twins->sizes[i];
-      squares += distance * distance;
-    }
+  const rc_past *past = &pairs->history;
+  for (int k = 0; k < pairs->orbits / 2; k++) {
+    double squares = squared_distance(pairs, twins, pairs->x + k);
+    for (int ago = 0; ago < past->records; ago++)
+      squares += squared_distance(pairs, twins, rc_past_record(past, ago) + k) / past->records;
     /* A twin that has merged with its orbit stays so, and counts as shrinking. */
     const double factor = fmax(sqrt(squares) / twins->separation, RC_TWIN_SEPARATION);
     growth[k] += RC_REPRODUCIBLE(log, u10)(factor);
-    for (int i = 0; i < dimension; i++) {
-      double *x = pairs->x + i * pairs->orbits + k;
-      x[count] = x[0] + (x[count] - x[0]) / factor;
-    }
+    shrink(pairs, factor, pairs->x + k);
+    for (int ago = 0; ago < past->records; ago++)
+      shrink(pairs, factor, rc_past_record(past, ago) + k);
   }
 }
 
 static rc_status follow(rc_bundle *pairs, const rc_twins *twins, int samples, double *growth) {
-  for (int done = 0; done < samples; done += RESCALE_EVERY) {
-    rc_bundle_advance(pairs, RESCALE_EVERY);
+  const int stretch = pairs->flow->is_map ? 1 : RESCALE_EVERY;
+  for (int done = 0; done < samples; done += stretch) {
+    rc_bundle_advance(pairs, stretch);
     pull_back(pairs, twins, growth);
   }
   return rc_bundle_check(pairs);
@@ -92,8 +107,9 @@ rc_status rc_lyapunov_measure(const rc_bundle *orbits, const rc_twins *twins, rc
   lyapunov->motion = mean > EXPONENTIAL    ? RC_MOTION_CHAOTIC
                      : mean < -EXPONENTIAL ? RC_MOTION_DYING
                                            : RC_MOTION_REGULAR;
-  /* A force keeps up a motion that attracts from all sides. */
-  if (lyapunov->motion == RC_MOTION_DYING && pairs.flow->state > pairs.flow->dimension)
+  /* The cycle of a map or of a forced flow attracts from all sides. */
+  if (lyapunov->motion == RC_MOTION_DYING &&
+      (pairs.flow->is_map || pairs.flow->state > pairs.flow->dimension))
     lyapunov->motion = RC_MOTION_REGULAR;
   return RC_OK;
 }

@@ -1,7 +1,7 @@
 /* The largest Lyapunov exponent, from the growth of the distance between orbits and their twins. */
 #pragma once
 
-#include "dynamics/flow.h"
+#include "dynamics/bundle.h"
 
 typedef enum { RC_MOTION_CHAOTIC, RC_MOTION_REGULAR, RC_MOTION_DYING } rc_motion;
 

@@ -35,6 +35,7 @@ typedef struct {
   const char *system;
   int equation_count, parameter_count;
   const rc_equation *equations; /* in the order of the variables */
+  bool is_map;                  /* they give the next values, not the rates of change */
   const char *start;            /* comma-separated; may be NULL for a built-in system */
   rc_parameter parameters[RC_MAX_PARAMETERS];
   double transient; /* time units */
@@ -45,7 +46,7 @@ typedef struct {
   const char *columns;     /* of the file, or the variables that the reservoir sees; NULL for all */
   int first_row, last_row; /* 1-based and inclusive, or auto */
 
-  double dt;       /* time between samples, or auto: 0.05 for equations, 1 for a series */
+  double dt;       /* time between samples, or auto: 0.05 for a flow, else 1 */
   double lyapunov; /* for each unit of time, or auto: measured, but unknown for a series */
   rc_signal_scaling scaling;
   double shift;

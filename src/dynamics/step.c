@@ -9,6 +9,7 @@ enum {
   PIECE = 8192, /* steps whose errors are averaged */
   FEWEST_PIECES = 4,
   TESTED_SAMPLES = 4000, /* after the transient */
+  TESTED_DELAYS = 20,
   MOST_SUBSTEPS = 1024,
   MOST_DOUBLINGS = 24,
 };
@@ -30,6 +31,7 @@ static void leave_start(rc_bundle *orbit) {
   rc_bundle_draw_start(orbit, 0, rc_random_stream(0, 0, RC_DRAW_REFERENCE, 0));
   for (int i = 0; i < flow->dimension; i++)
     orbit->x[i] = flow->start[i] + OFF_START * (orbit->x[i] - flow->start[i]);
+  rc_bundle_hold_past(orbit);
 }
 
 static void try_piece(rc_bundle *orbit, trial *found) {
@@ -63,7 +65,13 @@ static rc_status try_step(const rc_flow *flow, double step, double limit, trial 
   RC_TRY(rc_bundle_create(flow, (rc_pace){step, 1}, 1, orbit));
   leave_start(orbit);
   *found = (trial){.step = step};
-  const double steps = (flow->transient + TESTED_SAMPLES) * flow->pace.dt / step;
+  if (step > flow->shortest_lag) {
+    found->error = INFINITY;
+    return RC_OK;
+  }
+  const double steps =
+      ((flow->transient + TESTED_SAMPLES) * flow->pace.dt + TESTED_DELAYS * flow->longest_lag) /
+      step;
   for (int piece = 0; piece < FEWEST_PIECES || (double)piece * PIECE < steps; piece++) {
     if (piece == 1) memset(found->ranges, 0, sizeof found->ranges); /* the start may be far off */
     try_piece(orbit, found);
@@ -77,14 +85,15 @@ static rc_status refuse_all_steps(const rc_flow *flow, const rc_bundle *orbit) {
   RC_REQUIRE(rc_bundle_check(orbit) == RC_OK, RC_BAD_INPUT, "%s", rc_error_message());
   return RC_FAIL(RC_BAD_INPUT,
                  "even %d substeps do not integrate dt = %g accurately. If the motion is that "
-                 "fast, lower dt and transient; if it is stiff or its field jumps, set substeps",
+                 "fast, or a delay that short, lower dt and transient; if it is stiff or its field "
+                 "jumps, set substeps",
                  MOST_SUBSTEPS, flow->pace.dt);
 }
 
 rc_status rc_step_choose(const rc_flow *flow, double tolerance, rc_step *step, rc_bundle *end) {
   rc_pace pace = {flow->pace.dt, RC_MAX(flow->pace.substeps, 1)};
   const double limit = flow->pace.substeps ? INFINITY : tolerance;
-  trial fine, coarse;
+  trial fine, coarse = {0};
   for (;; pace.substeps *= 2) {
     RC_TRY(rc_flow_check_transient(flow->transient, pace));
     RC_TRY(try_step(flow, rc_step_of(pace), limit, &fine, end));
@@ -93,7 +102,7 @@ rc_status rc_step_choose(const rc_flow *flow, double tolerance, rc_step *step, r
   }
   RC_TRY(rc_bundle_check(end));
   *step = (rc_step){.substeps = pace.substeps, .error = fine.error};
-  for (int doublings = 0; doublings < MOST_DOUBLINGS; doublings++) {
+  for (int doublings = 0; doublings < MOST_DOUBLINGS && !flow->is_map; doublings++) {
     RC_SCOPED(rc_bundle_release) rc_bundle orbit = {0};
     RC_TRY(try_step(flow, 2 * fine.step, tolerance, &coarse, &orbit));
     if (coarse.error > tolerance) break;

@@ -1,7 +1,7 @@
 /* The integration step, chosen or tested by its own error on the orbit from the start. */
 #pragma once
 
-#include "dynamics/flow.h"
+#include "dynamics/bundle.h"
 
 /* For the mean error of a step over a variable's range. A circle then shrinks by under 1e-8 a step.
  */

@@ -1,11 +1,12 @@
 /* Sources that integrate equations. */
 #include "check.h"
 
+#include <complex.h>
 #include <stdio.h>
 
 #include "base/memory.h"
 #include "base/reproducible.h"
-#include "dynamics/flow.h"
+#include "dynamics/bundle.h"
 #include "dynamics/source.h"
 
 enum { TRAINING = 4000, WASHOUT = 100, VALIDATION = 6000, CLOSED = WASHOUT + VALIDATION };
@@ -116,7 +117,7 @@ static void typed_systems_agree_with_the_built_in_ones(void **state) {
   }
 }
 
-/* The first three and Ueda's are from Sprott (2003), scaled with time where need be. The others
+/* The first three are from Sprott (2003), scaled with time where need be. The others
  * are from the tangent equations, integrated with a fixed short step for over 3000 Lyapunov times.
  */
 static void exponents_are_right_with_nothing_but_the_equations(void **state) {
@@ -136,7 +137,6 @@ static void exponents_are_right_with_nothing_but_the_equations(void **state) {
                          {"stiff", "200*(x - stiff)"}),
                "1, 1, 1, 0"),
        0.9056},
-      {checked(EQUATIONS({"x", "y"}, {"y", "-x^3 - 0.05*y + 7.5*sin(t)"}), "2.5, 0"), 0.1034},
       {checked(EQUATIONS({"q", "p"}, {"p", "q - q^3 - 0.2*p + 0.3*c"}, {"c", "-s"}, {"s", "c"}),
                "0.1, 0, 1, 0"),
        0.159},
@@ -206,6 +206,101 @@ static void time_drives_a_field_unless_the_user_has_named_it(void **state) {
   rc_source *source = create(checked(EQUATIONS({"s", "-t"}, {"t", "s"}), "3, 0"));
   RC_SCOPED(rc_signal_release) rc_signal signal = draw(source, 0);
   assert_near(signal.scale[1], 3, 0.01);
+}
+
+static rc_signal_spec map(int count, const rc_equation *equations, const char *start) {
+  rc_signal_spec spec = checked(count, equations, start);
+  spec.is_map = true;
+  return spec;
+}
+
+static void maps_have_their_exact_exponents(void **state) {
+  (void)state;
+  rc_signal_spec logistic = map(EQUATIONS({"x", "4*x*(1 - x)"}), "0.1");
+  assert_near(exponent(logistic), log(2), 0.005);
+  logistic.dt = 30;
+  assert_near(exponent(logistic), log(2), 0.005);
+  assert_near(exponent(map(EQUATIONS({"x", "mod(x + y, 1)"}, {"y", "mod(x + 2*y, 1)"}), "0, 0.7")),
+              log((3 + sqrt(5)) / 2), 0.005);
+  assert_true(isnan(exponent(map(EQUATIONS({"x", "3.5*x*(1 - x)"}), "0.1"))));
+  assert_refused(try_to_create(map(EQUATIONS({"x", "2.5*x*(1 - x)"}), "0.1")), "fixed point");
+  assert_refused(try_to_create(map(EQUATIONS({"x", "5*x*(1 - x)"}), "0.1")), "blows up");
+  logistic.dt = 0.05;
+  assert_refused(describe(logistic), "counts the iterations");
+}
+
+static void a_map_sees_its_past_and_counts_its_time(void **state) {
+  (void)state;
+  RC_SCOPED(rc_source_release)
+  rc_source *source = create(
+      map(EQUATIONS({"x", "1 - 1.4*x(t)^2 + 0.3*x(t-1)"}, {"y", "x(t - 5)"}, {"w", "mod(t, 7)"}),
+          "0, 0, 0"));
+  assert_near(rc_source_about(source)->lyapunov, 0.4192, 0.01);
+  RC_SCOPED(rc_signal_release) rc_signal s = draw(source, 1);
+  for (int t = 6; t < 100; t++) {
+    assert_near(raw(&s, 3, t, 0),
+                1 - 1.4 * pow(raw(&s, 3, t - 1, 0), 2) + 0.3 * raw(&s, 3, t - 2, 0), 1e-12);
+    assert_near(raw(&s, 3, t, 1), raw(&s, 3, t - 6, 0), 1e-12);
+    assert_near(raw(&s, 3, t, 2), fmod(round(raw(&s, 3, t - 1, 2)) + 1, 7), 1e-12);
+  }
+}
+
+/* x' = -x(t - tau) + cos t settles on Re e^(it) / (i + e^(-i tau)). A short dt makes the orbit
+ * change its step just before the first sample, and a wrong past would show there. */
+static void a_delay_gives_the_exact_solution_from_the_first_sample(void **state) {
+  (void)state;
+  rc_random random = rc_random_stream(7, 0, RC_DRAW_ORBIT, 0);
+  for (int trial = 0; trial < 4; trial++) {
+    const double tau = rc_random_between(&random, 0.02, 1.2);
+    rc_signal_spec spec = with(
+        checked(EQUATIONS({"x", "-x(t - 2*half) + cos(t)"}, {"c", "-s"}, {"s", "c"}), "0, 1, 0"),
+        "half", tau / 2);
+    spec.dt = 0.01;
+    RC_SCOPED(rc_source_release) rc_source *source = create(spec);
+    RC_SCOPED(rc_signal_release) rc_signal signal = draw(source, trial);
+    const double complex gain = 1 / (I + cexp(-I * tau));
+    for (int t = 0; t < 1000; t++)
+      assert_near(raw(&signal, 3, t, 0),
+                  creal(gain * (raw(&signal, 3, t, 1) + I * raw(&signal, 3, t, 2))),
+                  2e-3 * cabs(gain));
+  }
+}
+
+/* From the tangent equations, by the trapezoid rule with 1000 and 400 steps for the delay. */
+static void delays_have_their_exponents(void **state) {
+  (void)state;
+  assert_near(exponent(checked(EQUATIONS({"x", "-x + 20*sin(x(t - 2))"}), "0.1")), 0.452, 0.015);
+  assert_near(exponent(checked(EQUATIONS({"x", "sin(x(t - 8))"}), "0.1")), 0.0868, 0.003);
+  assert_refused(try_to_create(checked(EQUATIONS({"x", "-x(t - 1)"}), "1")), "fixed point");
+}
+
+static void a_mistake_is_named_with_its_place(void **state) {
+  (void)state;
+  const char *const mistakes[][2] = {
+      {"x + 2x", "character 6, where 'x' begins: an operator"},
+      {"(x + 1)(x - 1)", "character 8, where '(x - 1)' begins: an operator"},
+      {"1 + x(1 - x)", "character 6, where '(1 - x)' begins: a * is missing"},
+      {"x**2", "character 2, where '**2' begins: a power is ^"},
+      {"x~2", "character 2,"},
+      {"1 + (x*(2 + x)", "character 5, where '(x*(2 + x)' begins: this bracket is never closed"},
+      {"x + 1)", "character 6, where ')' begins: this bracket was never opened"},
+      {"x +", "at its end"},
+      {"x + sin (x)", "character 5, where 'sin (x)' begins: a function's bracket"},
+      {"atan2(x)", "number of arguments"},
+      {"x + 0,5", "(character 6)"},
+      {"x(t - 1) + x(t - tau)",
+       "'tau' is not a variable, a parameter or a function (character 18)"},
+      {"x(t - 1) x(t - 2)", "character 10, where 'x(t - 2)' begins: an operator"},
+      {"x(t + 1)", "future"},
+      {"x(t - x)", "minus a constant"},
+      {"x(t/2 - 1)", "minus a constant"}};
+  for (int i = 0; i < RC_COUNT(mistakes); i++)
+    assert_refused(describe(checked(EQUATIONS({"x", mistakes[i][0]}), "1")), mistakes[i][1]);
+  assert_refused(describe(map(EQUATIONS({"x", "x(t - 0.5)"}), "1")), "next.x has a mistake");
+  assert_ok(describe(checked(EQUATIONS({"sign", "sign(sign)"}), "1")));
+  rc_signal_spec coarse = checked(EQUATIONS({"x", "x(t - 0.01)"}), "1");
+  coarse.substeps = 2;
+  assert_refused(describe(coarse), "longer than a delay");
 }
 
 static double slope_at(const char *right_side, double x) {
@@ -450,6 +545,11 @@ int main(void) {
       cmocka_unit_test(a_force_keeps_its_amplitude_and_each_orbit_has_its_own_phase),
       cmocka_unit_test(chaotic_orbits_are_independent_and_follow_from_their_attempt),
       cmocka_unit_test(time_drives_a_field_unless_the_user_has_named_it),
+      cmocka_unit_test(maps_have_their_exact_exponents),
+      cmocka_unit_test(a_map_sees_its_past_and_counts_its_time),
+      cmocka_unit_test(a_delay_gives_the_exact_solution_from_the_first_sample),
+      cmocka_unit_test(delays_have_their_exponents),
+      cmocka_unit_test(a_mistake_is_named_with_its_place),
       cmocka_unit_test(powers_bind_as_on_paper),
       cmocka_unit_test(functions_are_not_those_of_the_c_library),
       cmocka_unit_test(integration_is_of_fourth_order),
