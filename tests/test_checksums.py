@@ -128,7 +128,9 @@ def test_a_long_text_has_a_checksum_too():
     Path("long.ini").write_text(
         f"[task.long]\nvariables = {variables}\ndt = 0.1\nstart = {start}\n{equations}"
     )
-    study(Path("long.ini"), ensemble__replicas=1, ensemble__accept="all")
+    study(
+        Path("long.ini"), ensemble__defaults="fixed", ensemble__replicas=1, ensemble__accept="all"
+    )
     assert len(ensemble("show", "out.h5", "--config").stdout) > 60000
     for text in [b"0 * 1 + 0", f"{name}78\n{name}79".encode()]:
         flip("out.h5", Path("out.h5").read_bytes().index(text))

@@ -100,6 +100,7 @@ def test_a_trained_reservoir_is_the_programs_first_attempt(settings):
     Path("study.ini").write_text("[task.a]\nfile = series.npy\n[ensemble]\naccept = all\n")
     settings = [*settings, "training.steps=500"]
     words = [*settings, "reservoir.nodes=70", "ensemble.replicas=2", "fit.resamples=0"]
+    words.append("ensemble.defaults=fixed")
     ensemble("study.ini", "-o", "out.h5", *(f"--set={word}" for word in words))
     result = make("result_load", "out.h5")
     stored, own = make("result_reservoir", result, 0, "a", 0), train(settings)

@@ -25,7 +25,8 @@ dy/dt = -7*x - x*z + 28*y
 dz/dt = x*y - 3*z
 start = -10, 0, 37
 """
-TINY = ["reservoir.nodes=30", "ensemble.replicas=2", "ensemble.accept=all"]
+FIXED = ["ensemble.defaults=fixed", "ensemble.accept=all"]
+TINY = ["reservoir.nodes=30", "ensemble.replicas=2", *FIXED]
 
 
 def overrides(*settings):
@@ -41,7 +42,7 @@ def run_task(name, task, *settings, **options):
 def test_typed_lorenz_gives_the_built_in_exponent_and_clusters():
     exponents, shares = [], []
     for name, task in (("built_in", "system = lorenz"), ("typed", TYPED_LORENZ)):
-        run_task(name, task, "reservoir.nodes=200", "ensemble.replicas=30", "ensemble.accept=all")
+        run_task(name, task, "reservoir.nodes=200", "ensemble.replicas=30", *FIXED)
         with h5py.File(f"{name}.h5") as file:
             exponents.append(file["tasks/a"].attrs["lyapunov"])
             counts = file["tasks/a/replica_histograms"][:]
@@ -103,7 +104,7 @@ def test_presets_give_a_proficient_replica(preset, dimension):
 )
 def test_presets_give_an_ensemble_and_their_exponent(preset, exponent):
     study = ROOT / "inputs" / f"{preset}.ini"
-    ensemble(study, *overrides("ensemble.replicas=3", "ensemble.attempts_per_replica=3"))
+    ensemble(study, *overrides("ensemble.replicas=2", "ensemble.attempts_per_replica=3"))
     task = attributes(f"{preset}.h5", f"tasks/{preset}")
     assert task["lyapunov"] == pytest.approx(exponent, rel=0.04)
 

@@ -1,5 +1,5 @@
 /* A reservoir from settings and a series in memory. It is attempt 0 of the study that has those
- * settings, and the series as its file. */
+ * settings, fixed defaults, and the series as its file. */
 #include <math.h>
 #include <string.h>
 

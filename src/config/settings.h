@@ -10,6 +10,7 @@
 
 enum { RC_MAX_TASKS = 32, RC_MAX_TASK_NAME = 100 /* bytes */, RC_ALL_NETWORKS = INT32_MAX };
 enum { RC_AUTOMATIC = -1 }; /* a whole number that is given as auto */
+enum { RC_NO_TASK = -2, RC_EVERY_TASK = -1 };
 
 typedef struct {
   const char *name;
@@ -22,6 +23,7 @@ typedef struct {
   rc_fit_range fit_range;
 } rc_task_settings;
 
+typedef enum { RC_DEFAULTS_FIXED, RC_DEFAULTS_SIGNAL } rc_defaults;
 typedef enum { RC_ACCEPT_PROFICIENT, RC_ACCEPT_ALL } rc_acceptance;
 typedef enum {
   RC_OBJECTIVE_DEVIATION,
@@ -35,6 +37,7 @@ typedef struct {
   struct {
     int replicas;
     rc_acceptance accept;
+    rc_defaults defaults;
     int give_up_after;        /* attempts, if none of them is accepted */
     int attempts_per_replica; /* the most that a study may use */
   } ensemble;

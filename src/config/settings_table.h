@@ -40,7 +40,7 @@ typedef struct {
 extern const rc_setting rc_setting_table[];
 extern const int rc_setting_count;
 
-enum { RC_NO_TASK = -2, RC_EVERY_TASK = -1, RC_MAX_ITEM = 64, RC_KEY_TEXT = 256 };
+enum { RC_MAX_ITEM = 64, RC_KEY_TEXT = 256 };
 
 typedef struct {
   const rc_setting *setting;

@@ -11,15 +11,19 @@ typedef struct rc_study rc_study;
  * back as an absolute path: from the study's folder, or from the current one in an override. */
 rc_status rc_study_read(const char *path, int override_count, const char *const *overrides,
                         rc_study **study);
-/* Reads a stored study, which names its integration unless release 1.0.0 wrote it. `origin` stands
- * for the file in messages. */
+/* Reads a stored study, which leaves nothing open. `origin` stands for the file in messages. */
 rc_status rc_study_parse(const char *text, const char *origin, rc_study **study);
 /* The study of one series that is in memory, from overrides alone. */
 rc_status rc_study_of_series(int override_count, const char *const *overrides, rc_study **study);
 void rc_study_release(rc_study **study);
 
-/* Gives a task the classic integration, unless the study names one. False if nothing changes. */
-bool rc_study_keep_classic(rc_study *study, int task);
+/* Of a key that can follow the signal: whether it is to, being left out. */
+bool rc_study_leaves_open(const rc_study *study, const char *section, int task, const char *name);
+/* Whether any is. */
+bool rc_study_has_choices(const rc_study *study);
+/* Gives the open keys, at every point, the numbers in `values`. `changes` gets a line for each that
+ * this alters, and the caller frees it even after a failure. */
+rc_status rc_study_fill(rc_study *study, const rc_settings *values, char **changes);
 
 /* The resolved study, with its sweep and search ranges, as a study file. The caller frees it. */
 rc_status rc_study_text(const rc_study *study, char **text);

@@ -70,7 +70,7 @@ static rc_status absolute_folder(const char *folder, char absolute[PATH_MAX]) {
 }
 
 static rc_status build(const char *text, const char *origin, const char *folder, int override_count,
-                       const char *const *overrides, rc_study **result) {
+                       const char *const *overrides, bool is_stored, rc_study **result) {
   RC_SCOPED(rc_study_release) rc_study *study = NULL;
   RC_ALLOCATE(study, 1);
   char *copy, home[PATH_MAX], here[PATH_MAX];
@@ -88,7 +88,7 @@ static rc_status build(const char *text, const char *origin, const char *folder,
   RC_TRY(apply_entries(study));
   RC_TRY(rc_study_build_ranges(study, true));
   RC_TRY(rc_sweep_build_axes(study));
-  rc_study_check_equations(study);
+  if (!is_stored) RC_TRY(rc_study_open_defaults(study));
   RC_TRY(rc_study_adapt_defaults(study));
   RC_TRY(rc_sweep_build_points(study));
   *result = study;
@@ -102,17 +102,16 @@ rc_status rc_study_read(const char *path, int override_count, const char *const 
   RC_TRY(rc_text_read(path, RC_MAX_STUDY_BYTES, &text));
   char folder[PATH_MAX];
   snprintf(folder, sizeof folder, "%s", path);
-  return build(text, path, dirname(folder), override_count, overrides, study);
+  return build(text, path, dirname(folder), override_count, overrides, false, study);
 }
 
 rc_status rc_study_parse(const char *text, const char *origin, rc_study **study) {
-  RC_TRY(build(text, origin, ".", 0, NULL, study));
-  for (int task = 0; task < (*study)->base.task_count; task++) rc_study_keep_classic(*study, task);
-  return RC_OK;
+  return build(text, origin, ".", 0, NULL, true, study);
 }
 
 rc_status rc_study_of_series(int override_count, const char *const *overrides, rc_study **study) {
-  return build("[task.series]\nfile = series", "settings", ".", override_count, overrides, study);
+  return build("[task.series]\nfile = series", "settings", ".", override_count, overrides, true,
+               study);
 }
 
 void rc_study_release(rc_study **study) {

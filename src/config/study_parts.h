@@ -55,9 +55,10 @@ rc_status rc_sweep_build_axes(rc_study *study);
 rc_status rc_sweep_fill(rc_study *study, int point, rc_settings *settings);
 /* Changes the defaults in `base` that depend on the rest of the study. */
 rc_status rc_study_adapt_defaults(rc_study *study);
-/* Makes typed equations in `base` default to the checked integration. */
-void rc_study_check_equations(rc_study *study);
+/* Gives `base` the methods of a new study: the checked integration, and the signal's defaults. */
+rc_status rc_study_open_defaults(rc_study *study);
 rc_status rc_sweep_build_points(rc_study *study);
+rc_status rc_sweep_check_points(const rc_study *study);
 void rc_sweep_write(const rc_study *study, FILE *stream);
 void rc_ranges_write(const rc_study *study, FILE *stream);
 

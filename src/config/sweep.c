@@ -101,10 +101,16 @@ rc_status rc_sweep_build_points(rc_study *study) {
   RC_TRY(rc_pool_keep(&study->pool, NULL, study->point_count * sizeof(void *), &study->points));
   for (int point = 0; point < study->point_count; point++) {
     rc_settings settings;
-    const rc_settings *previous = point ? study->points[point - 1] : NULL;
     RC_TRY(rc_sweep_fill(study, point, &settings));
-    RC_TRY(name_point(study, point, rc_study_check_point(study, &settings, previous)));
     RC_TRY(rc_pool_keep(&study->pool, &settings, settings_bytes(study), &study->points[point]));
+  }
+  return rc_sweep_check_points(study);
+}
+
+rc_status rc_sweep_check_points(const rc_study *study) {
+  for (int point = 0; point < study->point_count; point++) {
+    const rc_settings *previous = point ? study->points[point - 1] : NULL;
+    RC_TRY(name_point(study, point, rc_study_check_point(study, study->points[point], previous)));
   }
   return RC_OK;
 }

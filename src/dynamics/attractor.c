@@ -6,6 +6,7 @@
 
 enum {
   ORBITS = 16,
+  ROUGH_SHARE = 4,        /* a first look takes one in so many of the orbits, and of the time */
   STEPS_A_SAMPLE = 4,     /* so that the twins' times follow the flow, and not dt */
   REGULAR_PARTING = 1000, /* samples: some dozens of turns */
 };
@@ -39,13 +40,14 @@ static rc_status follow_twins(const rc_flow *flow, bool rough, rc_attractor *att
   attractor->origin.pace = pace;
 
   RC_SCOPED(rc_bundle_release) rc_bundle orbits = {0};
-  RC_TRY(rc_bundle_create(flow, pace, ORBITS, &orbits));
-  for (int k = 0; k < ORBITS; k++)
+  const int share = rough ? ROUGH_SHARE : 1;
+  RC_TRY(rc_bundle_create(flow, pace, ORBITS / share, &orbits));
+  for (int k = 0; k < orbits.orbits; k++)
     RC_TRY(rc_attractor_draw(attractor, fixed_stream(k), &orbits, k));
   const rc_twins twins = {.sizes = step->ranges,
                           .separation = fmax(RC_TWIN_SEPARATION, OVER_JUMP * step->jump),
                           .aligning = RC_TWIN_ALIGNING,
-                          .samples = RC_TWIN_SAMPLES,
+                          .samples = RC_TWIN_SAMPLES / share,
                           .patient = true,
                           .rough = rough};
   RC_TRY(rc_lyapunov_measure(&orbits, &twins, fixed_stream(ORBITS), &attractor->lyapunov));
@@ -55,21 +57,21 @@ static rc_status follow_twins(const rc_flow *flow, bool rough, rc_attractor *att
 }
 
 /* Orbits that have not parted agree too well, and how long they need depends on the exponent. */
-static rc_status measure(const rc_flow *flow, rc_attractor *attractor) {
+static rc_status measure(const rc_flow *flow, bool rough, rc_attractor *attractor) {
   attractor->parting = REGULAR_PARTING;
   RC_TRY(follow_twins(flow, true, attractor));
-  return attractor->lyapunov.motion == RC_MOTION_CHAOTIC ? follow_twins(flow, false, attractor)
-                                                         : RC_OK;
+  if (rough || attractor->lyapunov.motion != RC_MOTION_CHAOTIC) return RC_OK;
+  return follow_twins(flow, false, attractor);
 }
 
-rc_status rc_attractor_find(const rc_flow *flow, rc_attractor *attractor) {
+rc_status rc_attractor_find(const rc_flow *flow, bool rough, rc_attractor *attractor) {
   *attractor = (rc_attractor){0};
   RC_TRY(rc_step_choose(flow, RC_STEP_TOLERANCE, &attractor->step, &attractor->origin));
-  const rc_status status = measure(flow, attractor);
+  const rc_status status = measure(flow, rough, attractor);
   if (status != RC_BAD_INPUT || flow->is_map) return status;
   /* The twins run much longer than the step's test, and may have met a rare, sharper spike. */
   RC_TRY(rc_step_choose(flow, RC_STEP_TOLERANCE / 1000, &attractor->step, &attractor->origin));
-  return measure(flow, attractor);
+  return measure(flow, rough, attractor);
 }
 
 void rc_attractor_release(rc_attractor *attractor) {

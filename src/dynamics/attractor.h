@@ -13,8 +13,9 @@ typedef struct {
   int parting;      /* its samples until a branch has forgotten it */
 } rc_attractor;
 
-/* Depends on the flow alone, not on a seed. Borrows `flow`. */
-rc_status rc_attractor_find(const rc_flow *flow, rc_attractor *attractor);
+/* Depends on the flow alone, not on a seed. Borrows `flow`. With `rough`, the twins
+ * stop as soon as they show chaos. */
+rc_status rc_attractor_find(const rc_flow *flow, bool rough, rc_attractor *attractor);
 void rc_attractor_release(rc_attractor *attractor);
 
 rc_status rc_attractor_draw(const rc_attractor *attractor, rc_random random, rc_bundle *bundle,

@@ -10,16 +10,15 @@ enum {
   RESCALE_EVERY = 10, /* samples */
   ROUND = 2000,       /* samples between two looks at the standard error */
   FEWEST_ROUNDS = 3,
-  PATIENCE = 16, /* times the usual time */
+  MOST_ROUNDS = 640, /* of patient twins that still part */
+  AMPLE_ROUNDS = 80, /* chaotic orbits that still disagree stick to islands */
 };
-static const double STANDARD_ERROR = 0.01, LATE_STANDARD_ERROR = 0.015;
+static const double STANDARD_ERROR = 0.01, PATIENT_STANDARD_ERROR = 0.015;
 /* On a cycle or a torus the distance changes by a bounded or slowly growing factor, far below this
  * many e-foldings. */
 static const double EXPONENTIAL = 15;
-/* While the time doubles, it gains less than this many. */
-static const double PARTING = 2;
-/* Orbits that still disagree after this many stick to islands, and would take too long. */
-static const double AMPLE = 2000;
+/* While the time doubles, it gains or loses less than this many. */
+static const double PARTING = 1;
 
 /* The first half of `pairs` holds the orbits, the second their twins. `values` is their state, or a
  * record of their past. */
@@ -95,11 +94,11 @@ rc_status rc_lyapunov_measure(const rc_bundle *orbits, const rc_twins *twins, rc
     lyapunov->exponent = mean / ((double)rounds * ROUND * pairs.pace.dt);
     const double error = sqrt(moments.variance / (count - 1));
     lyapunov->relative_error = error / fabs(mean);
-    const bool precise = error < (rounds > usual ? LATE_STANDARD_ERROR : STANDARD_ERROR) * mean;
+    const bool precise = error < (twins->patient ? PATIENT_STANDARD_ERROR : STANDARD_ERROR) * mean;
     if (mean < -EXPONENTIAL || (mean > EXPONENTIAL && precise && rounds >= FEWEST_ROUNDS)) break;
-    if ((twins->rough && mean > EXPONENTIAL) || (rounds > usual && mean > AMPLE)) break;
+    if (mean > EXPONENTIAL && twins->patient && (twins->rough || rounds >= AMPLE_ROUNDS)) break;
     if (rounds == usual / 2) halfway = mean;
-    if (rounds == last && twins->patient && last < PATIENCE * usual && mean - halfway > PARTING) {
+    if (rounds == last && twins->patient && last < MOST_ROUNDS && fabs(mean - halfway) > PARTING) {
       halfway = mean;
       last *= 2;
     }

@@ -24,6 +24,6 @@ enum { RC_TWIN_SAMPLES = 80000, RC_TWIN_ALIGNING = 500 };
 static const double RC_TWIN_SEPARATION = 1e-8;
 
 /* Follows copies of several orbits on the attractor until they agree on the exponent to a standard
- * error of 1%, or the time is up. */
+ * error of 1%, or 1.5% if patient, or the time is up. */
 rc_status rc_lyapunov_measure(const rc_bundle *orbits, const rc_twins *twins, rc_random random,
                               rc_lyapunov *lyapunov);

@@ -187,7 +187,7 @@ static rc_status find_attractor(rc_source *source) {
   rc_flow *flow = &source->simulated.flow;
   rc_attractor *attractor = &source->simulated.attractor;
   rc_source_info *info = &source->info;
-  RC_TRY(rc_attractor_find(flow, attractor));
+  RC_TRY(rc_attractor_find(flow, source->spec.rough, attractor));
   if (!flow->pace.substeps)
     snprintf(info->note, sizeof info->note, "integrated with substeps = %d",
              attractor->step.substeps);

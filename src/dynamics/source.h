@@ -41,6 +41,7 @@ typedef struct {
   double transient; /* time units */
   int substeps;     /* Runge-Kutta steps for each sample, or auto */
   rc_integration integration;
+  bool rough; /* for a pilot: the exponent need only be good to some 10% */
 
   const char *file;
   const char *columns;     /* of the file, or the variables that the reservoir sees; NULL for all */
@@ -89,9 +90,17 @@ rc_status rc_source_describe(const rc_signal_spec *spec, const rc_protocol *prot
  * borrows the texts of `spec`, and `measured`. */
 rc_status rc_source_create(const rc_signal_spec *spec, const rc_protocol *protocol, int task,
                            const rc_table *measured, rc_source **created);
+/* Another reference, which is released like the first. */
+rc_source *rc_source_share(rc_source *source);
 void rc_source_release(rc_source **source);
 const rc_source_info *rc_source_about(const rc_source *source);
 size_t rc_source_bytes(const rc_source_info *info, const rc_protocol *protocol);
+
+/* For equations, with no source. The first is rc_time_scale's, or NAN for a map. The second is NAN
+ * unless the motion is chaotic. */
+rc_status rc_source_time_scale(const rc_signal_spec *spec, const rc_protocol *protocol,
+                               double *scale);
+rc_status rc_source_rough_exponent(const rc_signal_spec *spec, double *exponent);
 
 /* One replica's series in the reservoir's units: u = (raw - offset) / scale + shift. */
 typedef struct {

@@ -22,6 +22,7 @@ struct rc_source {
   rc_signal_spec spec;
   rc_protocol protocol;
   int task;
+  int sharers; /* besides its creator */
   rc_source_info info;
   const char *names[RC_MAX_DIMENSION];
   rc_references references;

@@ -12,7 +12,10 @@ enum {
   TESTED_DELAYS = 20,
   MOST_SUBSTEPS = 1024,
   MOST_DOUBLINGS = 24,
+  LONGEST_POWER = 36, /* of 2, in the flow's unit of time */
+  SHORTEST_POWER = -64,
 };
+static const double ROUGH_TOLERANCE = 1e-6;
 /* Of the way from the start to the corner of its box: enough to leave an unstable fixed point, too
  * little to change a conserved quantity. */
 static const double OFF_START = 1e-4;
@@ -49,6 +52,7 @@ static void try_piece(rc_bundle *orbit, trial *found) {
       seen[i].sum += errors[i];
       seen[i].largest = RC_MAX(seen[i].largest, errors[i]);
     }
+    if (!isfinite(orbit->x[0])) break;
   }
   for (int i = 0; i < dimension; i++) {
     const double size = fmax(fabs(seen[i].high), rc_flow_start_size(orbit->flow, i));
@@ -59,7 +63,7 @@ static void try_piece(rc_bundle *orbit, trial *found) {
 }
 
 /* Ends early once the error is over `limit`. An orbit that blows up has an infinite error. */
-static rc_status try_step(const rc_flow *flow, double step, double limit, trial *found,
+static rc_status try_over(const rc_flow *flow, double span, double step, double limit, trial *found,
                           rc_bundle *orbit) {
   rc_bundle_release(orbit);
   RC_TRY(rc_bundle_create(flow, (rc_pace){step, 1}, 1, orbit));
@@ -69,15 +73,30 @@ static rc_status try_step(const rc_flow *flow, double step, double limit, trial 
     found->error = INFINITY;
     return RC_OK;
   }
-  const double steps =
-      ((flow->transient + TESTED_SAMPLES) * flow->pace.dt + TESTED_DELAYS * flow->longest_lag) /
-      step;
+  const double steps = (span + TESTED_DELAYS * flow->longest_lag) / step;
   for (int piece = 0; piece < FEWEST_PIECES || (double)piece * PIECE < steps; piece++) {
     if (piece == 1) memset(found->ranges, 0, sizeof found->ranges); /* the start may be far off */
     try_piece(orbit, found);
     if (rc_bundle_check(orbit) != RC_OK) found->error = INFINITY;
     if (found->error > limit || isinf(found->error)) break;
   }
+  return RC_OK;
+}
+
+static rc_status try_step(const rc_flow *flow, double step, double limit, trial *found,
+                          rc_bundle *orbit) {
+  return try_over(flow, (flow->transient + TESTED_SAMPLES) * flow->pace.dt, step, limit, found,
+                  orbit);
+}
+
+/* From long steps to short ones, since a step that is too long shows it soonest. */
+rc_status rc_step_find_rough(const rc_flow *flow, rc_bundle *end) {
+  trial found;
+  for (int power = LONGEST_POWER; power >= SHORTEST_POWER; power--) {
+    RC_TRY(try_over(flow, 0, ldexp(1, power), ROUGH_TOLERANCE, &found, end));
+    if (found.error <= ROUGH_TOLERANCE) return RC_OK;
+  }
+  rc_bundle_release(end);
   return RC_OK;
 }
 

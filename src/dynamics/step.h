@@ -15,5 +15,9 @@ typedef struct {
   double ranges[RC_MAX_DIMENSION]; /* of the variables; never 0 */
 } rc_step;
 
+/* Finds a step that is good to a millionth, however long or short, and gives an orbit that has
+ * taken many. `end` stays empty if there is none. */
+rc_status rc_step_find_rough(const rc_flow *flow, rc_bundle *end);
+
 /* Leaves `end`, a bundle of one orbit, where the test ended: past the transient. */
 rc_status rc_step_choose(const rc_flow *flow, double tolerance, rc_step *step, rc_bundle *end);

@@ -2,6 +2,9 @@
 
 #include <math.h>
 
+#include "base/memory.h"
+#include "dynamics/moments.h"
+
 static void list_reasons(const rc_settings *settings, int attempts, int replicas,
                          const int *reasons, FILE *stream) {
   fprintf(stream, "Gave up with %d of %d replicas after %d attempts:\n", replicas,
@@ -46,6 +49,9 @@ static const char *advice(const rc_settings *settings, const rc_source_info *inf
   if (misses && settings->training.noise == 0)
     return "The closed loop leaves the attractor, having never been trained off it: try "
            "training.noise = 1e-4.";
+  if (misses && isnan(info->lyapunov) && score[RC_CLOSED_LOOP_EXPONENT] < 0)
+    return "The closed loop dies down. If noise keeps the signal moving, it has no attractor to "
+           "learn; if not, try a lower training.ridge or a higher reservoir.spectral_radius.";
   if (misses && score[RC_CLOSED_LOOP_EXPONENT] < 0.1 * info->lyapunov)
     return "The closed loop settles on a cycle or a fixed point: try another training.noise or "
            "training.ridge.";
@@ -58,8 +64,48 @@ static const char *advice(const rc_settings *settings, const rc_source_info *inf
   return "The typical attempt passes, but too few do: try a higher ensemble.attempts_per_replica.";
 }
 
-static void diagnose_task(const rc_settings *settings, int task, const rc_source_info *info,
-                          const double *score, bool misses, FILE *stream) {
+static bool tell_if_coarse(const rc_experiment *experiment, int task, FILE *stream) {
+  const rc_signal_spec *spec = &experiment->settings.tasks[task].signal;
+  const rc_source_info *info = &experiment->info[task];
+  RC_SCOPED(rc_signal_release) rc_signal signal = {0};
+  if (spec->is_map || rc_source_draw(experiment->sources[task], 0, &signal) != RC_OK) return false;
+  double correlation = 0;
+  for (int i = 0; i < info->dimension; i++)
+    correlation +=
+        rc_neighbour_correlation(signal.values + i, info->training_steps, info->dimension) /
+        info->dimension;
+  if (correlation >= 0.5) return false;
+  fprintf(stream, "\n  Successive samples correlate by only %.2f: %s.", correlation,
+          spec->file
+              ? "unless it comes from a map, the record is sampled too coarsely or is mostly noise"
+              : "the orbit is sampled too coarsely, so lower dt");
+  return true;
+}
+
+/* The faults of a signal, which no reservoir makes up for. */
+static bool blame_signal(const rc_experiment *experiment, int task, const double *score,
+                         FILE *stream) {
+  const rc_source_info *info = &experiment->info[task];
+  const double span = info->training_steps * info->dt * info->lyapunov;
+  if (tell_if_coarse(experiment, task, stream)) return true;
+  if (span < 10) {
+    fprintf(stream,
+            "\n  The training spans only %.2g Lyapunov times, too few to show the attractor: raise "
+            "dt or training.steps.",
+            span);
+    return true;
+  }
+  if (!experiment->settings.tasks[task].signal.file || !(score[RC_D0] < 0.02)) return false;
+  fputs("\n  The held-out rows hardly move against the record's range, and show no attractor: "
+        "choose other rows, or take logarithms if rare outbursts set the range.",
+        stream);
+  return true;
+}
+
+static void diagnose_task(const rc_experiment *experiment, int task, const double *score,
+                          bool misses, FILE *stream) {
+  const rc_settings *settings = &experiment->settings;
+  const rc_source_info *info = &experiment->info[task];
   fprintf(
       stream,
       "Task %s, median attempt: D = %.2f against D0 = %.2f (may differ by %.2g); valid time %.3g",
@@ -73,7 +119,7 @@ static void diagnose_task(const rc_settings *settings, int task, const rc_source
   if (!isnan(score[RC_CONDITIONAL_EXPONENT]) && !isnan(info->lyapunov))
     fprintf(stream, " against the true %.3g", info->lyapunov);
   misses = misses || !(fabs(score[RC_DEVIATION] - score[RC_D0]) < info->deviation_tolerance);
-  if (misses || settings->task_count == 1)
+  if ((misses || settings->task_count == 1) && !blame_signal(experiment, task, score, stream))
     fprintf(stream, "\n  %s", advice(settings, info, score, misses));
   fprintf(stream, "\n");
 }
@@ -87,7 +133,7 @@ void rc_diagnose(const rc_experiment *experiment, int attempts, int replicas,
   /* An output at rest misses the attractor whatever its deviation. */
   const bool most_miss = settings->task_count == 1 && 2 * reasons[RC_REASON_DEVIATION] > attempts;
   for (int task = 0; task < settings->task_count; task++)
-    diagnose_task(settings, task, &experiment->info[task], typical[task], most_miss, stream);
+    diagnose_task(experiment, task, typical[task], most_miss, stream);
   fprintf(stream, "'rc_ensemble search' looks for better settings; ensemble.accept = all keeps "
                   "every attempt.\n");
 }

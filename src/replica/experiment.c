@@ -107,6 +107,12 @@ rc_status rc_experiment_prepare(const rc_settings *settings, const rc_recordings
   return RC_OK;
 }
 
+void rc_experiment_share(const rc_experiment *from, rc_experiment *to) {
+  rc_experiment_release(to);
+  *to = *from;
+  for (int task = 0; task < RC_MAX_TASKS; task++) rc_source_share(to->sources[task]);
+}
+
 void rc_experiment_release(rc_experiment *experiment) {
   for (int task = 0; task < RC_MAX_TASKS; task++) {
     rc_source_release(&experiment->sources[task]);

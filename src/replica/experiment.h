@@ -37,6 +37,8 @@ rc_status rc_experiment_describe(const rc_settings *settings, const rc_recording
 /* `experiment` is zeroed or was prepared before; sources that still apply are kept. */
 rc_status rc_experiment_prepare(const rc_settings *settings, const rc_recordings *recordings,
                                 rc_experiment *experiment);
+/* Makes `to`, which is zeroed or prepared, a copy that shares the sources. */
+void rc_experiment_share(const rc_experiment *from, rc_experiment *to);
 void rc_experiment_release(rc_experiment *experiment);
 
 rc_network_spec rc_network_spec_of(const rc_settings *settings, int dimension, uint32_t attempt);

@@ -17,7 +17,10 @@ rc_status rc_plan_describe(const rc_plan *plan, int point, rc_experiment *experi
 rc_status rc_plan_prepare(const rc_plan *plan, int point, rc_experiment *experiment) {
   rc_settings settings;
   rc_study_point(plan->study, point, &settings);
-  return rc_experiment_prepare(&settings, plan->recordings, experiment);
+  rc_experiment_release(experiment);
+  const rc_status status = rc_experiment_prepare(&settings, plan->recordings, plan->latest);
+  rc_experiment_share(plan->latest, experiment);
+  return status;
 }
 
 static rc_status add_census(rc_family *family, rc_census census) {
@@ -52,6 +55,7 @@ static rc_status add_point(rc_plan *plan, int point) {
 rc_status rc_plan_create(const rc_study *study, const rc_recordings *recordings, rc_plan *plan) {
   *plan = (rc_plan){
       .study = study, .recordings = recordings, .point_count = rc_study_point_count(study)};
+  RC_ALLOCATE(plan->latest, 1);
   RC_ALLOCATE(plan->family_of, plan->point_count);
   RC_ALLOCATE(plan->families, plan->point_count);
   for (int point = 0; point < plan->point_count; point++) RC_TRY(add_point(plan, point));
@@ -60,6 +64,8 @@ rc_status rc_plan_create(const rc_study *study, const rc_recordings *recordings,
 
 void rc_plan_release(rc_plan *plan) {
   for (int i = 0; i < plan->family_count; i++) free(plan->families[i].censuses);
+  if (plan->latest) rc_experiment_release(plan->latest);
+  free(plan->latest);
   free(plan->families);
   free(plan->family_of);
   *plan = (rc_plan){0};

@@ -19,6 +19,7 @@ typedef struct {
   int point_count, family_count;
   int *family_of; /* each point */
   rc_family *families;
+  rc_experiment *latest; /* that was prepared: its sources are costly, and usually serve again */
 } rc_plan;
 
 /* Borrows the study and its recordings. */

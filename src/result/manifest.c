@@ -146,7 +146,7 @@ rc_status rc_manifest_adopt(const rc_workspace *workspace, const rc_plan *plan, 
   return rc_output_commit(&output);
 }
 
-void rc_manifest_find_classic_tasks(const char *output, const rc_settings *ours, bool *classic) {
+bool rc_manifest_read_settings(const char *output, const rc_settings *ours, rc_settings *theirs) {
   RC_SCOPED(rc_workspace_release) rc_workspace workspace = {0};
   char manifest[PATH_MAX];
   const bool unfinished = rc_workspace_exists(output) &&
@@ -155,12 +155,14 @@ void rc_manifest_find_classic_tasks(const char *output, const rc_settings *ours,
   if (unfinished) rc_workspace_manifest(&workspace, manifest);
   const char *path = unfinished ? manifest : output;
   struct stat file;
-  if (stat(path, &file) != 0 || !S_ISREG(file.st_mode)) return;
+  if (stat(path, &file) != 0 || !S_ISREG(file.st_mode)) return false;
   RC_SCOPED(rc_result_release) rc_result stored = {0};
-  if (rc_result_open(path, &stored) != RC_OK) return;
-  rc_settings theirs;
-  rc_study_point(stored.study, 0, &theirs);
-  for (int task = 0; task < RC_MIN(ours->task_count, theirs.task_count); task++)
-    classic[task] = theirs.tasks[task].signal.equation_count &&
-                    theirs.tasks[task].signal.integration == RC_INTEGRATION_CLASSIC;
+  if (rc_result_open(path, &stored) != RC_OK) return false;
+  rc_study_point(stored.study, 0, theirs);
+  bool alike = theirs->task_count == ours->task_count;
+  for (int task = 0; alike && task < ours->task_count; task++) {
+    const rc_signal_spec *a = &ours->tasks[task].signal, *b = &theirs->tasks[task].signal;
+    alike = a->equation_count == b->equation_count && a->is_map == b->is_map;
+  }
+  return alike;
 }

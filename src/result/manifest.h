@@ -20,6 +20,6 @@ rc_status rc_manifest_compare(const char *path, const rc_plan *plan,
 /* Makes the workspace the plan's. Without `force`, refuses to orphan the work that is there. */
 rc_status rc_manifest_adopt(const rc_workspace *workspace, const rc_plan *plan, bool force);
 
-/* Which tasks of the work stored for `output` were integrated the classic way. A file that cannot
- * be read has none; it is refused later, with its reason. */
-void rc_manifest_find_classic_tasks(const char *output, const rc_settings *ours, bool *classic);
+/* The first point of the work stored for `output`, without its texts. False if there is none, or it
+ * cannot be read or has other tasks than `ours`; that is refused later, with its reason. */
+bool rc_manifest_read_settings(const char *output, const rc_settings *ours, rc_settings *theirs);

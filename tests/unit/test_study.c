@@ -295,10 +295,10 @@ static void a_change_alters_only_the_fingerprint_of_its_effect(void **state) {
           "fit.resamples=0", "output.networks=0", "parallel.wall_time=1h", "search.trials=9")};
   rc_settings a, b;
   char why[256];
-  STUDY *base = load(TWO_TASKS, NULL, &a);
+  STUDY *base = load("[ensemble]\ndefaults = fixed\n" TWO_TASKS, NULL, &a);
   for (int changed = 0; changed < 3; changed++)
     for (const char *const *change = changes[changed]; *change; change++) {
-      STUDY *other = load(TWO_TASKS, SET(*change), &b);
+      STUDY *other = load("[ensemble]\ndefaults = fixed\n" TWO_TASKS, SET(*change), &b);
       for (int effect = 0; effect < 3; effect++) {
         assert_int_equal(rc_settings_fingerprint(&a, effect, 1) !=
                              rc_settings_fingerprint(&b, effect, 1),
@@ -306,7 +306,7 @@ static void a_change_alters_only_the_fingerprint_of_its_effect(void **state) {
         assert_int_equal(rc_settings_differ(&b, &a, effect, why, sizeof why), effect == changed);
       }
     }
-  STUDY *other = load(TWO_TASKS, SET("task.b.window=9"), &b);
+  STUDY *other = load("[ensemble]\ndefaults = fixed\n" TWO_TASKS, SET("task.b.window=9"), &b);
   assert_int_equal(rc_settings_fingerprint(&a, RC_AFFECTS_CENSUS, 0),
                    rc_settings_fingerprint(&b, RC_AFFECTS_CENSUS, 0));
   assert_true(rc_settings_differ(&a, &b, RC_AFFECTS_CENSUS, why, sizeof why));

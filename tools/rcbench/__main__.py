@@ -13,7 +13,17 @@ os.environ.update(OMPI_ALLOW_RUN_AS_ROOT="1", OMPI_ALLOW_RUN_AS_ROOT_CONFIRM="1"
 def main() -> None:
     from threadpoolctl import threadpool_info
 
-    from rcbench import binding, criticality, features, forecasts, measure, ranks, release, replicas
+    from rcbench import (
+        binding,
+        criticality,
+        features,
+        flows,
+        forecasts,
+        measure,
+        ranks,
+        release,
+        replicas,
+    )
 
     parts = (replicas.headline, replicas.sizes, replicas.densities, replicas.variants)
     others = (
@@ -24,6 +34,7 @@ def main() -> None:
         ranks.ranks,
         ranks.full,
         ranks.large,
+        flows.flows,
     )
     sections = {part.__name__: part for part in (*parts, *others)}
     parser = argparse.ArgumentParser(

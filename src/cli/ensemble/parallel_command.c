@@ -8,7 +8,6 @@
 #include "base/text.h"
 #include "cli/stop_signal.h"
 #include "kernels/kernel.h"
-#include "result/manifest.h"
 #include "result/recordings_file.h"
 
 static rc_status read_study(rc_parallel_command *command) {
@@ -91,19 +90,4 @@ rc_status rc_run_on_all_ranks(const rc_arguments *arguments,
   rc_world_release(&command.world);
   rc_mpi_end();
   return status;
-}
-
-void rc_follow_stored_work(rc_parallel_command *command, const char *output) {
-  if (rc_argument(command->arguments, "force")) return;
-  const bool first = command->world.rank == 0;
-  bool classic[RC_MAX_TASKS] = {0};
-  if (first) rc_manifest_find_classic_tasks(output, &command->settings, classic);
-  rc_broadcast(command->world.all, classic, sizeof classic);
-  for (int task = 0; task < command->settings.task_count; task++)
-    if (classic[task] && rc_study_keep_classic(command->study, task) && first)
-      fprintf(stderr,
-              "Task %s goes on with integration = classic, like the work stored for %s. That does "
-              "not test the step; --force starts anew with one that is accurate.\n",
-              command->settings.tasks[task].name, output);
-  rc_study_point(command->study, 0, &command->settings);
 }

@@ -18,10 +18,6 @@ typedef struct {
 /* Refuses an output that is the study file, or holds one of its series. */
 rc_status rc_spare_inputs(const rc_parallel_command *command, const char *output);
 
-/* Work at `output` that was integrated the classic way, as all of release 1.0.0's was, goes on so,
- * unless the study or --force says otherwise. Collective. */
-void rc_follow_stored_work(rc_parallel_command *command, const char *output);
-
 /* Starts MPI, reads the study and runs `body` on every rank. A failure that the ranks have not
  * agreed on ends the whole job at once. */
 rc_status rc_run_on_all_ranks(const rc_arguments *arguments,

@@ -6,6 +6,7 @@
 
 #include "base/clock.h"
 #include "cli/ensemble/commands.h"
+#include "cli/ensemble/open_settings.h"
 #include "cli/ensemble/parallel_command.h"
 #include "cli/ensemble/progress.h"
 #include "cli/ensemble/summary.h"
@@ -164,7 +165,7 @@ static rc_status run_study(rc_parallel_command *command) {
                    .force = rc_argument(command->arguments, "force"),
                    .quiet = rc_argument(command->arguments, "quiet")};
   RC_TRY(rc_world_agree(world, name_output(&run)));
-  rc_follow_stored_work(command, run.path);
+  RC_TRY(rc_fill_open_settings(command, run.path));
   RC_TRY(rc_world_agree(world, rc_plan_create(command->study, &command->recordings, &run.plan)));
   if (rc_argument(command->arguments, "dry-run"))
     return rc_world_agree(world, first ? print_dry_run(&run) : RC_OK);

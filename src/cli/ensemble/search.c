@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "base/text.h"
 #include "cli/ensemble/commands.h"
+#include "cli/ensemble/open_settings.h"
 #include "cli/ensemble/parallel_command.h"
 #include "cli/ensemble/progress.h"
 #include "ensemble/search_job.h"
@@ -92,7 +93,7 @@ static rc_status run_search(rc_parallel_command *command) {
   RC_SCOPED(rc_experiment_release) rc_experiment experiment = {0};
   RC_SCOPED(rc_journal_index_release) rc_journal_index journals = {0};
   RC_TRY(rc_world_agree(world, rc_spare_inputs(command, best)));
-  rc_follow_stored_work(command, best);
+  RC_TRY(rc_fill_open_settings(command, best));
   RC_TRY(rc_world_agree(world, rc_search_create(command->study, &command->recordings, &search)));
   RC_TRY(rc_world_divide(world, search.settings.parallel.ranks_per_replica));
   RC_TRY(rc_search_check_memory(world, &search));

@@ -1,10 +1,11 @@
-#include "dynamics/source_kind.h"
-
+/* What all kinds of source have in common. */
 #include <math.h>
 #include <stdlib.h>
 
 #include "base/memory.h"
 #include "dynamics/moments.h"
+#include "dynamics/source_kind.h"
+#include "dynamics/time_scale.h"
 #include "dynamics/units.h"
 
 static rc_status describe(const rc_signal_spec *spec, const rc_protocol *protocol,
@@ -53,7 +54,35 @@ rc_status rc_source_create(const rc_signal_spec *spec, const rc_protocol *protoc
   return RC_OK;
 }
 
+rc_status rc_source_time_scale(const rc_signal_spec *spec, const rc_protocol *protocol,
+                               double *scale) {
+  RC_SCOPED(rc_source_release) rc_source *source = NULL;
+  RC_TRY(describe(spec, protocol, NULL, &source));
+  *scale = NAN;
+  if (spec->is_map) return RC_OK;
+  return rc_time_scale(&source->simulated.flow, source->simulated.observed, source->info.dimension,
+                       scale);
+}
+
+rc_status rc_source_rough_exponent(const rc_signal_spec *spec, double *exponent) {
+  RC_SCOPED(rc_flow_release) rc_flow flow = {0};
+  RC_SCOPED(rc_attractor_release) rc_attractor attractor = {0};
+  RC_TRY(rc_flow_create(spec, &flow));
+  RC_TRY(rc_attractor_find(&flow, true, &attractor));
+  const rc_lyapunov found = attractor.lyapunov;
+  RC_REQUIRE(found.motion != RC_MOTION_DYING, RC_BAD_INPUT, "the orbit comes to rest");
+  *exponent = found.motion == RC_MOTION_CHAOTIC ? found.exponent : NAN;
+  if (!isnan(spec->lyapunov)) *exponent = spec->lyapunov;
+  return RC_OK;
+}
+
+rc_source *rc_source_share(rc_source *source) {
+  if (source) source->sharers++;
+  return source;
+}
+
 void rc_source_release(rc_source **source) {
+  if (*source && (*source)->sharers-- > 0) *source = NULL;
   if (!*source) return;
   rc_attractor_release(&(*source)->simulated.attractor);
   rc_flow_release(&(*source)->simulated.flow);

@@ -1,0 +1,64 @@
+#include "pilot/strategy.h"
+
+#include <math.h>
+
+#include "base/memory.h"
+#include "pilot/scales.h"
+
+/* Input scale, leak, radius, bias, ridge, noise, pace and training. The bias breaks the symmetry of
+ * tanh, and the noise teaches the way back to the attractor. */
+const rc_recipe rc_recipe_for_flows = {.knobs = {0.4, 0.8, 0.6, 2, 1e-7, 2e-4, 1, 1}};
+const rc_recipe rc_recipe_for_maps = {.knobs = {0.8, 1, 0.1, 1, 1e-7, 1e-4, 1, 1}};
+const rc_recipe rc_recipe_for_records = {.knobs = {0.4, 0.8, 0.95, 1, 0.1, 0.02, 1, 1}};
+static const rc_recipe LEAST = {.knobs = {0.01, 0.1, 0.05, 0, 1e-8, 1e-6, 0.25, 1}};
+static const rc_recipe MOST = {.knobs = {4, 1, 0.95, 2, 1e5, 0.2, 4, 5}};
+
+/* Spikes want a weaker input, and a rugged field a stronger one and more data. Hidden variables and
+ * delays want memory: a larger radius, or a longer dt. */
+static const rc_move EQUATION_MOVES[] = {{0.4, RC_KNOB_INPUT_SCALE, RC_CURES_STRAYING},
+                                         {2.2, RC_KNOB_INPUT_SCALE, RC_CURES_STRAYING},
+                                         {5, RC_KNOB_NOISE, RC_CURES_STRAYING},
+                                         {0.15, RC_KNOB_NOISE, RC_CURES_SHORT_FORECASTS},
+                                         {1.6, RC_KNOB_RADIUS, RC_CURES_ANY},
+                                         {3, RC_KNOB_TRAINING, RC_CURES_ANY},
+                                         {2, RC_KNOB_INPUT_SCALE, RC_CURES_SHORT_FORECASTS},
+                                         {0.5, RC_KNOB_INPUT_SCALE, RC_CURES_SHORT_FORECASTS},
+                                         {0.5, RC_KNOB_PACE, RC_CURES_ANY},
+                                         {2, RC_KNOB_PACE, RC_CURES_ANY},
+                                         {0.3, RC_KNOB_RADIUS, RC_CURES_ANY},
+                                         {0.5, RC_KNOB_LEAK, RC_CURES_ANY},
+                                         {100, RC_KNOB_RIDGE, RC_CURES_STRAYING},
+                                         {4, RC_KNOB_NOISE, RC_CURES_ANY}};
+
+static const rc_move PREDICTING_MOVES[] = {
+    {10, RC_KNOB_RIDGE, RC_CURES_ANY},        {0.3, RC_KNOB_INPUT_SCALE, RC_CURES_ANY},
+    {2.5, RC_KNOB_INPUT_SCALE, RC_CURES_ANY}, {0.05, RC_KNOB_NOISE, RC_CURES_ANY},
+    {0.1, RC_KNOB_RIDGE, RC_CURES_ANY},       {0.5, RC_KNOB_RADIUS, RC_CURES_ANY},
+    {1.25, RC_KNOB_LEAK, RC_CURES_ANY},       {0.6, RC_KNOB_LEAK, RC_CURES_ANY},
+    {3, RC_KNOB_RIDGE, RC_CURES_ANY}};
+
+/* A lower ridge comes late, as it fails where the record leaves the range of its training rows. */
+static const rc_move SUSTAINING_MOVES[] = {
+    {1.7, RC_KNOB_LEAK, RC_CURES_ANY},        {2, RC_KNOB_RADIUS, RC_CURES_ANY},
+    {3, RC_KNOB_NOISE, RC_CURES_ANY},         {0.4, RC_KNOB_INPUT_SCALE, RC_CURES_ANY},
+    {0.2, RC_KNOB_RIDGE, RC_CURES_ANY},       {30, RC_KNOB_NOISE, RC_CURES_ANY},
+    {2.5, RC_KNOB_INPUT_SCALE, RC_CURES_ANY}, {30, RC_KNOB_RIDGE, RC_CURES_ANY},
+    {0.6, RC_KNOB_RADIUS, RC_CURES_ANY}};
+
+#define MOVES(list) list, RC_COUNT(list)
+const rc_strategy rc_learn_equations = {RC_AIM_PROFICIENCY, RC_MOST_TRIALS, 44,
+                                        MOVES(EQUATION_MOVES)};
+const rc_strategy rc_predict_record = {RC_AIM_ONE_STEP, 1, 22, MOVES(PREDICTING_MOVES)};
+const rc_strategy rc_sustain_record = {RC_AIM_PROFICIENCY, 3, 44, MOVES(SUSTAINING_MOVES)};
+
+bool rc_move_suits(rc_move move, const rc_trial_score *score) {
+  const bool mostly_short = 2 * score->short_lived > score->attempts - score->proficient;
+  return move.cures != (mostly_short ? RC_CURES_STRAYING : RC_CURES_SHORT_FORECASTS);
+}
+
+bool rc_move_apply(rc_move move, rc_recipe *recipe) {
+  const double before = recipe->knobs[move.knob];
+  recipe->knobs[move.knob] =
+      fmin(fmax(rc_round_off(before * move.factor), LEAST.knobs[move.knob]), MOST.knobs[move.knob]);
+  return recipe->knobs[move.knob] != before;
+}
