@@ -158,6 +158,7 @@ def test_bad_arrays_are_refused_with_their_cause(values, error, cause):
     for use in (
         *(small().fit, model.predict, model.transform, model.score, rc.fold(model).simulate),
         *(lambda y: small().fit(X, y), rc.cluster_sizes, rc.fit_histograms, rc.fold),
+        *(rc.analyse, lambda values: rc.forecast(values, 5)),
     ):
         if values is None and use.__name__ in ("<lambda>", "simulate"):  # there it is left out
             continue
@@ -235,6 +236,24 @@ def test_a_fit_is_the_programs(bounds, text):
     assert law.s_max == (bounds[1] or np.inf)
 
 
+@pytest.mark.parametrize(
+    "options",
+    [
+        {},
+        {"event_threshold": 1.5, "bin": 2, "lags": 9, "window": 40, "seed": 3, "resamples": 20},
+        {"only": "clusters,avalanches", "threshold": 0.5, "rule": "components", "sizes": "1:9"},
+    ],
+)
+def test_an_analysis_is_the_programs(options):
+    random = np.random.default_rng(1)
+    recording = random.poisson(random.gamma(0.3, 0.5, (2000, 1)), (2000, 40))
+    np.save("recording.npy", recording)
+    words = [f"--{key.replace('_', '-')}={value}" for key, value in options.items()]
+    printed = json.loads(ensemble("analyse", "recording.npy", "--json", *words).stdout)
+    assert rc.analyse(recording, **options) == printed and printed["avalanches"]
+    assert rc.analyse(recording.T, times="columns", **options) == printed
+
+
 def test_a_folded_model_forecasts_alike_and_a_ring_has_two_delays():
     model = small().fit(X)
     outputs, distance = rc.fold(model).simulate(closed=9)
@@ -248,6 +267,7 @@ def test_a_folded_model_forecasts_alike_and_a_ring_has_two_delays():
     "work",
     [
         lambda model: model.forecast(10**8),
+        lambda model: rc.analyse(model.transform(np.tile(X, (5, 1))), resamples=10**6),
         lambda model: rc.forecast(X, 10**6),
         lambda model: small(nodes=3000).fit(np.tile(X, (3000, 1))),
         lambda model: rc.fold(model).simulate(closed=10**5, scheme="continuous", theta=200),

@@ -21,4 +21,4 @@ RC_API rc_recording_options rc_recording_default_options(void);
  * what `rc_ensemble analyse --json` prints, for the caller to rc_free. A table that looks
  * transposed is refused, unless `rows_are_times`. */
 RC_API rc_status rc_analyse(const double *values, size_t rows, int columns, bool rows_are_times,
-                            const rc_recording_options *options, char **json);
+                            const rc_recording_options *options, const rc_poll *poll, char **json);

@@ -7,6 +7,7 @@ __version__ = "1.0.0"
 
 if TYPE_CHECKING:
     from ._criticality import PowerLaw as PowerLaw
+    from ._criticality import analyse as analyse
     from ._criticality import cluster_labels as cluster_labels
     from ._criticality import cluster_sizes as cluster_sizes
     from ._criticality import fit_histograms as fit_histograms
@@ -21,7 +22,8 @@ if TYPE_CHECKING:
 else:
     # Loaded on first use: rc_plot must start before NumPy does, and training needs no h5py.
     _MODULES = {
-        "_criticality": "PowerLaw cluster_labels cluster_sizes fit_histograms fit_power_law",
+        "_criticality": "PowerLaw analyse cluster_labels cluster_sizes fit_histograms "
+        "fit_power_law",
         "_dde": "DelayEquation fold",
         "_forecast": "Forecast forecast",
         "_reservoir": "Reservoir",

@@ -1,14 +1,15 @@
 """Clusters, the power law of their sizes, and the other signatures of criticality."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from ._arguments import LARGEST_INT, Range, floats, range_text, real, whole
-from ._library import POLL, ClusterSpec, Estimate, call, call_for_json
+from ._arguments import LARGEST_INT, Range, floats, range_text, real, table, text, whole
+from ._library import POLL, ClusterSpec, Estimate, RecordingOptions, call, call_for_json
 
 RULES = ("leader", "components")
 LARGEST_SEED = 2**64 - 1
@@ -102,3 +103,49 @@ def fit_histograms(
         raise ValueError(f"histograms must hold whole numbers from 0 to {LARGEST_INT}")
     sample = (counts.astype(np.int32), *counts.shape)
     return fit("rc_fit_histograms", sample, range, resamples, seed)
+
+
+def analyse(
+    recording: ArrayLike,
+    *,
+    times: str | None = None,
+    only: str | Sequence[str] | None = None,
+    threshold: float = 0.98,
+    rule: str = "leader",
+    absolute: bool = False,
+    window: int | None = None,
+    range: Range = "auto",
+    events: str = "auto",
+    event_threshold: float | None = None,
+    bin: int | None = None,
+    sizes: Range = "auto",
+    durations: Range = "auto",
+    lags: int | None = None,
+    resamples: int = 1000,
+    seed: int = 1,
+) -> dict[str, Any]:
+    """The signatures of criticality in a table of times by units, as `rc_ensemble analyse --json`
+    gives them. The options are that command's."""
+    if times not in (None, "rows", "columns"):
+        raise ValueError(f"times must be 'rows' or 'columns', not {times!r}")
+    if event_threshold is not None and events == "counts":
+        raise ValueError("counts have no event_threshold")
+    if event_threshold is not None and events == "auto":
+        events = "crossings"
+    if times == "columns":
+        recording = floats("recording", recording, 1, 2).T
+    options = RecordingOptions(
+        clusters=cluster_spec(threshold, rule, absolute),
+        only=text("only", only if isinstance(only, str) else ",".join(only)) if only else None,
+        events=text("events", events),
+        range=range_text("range", range),
+        sizes=range_text("sizes", sizes),
+        durations=range_text("durations", durations),
+        event_threshold=2 if event_threshold is None else real("event_threshold", event_threshold),
+        window=whole("window", window or 0),
+        bin=whole("bin", bin or 0),
+        lags=whole("lags", lags or 0),
+        resamples=whole("resamples", resamples),
+        seed=whole("seed", seed, LARGEST_SEED),
+    )
+    return call_for_json("rc_analyse", *table("recording", recording), bool(times), options, POLL)

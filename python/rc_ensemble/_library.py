@@ -95,6 +95,7 @@ ARGUMENTS: dict[str, list[Any]] = {
     "rc_fit_sizes": [Doubles, Doubles, c_size_t, *FIT],
     "rc_fit_histograms": [Integers, c_int, c_int, *FIT],
     "rc_fit_renew": [c_char_p, Doubles, c_int, OUT],
+    "rc_analyse": [Doubles, c_size_t, c_int, c_bool, POINTER(RecordingOptions), POLL, OUT],
     "rc_dde_from_reservoir": [HANDLE, OUT],
     "rc_dde_from_matrix": [Doubles, c_int, OUT],
     "rc_dde_free": [HANDLE],

@@ -2,11 +2,13 @@
 #include "rc/criticality.h"
 
 #include "api/c_locale.h"
+#include "api/callers_poll.h"
 #include "base/memory.h"
 #include "criticality/criticality_json.h"
 
 rc_status rc_analyse(const double *values, size_t rows, int columns, bool rows_are_times,
-                     const rc_recording_options *options, char **text) {
+                     const rc_recording_options *options, const rc_poll *poll, char **text) {
+  RC_HEED(poll);
   RC_USE_C_LOCALE;
   const rc_recording_options defaults = rc_recording_default_options();
   rc_recording_spec spec;

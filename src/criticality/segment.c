@@ -3,6 +3,7 @@
 #include <cblas.h>
 #include <string.h>
 
+#include "base/group.h"
 #include "base/memory.h"
 
 void rc_segment_add(rc_segment *total, double factor, const rc_segment *part) {
@@ -46,6 +47,7 @@ static rc_status go_through_rows(const rc_recording *recording, rc_view view, un
   for (int stretch = 0; stretch < count; stretch++) {
     rc_segment_sums *sums = &stretches[stretch].of[view];
     for (const size_t end = rc_stretch_start(recording, stretch + 1, count); row < end; row++) {
+      if (row % 256 == 0) RC_TRY(rc_poll_call(NULL));
       add_row(bins, rc_row_cursor_next(&cursor), sums);
       if (covariance) rc_covariance_add(covariance, cursor.standardised);
     }

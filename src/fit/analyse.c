@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "base/group.h"
 #include "base/memory.h"
 #include "base/text.h"
 #include "fit/causes.h"
@@ -48,6 +49,7 @@ static rc_status add_intervals_and_rivals(const rc_fitted_data *data, rc_analysi
   if (sample->high - sample->low >= 2) RC_TRY(rc_contest_create(sample, gamma, &contest));
   rc_scatter gammas[RC_FIT_METHODS] = {0};
   for (int i = 0; i < data->resamples; i++) {
+    RC_TRY(rc_poll_call(NULL));
     const rc_sample resample = rc_resample_within(
         population, sample, rc_bootstrap_stream(data->seed, i, RC_PART_RESAMPLE));
     if (resample.bins < 2) {

@@ -181,15 +181,15 @@ static void the_public_call_gives_json_or_a_reason(void **state) {
   static double values[ROWS * UNITS];
   fill_noise(stream(0), 1, ROWS, UNITS, values);
   char *text = NULL;
-  assert_int_equal(rc_analyse(values, ROWS, UNITS, false, NULL, &text), RC_OK);
+  assert_int_equal(rc_analyse(values, ROWS, UNITS, false, NULL, NULL, &text), RC_OK);
   json_auto_t *json = json_loads(text, 0, NULL);
   rc_free(text);
   double ratio = 0;
   assert_int_equal(json_unpack(json, "{s{sF}}", "participation_ratio", "value", &ratio), 0);
   assert_true(fabs(ratio - 1) < 1e-5);
-  assert_int_equal(rc_analyse(values, UNITS, ROWS, false, NULL, &text), RC_BAD_INPUT);
+  assert_int_equal(rc_analyse(values, UNITS, ROWS, false, NULL, NULL, &text), RC_BAD_INPUT);
   values[17] = NAN;
-  assert_int_equal(rc_analyse(values, ROWS, UNITS, false, NULL, &text), RC_BAD_INPUT);
+  assert_int_equal(rc_analyse(values, ROWS, UNITS, false, NULL, NULL, &text), RC_BAD_INPUT);
 }
 
 int main(void) {
