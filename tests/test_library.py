@@ -92,6 +92,7 @@ def clone(reservoir):
     [
         [],
         ["reservoir.weights=float64", "reservoir.density=0.18", "ensemble.seed=3"],
+        ["reservoir.topology=small_world", "reservoir.input_density=0.5"],
         ["reservoir.symmetric=false", "task.scaling=standard", "task.shift=0.5", "task.label=2"],
     ],
 )
@@ -115,6 +116,25 @@ def test_a_trained_reservoir_is_the_programs_first_attempt(settings):
     assert (histograms == read("out.h5", "tasks/a/replica_histograms")).all()
     with pytest.raises(ValueError, match="no network 2"):
         make("result_reservoir", result, 0, None, 2)
+
+
+def test_a_matrix_of_ones_own_trains_as_its_file_does():
+    matrix = 200 * np.random.default_rng(1).normal(size=(40, 40)).clip(0.5) - 100
+    np.save("series.npy", SERIES)
+    np.save("matrix.npy", matrix)
+    Path("study.ini").write_text("[task.a]\nfile = series.npy\n[reservoir]\nmatrix = matrix.npy\n")
+    words = ["training.steps=500", "ensemble.replicas=1", "ensemble.accept=all", "fit.resamples=0"]
+    ensemble("study.ini", "-o", "out.h5", *(f"--set={word}" for word in words))
+    rest = (words[:1], SERIES, *SERIES.shape, None, 0, None)
+    own = make("reservoir_train_on", matrix, 40, *rest)
+    assert (view(arrays_of(own).matrix, 40, 40) == matrix).all()
+    assert (view(arrays_of(own).W_out, 2, 40) == read("out.h5", "networks/W_out")[0]).all()
+    copy = clone(own)
+    assert (forecast(own) == forecast(copy)).all()
+    with pytest.raises(ValueError, match="spectral radius 0"):
+        make("reservoir_train_on", np.triu(matrix, 1), 40, *rest)
+    with pytest.raises(ValueError, match="only the programs read"):
+        train(["reservoir.matrix=matrix.npy"])
 
 
 def test_targets_are_learned_in_their_own_units():

@@ -106,7 +106,16 @@ def test_a_result_with_an_odd_name_gets_every_figure_and_its_own_numbers():
     study("wave.h5", text)
     assert plot("wave.h5").stdout == "wave_plots/report.html\n"
     report = Report("wave_plots")
-    kinds = ("sizes", "attractor", "forecast", "spread", "exponents", "spectra", "correlation")
+    kinds = (
+        "sizes",
+        "attractor",
+        "forecast",
+        "spread",
+        "exponents",
+        "spectra",
+        "correlation",
+        "degree",
+    )
     assert set(report.images) == {f"{kind}-b_x_1" for kind in kinds} | {"modulations"}
     assert f"Task {ODD_NAME}" in report.texts and f"[task.{ODD_NAME}]" in report.text
     assert not report.tags & {"b", "script", "link"}

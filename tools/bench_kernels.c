@@ -84,8 +84,11 @@ static rc_status measure_density(int nodes, double density) {
   const rc_layout *const layouts[] = {&rc_layout_tiles, &rc_layout_patches, &rc_layout_masked,
                                       &rc_layout_sparse};
   for (int kind = 0; kind < 4; kind++) {
-    const rc_matrix_spec spec = {
-        1, 0, nodes, density, kind % 2 == 0, kind < 2 ? RC_WEIGHTS_INT8 : RC_WEIGHTS_FLOAT64, NULL};
+    const rc_matrix_spec spec = {.seed = 1,
+                                 .nodes = nodes,
+                                 .density = density,
+                                 .symmetric = kind % 2 == 0,
+                                 .weights = kind < 2 ? RC_WEIGHTS_INT8 : RC_WEIGHTS_FLOAT64};
     for (int i = 0; i < RC_COUNT(layouts); i++)
       if (layouts[i]->suits(&spec)) RC_TRY(measure(&spec, layouts[i]));
   }

@@ -19,6 +19,12 @@ RC_API rc_status rc_reservoir_build(const char *const *settings, int inputs, con
 RC_API rc_status rc_reservoir_train(const char *const *settings, const double *series, int rows,
                                     int columns, const double *targets, int target_columns,
                                     const rc_poll *poll, rc_reservoir **reservoir);
+/* The same on your own nodes x nodes matrix, whose row i holds the links into node i. Its values
+ * are only multiplied by the gain. The settings of a drawn matrix do not apply. */
+RC_API rc_status rc_reservoir_train_on(const double *matrix, int nodes, const char *const *settings,
+                                       const double *series, int rows, int columns,
+                                       const double *targets, int target_columns,
+                                       const rc_poll *poll, rc_reservoir **reservoir);
 RC_API void rc_reservoir_free(rc_reservoir *reservoir);
 
 RC_API int rc_reservoir_nodes(const rc_reservoir *reservoir);

@@ -9,6 +9,7 @@
 #include "base/random.h"
 #include "config/study.h"
 #include "kernels/kernel.h"
+#include "matrix/own_matrix.h"
 #include "replica/experiment.h"
 #include "reservoir/loop.h"
 #include "reservoir/reservoir.h"
@@ -36,11 +37,35 @@ static rc_status read_settings(const char *const *texts, rc_study **study, rc_se
   RC_REQUIRE(status == RC_OK, status, "%s",
              rc_error_message() + (strncmp(rc_error_message(), "--set: ", 7) ? 0 : 7));
   rc_study_point(*study, 0, settings);
+  RC_REQUIRE(!settings->reservoir.matrix, RC_BAD_INPUT,
+             "reservoir.matrix names a file, which only the programs read; pass the matrix itself");
   return RC_OK;
 }
 
 static rc_random stream(const rc_settings *settings, rc_purpose purpose) {
   return rc_random_stream(settings->protocol.seed, 0, purpose, 0);
+}
+
+/* The reservoir outlives the list of links that it was made from. */
+static rc_status keep_weights(rc_reservoir *made) {
+  rc_matrix_spec *spec = &made->matrix;
+  char *weights;
+  RC_ALLOCATE(weights, (size_t)spec->nodes * spec->nodes * rc_weight_bytes(spec));
+  rc_matrix_draw_rows(spec, (rc_span){0, spec->nodes}, weights);
+  spec->density = rc_matrix_density(spec);
+  spec->given = made->weights = weights;
+  spec->own = NULL;
+  return RC_OK;
+}
+
+static rc_status take_matrix(const double *matrix, int nodes, rc_own_matrix *own,
+                             rc_settings *settings) {
+  RC_REQUIRE(settings->reservoir.topology.kind == RC_TOPOLOGY_RANDOM, RC_BAD_INPUT,
+             "give a matrix or reservoir.topology, not both");
+  RC_TRY(rc_require_finite("matrix", matrix, nodes, nodes));
+  RC_TRY(rc_own_matrix_of_table(nodes, matrix, own));
+  rc_settings_follow_matrix(own, settings);
+  return rc_own_matrix_find_radius(own);
 }
 
 static rc_status build(const rc_settings *settings, int inputs, size_t later_bytes,
@@ -56,8 +81,11 @@ static rc_status build(const rc_settings *settings, int inputs, size_t later_byt
   RC_TRY(rc_units_create(inputs, settings->tasks[0].signal.shift, &made->units));
   RC_TRY(rc_network_draw(&spec, rc_group_alone(), &made->network));
   RC_TRY(rc_network_scale(&made->network, spec.spectral_radius, NULL));
+  RC_REQUIRE(made->network.gain != 0 || spec.spectral_radius == 0 || !spec.matrix.own, RC_BAD_INPUT,
+             "the matrix has spectral radius 0: its links form no loop, or their loops cancel");
+  if (spec.matrix.own) RC_TRY(keep_weights(made));
   RC_REQUIRE(made->network.gain != 0 || spec.spectral_radius == 0, RC_BAD_INPUT,
-             "the matrix has no eigenvalue to scale by; raise reservoir.density");
+             "the matrix has no eigenvalue to scale by; raise reservoir.density or degree");
   rc_network_set_label(&made->network, made->label = rc_task_label(settings, 0));
   RC_ALLOCATE(made->state, spec.matrix.nodes);
   rc_random random = stream(settings, RC_DRAW_STATE);
@@ -136,10 +164,19 @@ static rc_status learn(const rc_settings *settings, double *inputs, const double
 rc_status rc_reservoir_train(const char *const *texts, const double *series, int rows, int columns,
                              const double *targets, int target_columns, const rc_poll *poll,
                              rc_reservoir **reservoir) {
+  return rc_reservoir_train_on(NULL, 0, texts, series, rows, columns, targets, target_columns, poll,
+                               reservoir);
+}
+
+rc_status rc_reservoir_train_on(const double *matrix, int nodes, const char *const *texts,
+                                const double *series, int rows, int columns, const double *targets,
+                                int target_columns, const rc_poll *poll, rc_reservoir **reservoir) {
   RC_HEED(poll);
   RC_SCOPED(rc_study_release) rc_study *study = NULL;
+  RC_SCOPED(rc_own_matrix_release) rc_own_matrix own = {0};
   rc_settings settings;
   RC_TRY(read_settings(texts, &study, &settings));
+  if (matrix || nodes) RC_TRY(take_matrix(matrix, nodes, &own, &settings));
   RC_TRY(rc_require_finite("series", series, rows, columns));
   if (targets) RC_TRY(rc_require_finite("targets", targets, rows, target_columns));
   const int lead = !targets, steps = settings.protocol.training_steps ?: rows - lead;

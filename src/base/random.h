@@ -21,6 +21,8 @@ typedef enum {
   RC_DRAW_DDE,
   RC_DRAW_SHIFT,
   RC_DRAW_PHASES,
+  RC_DRAW_DELAYS,
+  RC_DRAW_INPUT_LINKS,
 } rc_purpose;
 
 typedef struct {

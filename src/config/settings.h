@@ -43,7 +43,10 @@ typedef struct {
   } ensemble;
   struct {
     int nodes;
-    double density, input_scale, leak, spectral_radius;
+    rc_topology topology;
+    const char *matrix;       /* a file, in place of the topology */
+    const rc_own_matrix *own; /* what it holds, once rc_study_load_matrices has read it */
+    double density, input_density, input_scale, leak, spectral_radius;
     double bias; /* a constant input, added to every task's label */
     bool symmetric;
     rc_weight_type weights;
@@ -97,6 +100,9 @@ bool rc_settings_differ(const rc_settings *a, const rc_settings *b, rc_effect ef
 /* Sets a number by its "section.key", checked against its range; whole-number settings round.
  * A parameter that is new to its task borrows its name from `key`. */
 rc_status rc_settings_set_number(rc_settings *settings, const char *key, double value);
+
+/* Makes `own` the matrix. Weights stay int8 only where that changes none of them. */
+void rc_settings_follow_matrix(const rc_own_matrix *own, rc_settings *settings);
 
 /* Refuses settings that do not fit together. Those from a study have passed already. */
 rc_status rc_settings_check(const rc_settings *settings);

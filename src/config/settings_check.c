@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "config/settings_table.h"
+#include "matrix/own_matrix.h"
 
 static rc_status check_signal_keys(const rc_signal_spec *signal, int task, rc_blame *blame) {
   const int sources = !!signal->system + !!signal->equation_count + !!signal->file;
@@ -54,6 +55,28 @@ static rc_status check_switch(const rc_settings *settings, rc_blame *blame) {
   return RC_OK;
 }
 
+void rc_settings_follow_matrix(const rc_own_matrix *own, rc_settings *settings) {
+  settings->reservoir.own = own;
+  settings->reservoir.nodes = own->links.rows;
+  settings->reservoir.symmetric = own->symmetric;
+  if (!own->fits_int8) settings->reservoir.weights = RC_WEIGHTS_FLOAT64;
+}
+
+static rc_status check_topology(const rc_settings *settings, rc_blame *blame) {
+  const rc_topology *topology = &settings->reservoir.topology;
+  *blame = (rc_blame){
+      RC_NO_TASK,
+      {"reservoir.topology", "reservoir.degree", "reservoir.modules", "reservoir.delays"}};
+  if (!settings->reservoir.matrix)
+    return rc_topology_check(topology, settings->reservoir.nodes, settings->reservoir.symmetric);
+  RC_REQUIRE(topology->kind == RC_TOPOLOGY_RANDOM, RC_BAD_INPUT,
+             "give reservoir.matrix or reservoir.topology, not both");
+  const rc_own_matrix *own = settings->reservoir.own;
+  RC_REQUIRE(!own || own->links.rows == settings->reservoir.nodes, RC_BAD_INPUT,
+             "reservoir.nodes follows from reservoir.matrix");
+  return RC_OK;
+}
+
 rc_status rc_settings_cross_check(const rc_settings *settings, rc_blame *blame) {
   const rc_protocol *protocol = &settings->protocol;
   *blame = (rc_blame){RC_NO_TASK, {"training.steps", "training.washout"}};
@@ -64,6 +87,7 @@ rc_status rc_settings_cross_check(const rc_settings *settings, rc_blame *blame) 
   RC_REQUIRE(settings->parallel.ranks_per_replica <= settings->reservoir.nodes, RC_BAD_INPUT,
              "parallel.ranks_per_replica (%d) is more than reservoir.nodes (%d)",
              settings->parallel.ranks_per_replica, settings->reservoir.nodes);
+  RC_TRY(check_topology(settings, blame));
   RC_TRY(check_switch(settings, blame));
   for (int task = 0; task < settings->task_count; task++) RC_TRY(check_task(settings, task, blame));
   return RC_OK;

@@ -25,6 +25,19 @@ bool rc_study_has_choices(const rc_study *study);
  * this alters, and the caller frees it even after a failure. */
 rc_status rc_study_fill(rc_study *study, const rc_settings *values, char **changes);
 
+typedef struct {
+  const char *path;
+  rc_own_matrix *own;
+} rc_study_matrix;
+
+/* `symmetric` is that setting, or NULL if the study does not give it. */
+typedef rc_status rc_matrix_loader(void *context, const char *path, const bool *symmetric,
+                                   rc_own_matrix *own);
+/* Loads each reservoir.matrix once. Its points take their nodes, symmetry and weights from it. */
+rc_status rc_study_load_matrices(rc_study *study, rc_matrix_loader *load, void *context);
+/* Returns how many. */
+int rc_study_matrices(const rc_study *study, const rc_study_matrix **matrices);
+
 /* The resolved study, with its sweep and search ranges, as a study file. The caller frees it. */
 rc_status rc_study_text(const rc_study *study, char **text);
 

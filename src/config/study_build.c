@@ -102,7 +102,10 @@ rc_status rc_study_read(const char *path, int override_count, const char *const 
   RC_TRY(rc_text_read(path, RC_MAX_STUDY_BYTES, &text));
   char folder[PATH_MAX];
   snprintf(folder, sizeof folder, "%s", path);
-  return build(text, path, dirname(folder), override_count, overrides, false, study);
+  RC_TRY(build(text, path, dirname(folder), override_count, overrides, false, study));
+  const rc_status status = rc_study_refuse_unheeded(*study);
+  if (status != RC_OK) rc_study_release(study);
+  return status;
 }
 
 rc_status rc_study_parse(const char *text, const char *origin, rc_study **study) {
@@ -110,11 +113,13 @@ rc_status rc_study_parse(const char *text, const char *origin, rc_study **study)
 }
 
 rc_status rc_study_of_series(int override_count, const char *const *overrides, rc_study **study) {
-  return build("[task.series]\nfile = series", "settings", ".", override_count, overrides, true,
-               study);
+  RC_TRY(build("[task.series]\nfile = series", "settings", ".", override_count, overrides, true,
+               study));
+  return rc_study_refuse_unheeded(*study);
 }
 
 void rc_study_release(rc_study **study) {
+  if (*study) rc_study_release_matrices(*study);
   if (*study) rc_pool_release(&(*study)->pool);
   free(*study);
   *study = NULL;

@@ -1,7 +1,7 @@
 /* Defaults that depend on the rest of the study. They are the same at every point of a sweep. */
 #include "config/study_parts.h"
 
-static bool is_given(const rc_study *study, const char *section, int task, const char *name) {
+bool rc_study_gives(const rc_study *study, const char *section, int task, const char *name) {
   rc_key key;
   if (rc_key_find(section, task, name, &key) != RC_OK) return false;
   for (const rc_study_entry *entry = study->entries; entry; entry = entry->next)
@@ -13,16 +13,16 @@ static bool is_given(const rc_study *study, const char *section, int task, const
  * trained with noise, and judged over a short stretch, which the default window fills. */
 static rc_status suit_measured_series(rc_study *study) {
   rc_settings *base = &study->base;
-  if (!is_given(study, "training", RC_NO_TASK, "noise")) base->training.noise = 0.01;
+  if (!rc_study_gives(study, "training", RC_NO_TASK, "noise")) base->training.noise = 0.01;
   for (int task = 0; task < base->task_count; task++)
-    if (!is_given(study, "task", task, "window_start"))
+    if (!rc_study_gives(study, "task", task, "window_start"))
       base->tasks[task].window_start = base->protocol.washout;
-  if (is_given(study, "validation", RC_NO_TASK, "steps")) return RC_OK;
+  if (rc_study_gives(study, "validation", RC_NO_TASK, "steps")) return RC_OK;
   return rc_settings_set_number(base, "validation.steps", 150);
 }
 
 rc_status rc_study_adapt_defaults(rc_study *study) {
-  if (study->axis_count && !is_given(study, "output", RC_NO_TASK, "networks"))
+  if (study->axis_count && !rc_study_gives(study, "output", RC_NO_TASK, "networks"))
     study->base.output.networks = 1;
   rc_settings first;
   RC_TRY(rc_sweep_fill(study, 0, &first));

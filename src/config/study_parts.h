@@ -34,6 +34,8 @@ struct rc_study {
   rc_axis axes[RC_MAX_AXES];
   void **points; /* rc_settings, each cut short after its last task */
   rc_search_range ranges[RC_MAX_RANGES];
+  int matrix_count;
+  rc_study_matrix *matrices;
 };
 
 /* These fill `entries`; the first also names the tasks. They cut `text` up and borrow it. */
@@ -61,6 +63,12 @@ rc_status rc_sweep_build_points(rc_study *study);
 rc_status rc_sweep_check_points(const rc_study *study);
 void rc_sweep_write(const rc_study *study, FILE *stream);
 void rc_ranges_write(const rc_study *study, FILE *stream);
+
+bool rc_study_gives(const rc_study *study, const char *section, int task, const char *name);
+/* False for a parameter of another kind of network. */
+bool rc_setting_is_heeded(const rc_setting *setting, const rc_settings *settings);
+rc_status rc_study_refuse_unheeded(const rc_study *study);
+void rc_study_release_matrices(rc_study *study);
 
 /* Checks a point. `previous`, if not NULL, has passed. */
 rc_status rc_study_check_point(const rc_study *study, const rc_settings *point,

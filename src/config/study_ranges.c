@@ -54,7 +54,7 @@ rc_status rc_study_build_ranges(rc_study *study, bool may_widen) {
     while (given && !(is_range(given) && given->key.setting == key.setting)) given = given->next;
     if (given)
       RC_TRY(rc_entry_explain(study, given, add_range(study, &key, given->value)));
-    else
+    else if (rc_setting_is_heeded(key.setting, &study->base))
       RC_TRY(add_range(study, &key,
                        wide && key.setting->wide_search ? key.setting->wide_search
                                                         : key.setting->search));

@@ -1,6 +1,7 @@
 /* Folding a reservoir's matrix into the compact forms, and back. */
 #include "dde/compact.h"
 
+#include <float.h>
 #include <math.h>
 #include <string.h>
 
@@ -121,12 +122,10 @@ rc_status rc_taps_unfold(const rc_matrix_spec *spec, const rc_modulation *taps, 
     for (int64_t entry = taps->delay_ptr[delay - 1]; entry < taps->delay_ptr[delay]; entry++) {
       const int i = taps->slot[entry], j = i + nodes - delay;
       const double height = taps->height[entry];
-      RC_REQUIRE(i < nodes && j >= 0 && j < nodes && fabs(height) <= INT8_MAX, RC_BAD_INPUT,
+      const double most = spec->weights == RC_WEIGHTS_INT8 ? INT8_MAX : DBL_MAX;
+      RC_REQUIRE(i < nodes && j >= 0 && j < nodes && fabs(height) <= most, RC_BAD_INPUT,
                  "slot %d of delay %d is damaged", i, delay);
-      if (spec->weights == RC_WEIGHTS_INT8)
-        ((int8_t *)weights)[(size_t)i * nodes + j] = (int8_t)height;
-      else
-        ((double *)weights)[(size_t)i * nodes + j] = height;
+      rc_weight_set(spec, weights, (size_t)i * nodes + j, height);
     }
   return RC_OK;
 }

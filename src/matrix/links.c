@@ -1,64 +1,16 @@
 #include "matrix/links.h"
 
+#include <math.h>
 #include <stdlib.h>
-#include <string.h>
 
 #include "base/memory.h"
 
-static size_t link_room(size_t count, const rc_matrix_spec *spec) {
-  return count + rc_stripe_count(spec) * RC_TILE_AREA + 1;
-}
-
-size_t rc_links_bytes(const rc_part *part) {
-  return link_room(rc_part_link_bound(part), &part->spec) * (sizeof(uint16_t) + sizeof(double)) +
-         (part->stripes.count * RC_TILE + 1) * sizeof(size_t);
-}
-
-/* Skips 16 zeros at a time. */
-static inline size_t list_row(rc_links *links, size_t count, const char *row, int tiles,
-                              size_t bytes) {
-  static const double zeros[RC_TILE];
-  for (int left = 0; left < tiles * RC_TILE; left += RC_TILE) {
-    if (memcmp(row + left * bytes, zeros, RC_TILE * bytes) == 0) continue;
-    for (int j = left; j < left + RC_TILE; j++) {
-      const double weight = bytes == 1 ? ((const int8_t *)row)[j] : ((const double *)row)[j];
-      links->columns[count] = (uint16_t)j;
-      links->weights[count] = weight;
-      count += weight != 0;
-    }
-  }
-  return count;
-}
-
-rc_status rc_links_allocate(int rows, size_t count, const rc_matrix_spec *spec, rc_links *links) {
+rc_status rc_links_allocate(int rows, size_t count, rc_links *links) {
   *links = (rc_links){0};
   RC_ALLOCATE(links->start, rows + 1);
-  RC_ALLOCATE(links->columns, link_room(count, spec));
-  RC_ALLOCATE(links->weights, link_room(count, spec));
+  RC_ALLOCATE(links->columns, count);
+  RC_ALLOCATE(links->weights, count);
   return RC_OK;
-}
-
-void rc_links_append(rc_links *links, const rc_stripe *stripe) {
-  const size_t bytes = rc_weight_bytes(&stripe->part->spec);
-  for (int r = 0; r < RC_TILE; r++, links->rows++) {
-    const char *row = (const char *)stripe->weights + r * stripe->stride * bytes;
-    const size_t count = links->start[links->rows];
-    links->start[links->rows + 1] =
-        bytes == 1 ? list_row(links, count, row, stripe->tiles, 1)
-                   : list_row(links, count, row, stripe->tiles, sizeof(double));
-  }
-}
-
-static rc_status list_stripe(void *context, const rc_stripe *stripe) {
-  rc_links *links = context;
-  rc_links_append(links, stripe);
-  return rc_part_check_links(stripe->part, links->start[links->rows]);
-}
-
-rc_status rc_links_create(const rc_part *part, rc_part_summary *summary, rc_links *links) {
-  RC_TRY(rc_links_allocate(part->stripes.count * RC_TILE, rc_part_link_bound(part), &part->spec,
-                           links));
-  return rc_part_walk(part, list_stripe, links, summary);
 }
 
 void rc_links_release(rc_links *links) {
@@ -114,7 +66,7 @@ static void search_from(const rc_links *links, search_node *nodes, int root, int
   }
 }
 
-rc_status rc_links_keep_cycles(rc_links *links) {
+rc_status rc_links_keep_cycles(rc_links *links, int *component) {
   RC_AUTO search_node *nodes = NULL;
   RC_ALLOCATE(nodes, links->rows);
   for (int i = 0, reached = 0; i < links->rows; i++)
@@ -127,6 +79,17 @@ rc_status rc_links_keep_cycles(rc_links *links) {
       links->weights[kept++] = links->weights[k];
     }
     links->start[i + 1] = kept;
+    component[i] = nodes[i].component - 1;
   }
   return RC_OK;
+}
+
+int rc_links_normalise(rc_links *links) {
+  double largest = 0;
+  for (size_t k = 0; k < rc_links_count(links); k++)
+    largest = RC_MAX(largest, fabs(links->weights[k]));
+  const int exponent = largest > 0 ? ilogb(largest) : 0;
+  for (size_t k = 0; k < rc_links_count(links); k++)
+    links->weights[k] = ldexp(links->weights[k], -exponent);
+  return exponent;
 }

@@ -1,7 +1,10 @@
 /* The non-zero weights of some rows, listed row by row. */
 #pragma once
 
-#include "matrix/layout.h"
+#include <stddef.h>
+#include <stdint.h>
+
+#include "base/status.h"
 
 typedef struct {
   int rows;
@@ -10,18 +13,21 @@ typedef struct {
   double *weights;
 } rc_links;
 
-/* No rows yet, and room for these many rows and links and a stripe's links more. */
-rc_status rc_links_allocate(int rows, size_t count, const rc_matrix_spec *spec, rc_links *links);
-void rc_links_append(rc_links *links, const rc_stripe *stripe);
-
-/* Row 0 is the part's first. */
-rc_status rc_links_create(const rc_part *part, rc_part_summary *summary, rc_links *links);
+/* No rows yet, and room for these many rows and links. */
+rc_status rc_links_allocate(int rows, size_t count, rc_links *links);
 void rc_links_release(rc_links *links);
-size_t rc_links_bytes(const rc_part *part);
+
+static inline size_t rc_links_count(const rc_links *links) {
+  return links->start[links->rows];
+}
+
+/* Brings the largest weight to between 1 and 2. Returns the power of 2 that was taken out. */
+int rc_links_normalise(rc_links *links);
 
 /* y = links x, for the links in `context`. */
 void rc_links_multiply(void *context, const double *x, double *y);
 
 /* Drops the links of a whole matrix that lie on no cycle. That keeps every eigenvalue, and removes
- * the chains which make them ill-conditioned. */
-rc_status rc_links_keep_cycles(rc_links *links);
+ * the chains which make them ill-conditioned. Nodes that share a cycle get the same `component`,
+ * which is below the number of rows. */
+rc_status rc_links_keep_cycles(rc_links *links, int *component);

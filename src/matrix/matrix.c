@@ -6,11 +6,12 @@
 
 #include "base/memory.h"
 #include "kernels/subspace_product.h"
-#include "matrix/links.h"
+#include "matrix/own_matrix.h"
+#include "matrix/part_links.h"
 #include "matrix/radius.h"
 
-/* With fewer links a row, a directed matrix may have nodes that lie on no cycle. */
-enum { CONNECTED_DEGREE = 16 };
+/* With fewer links a row, a directed matrix may have nodes that lie on no cycle, or long loops. */
+enum { CONNECTED_DEGREE = 16, CONNECTED_PATTERN_DEGREE = 32 };
 
 struct rc_matrix {
   rc_part part;
@@ -25,6 +26,21 @@ struct rc_matrix {
 
 void rc_matrix_draw_rows(const rc_matrix_spec *spec, rc_span rows, void *weights) {
   rc_region_fill(spec, rows, spec->nodes, spec->nodes, weights);
+}
+
+rc_status rc_matrix_degrees(const rc_matrix_spec *spec, const rc_group *group, int32_t *degrees) {
+  const size_t row_bytes = spec->nodes * rc_weight_bytes(spec);
+  const rc_span own = rc_group_share(group, group->member, spec->nodes);
+  RC_AUTO char *band = NULL;
+  RC_ALLOCATE(band, RC_DRAW_EDGE * row_bytes);
+  for (int i = 0; i < own.count; i++) {
+    if (i % RC_DRAW_EDGE == 0)
+      rc_matrix_draw_rows(spec, (rc_span){own.first + i, RC_MIN(RC_DRAW_EDGE, own.count - i)},
+                          band);
+    degrees[own.first + i] = rc_count_links(spec, band + i % RC_DRAW_EDGE * row_bytes, spec->nodes);
+  }
+  group->exchange(group, degrees, spec->nodes, sizeof *degrees);
+  return RC_OK;
 }
 
 double rc_matrix_density(const rc_matrix_spec *spec) {
@@ -70,8 +86,11 @@ static rc_part part_of(const rc_matrix_spec *spec, bool uses_symmetry, int membe
   return part;
 }
 
-static bool needs_cycles(const rc_matrix_spec *spec) {
-  return !spec->symmetric && rc_matrix_density(spec) * spec->nodes <= CONNECTED_DEGREE;
+/* Whether the radius is found from a list of all links. */
+static bool needs_links(const rc_matrix_spec *spec) {
+  if (spec->symmetric || spec->own) return false;
+  const int most = rc_matrix_is_random(spec) ? CONNECTED_DEGREE : CONNECTED_PATTERN_DEGREE;
+  return spec->given || rc_matrix_density(spec) * spec->nodes <= most;
 }
 
 /* y = this member's part x */
@@ -152,6 +171,8 @@ rc_status rc_matrix_create(const rc_matrix_spec *spec, const rc_group *group, rc
              "a reservoir has 1 to %d nodes, not %d", RC_MAX_NODES, spec->nodes);
   RC_REQUIRE(spec->density >= 0 && spec->density <= 1, RC_BAD_INPUT,
              "a density lies between 0 and 1, not at %g", spec->density);
+  if (!spec->given && !spec->own)
+    RC_TRY(rc_topology_check(&spec->topology, spec->nodes, spec->symmetric));
   RC_REQUIRE(!spec->given || !spec->symmetric || is_symmetric(spec, spec->given), RC_BAD_INPUT,
              "the matrix is said to be symmetric, but is not");
   return rc_matrix_create_in(rc_layout_fastest(spec), spec, group, matrix);
@@ -181,7 +202,8 @@ size_t rc_matrix_bytes(const rc_matrix_spec *spec, int group_size) {
                                                           ? rc_subspace_product_bytes(spec->nodes)
                                                           : 0));
   }
-  return largest + rc_part_walk_bytes(&whole) + (needs_cycles(spec) ? rc_links_bytes(&whole) : 0) +
+  return largest + rc_part_walk_bytes(&whole) +
+         (needs_links(spec) ? 2 * rc_links_bytes(&whole) : 0) +
          rc_stripe_count(spec) * sizeof(double[5 * RC_TILE]);
 }
 
@@ -228,9 +250,26 @@ static void multiply_matrix(void *matrix, const double *x, double *y) {
   rc_matrix_multiply(matrix, x, y);
 }
 
+static rc_status radius_from_links(const rc_matrix_spec *spec, rc_radius_problem problem,
+                                   double *radius) {
+  const rc_part whole = part_of(spec, false, 0, 1);
+  RC_SCOPED(rc_links_release) rc_links links = {0};
+  RC_TRY(rc_links_create(&whole, &(rc_part_summary){0}, &links));
+  if (!rc_matrix_is_random(spec)) return rc_radius_of_links(problem, &links, false, radius);
+  /* Random links form one large component at most, which needs no balancing. */
+  RC_AUTO int *component = NULL;
+  RC_ALLOCATE(component, links.rows);
+  RC_TRY(rc_links_keep_cycles(&links, component));
+  problem.size = links.rows;
+  problem.multiply = rc_links_multiply;
+  problem.context = &links;
+  problem.tolerance = 1e-10;
+  return rc_radius_directed(&problem, radius);
+}
+
 rc_status rc_matrix_radius(rc_matrix *matrix, const rc_poll *poll, double *radius) {
   const rc_matrix_spec *spec = &matrix->part.spec;
-  rc_radius_problem problem = {
+  const rc_radius_problem problem = {
       .size = spec->nodes,
       .multiply = multiply_matrix,
       .context = matrix,
@@ -239,19 +278,15 @@ rc_status rc_matrix_radius(rc_matrix *matrix, const rc_poll *poll, double *radiu
       .start = rc_random_stream(spec->seed, spec->attempt, RC_DRAW_RADIUS, 0),
       .group = matrix->group,
       .poll = poll};
-  RC_SCOPED(rc_links_release) rc_links cycles = {0};
-  if (needs_cycles(spec)) {
-    const rc_part whole = part_of(spec, false, 0, 1);
-    RC_TRY(rc_links_create(&whole, &(rc_part_summary){0}, &cycles));
-    RC_TRY(rc_links_keep_cycles(&cycles));
-    problem.size = cycles.rows;
-    problem.multiply = rc_links_multiply;
-    problem.context = &cycles;
-    problem.tolerance = 1e-10;
-  }
-  RC_TRY(spec->symmetric ? rc_radius_symmetric(&problem, radius)
-                         : rc_radius_directed(&problem, radius));
+  if (spec->own)
+    *radius = rc_radius_agreed(matrix->group, spec->own->radius);
+  else if (needs_links(spec))
+    RC_TRY(radius_from_links(spec, problem, radius));
+  else
+    RC_TRY((spec->symmetric ? rc_radius_symmetric : rc_radius_directed)(&problem, radius));
   /* The non-zero eigenvalues of an integer matrix multiply to an integer, so one is at least 1. */
-  if (spec->weights == RC_WEIGHTS_INT8 && *radius < 0.5) *radius = 0;
+  const bool int8 = spec->weights == RC_WEIGHTS_INT8;
+  const bool level = !spec->given && !spec->own && spec->topology.strengths != RC_STRENGTHS_UNIFORM;
+  if ((int8 || level) && *radius < (int8 && level ? INT8_MAX : 1) * 0.99) *radius = 0;
   return RC_OK;
 }

@@ -1,11 +1,14 @@
 /* A reservoir's matrix before scaling: the network's A is a gain times this. */
 #pragma once
 
-#include "matrix/spec.h"
+#include "matrix/topology.h"
 
 /* Draws `rows` whole rows, row by row, as int8_t or double according to spec->weights. Rows are
  * drawn 64 at a time, so ask for at least that many. */
 void rc_matrix_draw_rows(const rc_matrix_spec *spec, rc_span rows, void *weights);
+/* Counts the links into each node. Collective. */
+rc_status rc_matrix_degrees(const rc_matrix_spec *spec, const rc_group *group, int32_t *degrees);
+
 /* The share of positions that are links; of a drawn matrix, its expectation. */
 double rc_matrix_density(const rc_matrix_spec *spec);
 

@@ -6,7 +6,7 @@
 #include <string.h>
 
 #include "base/memory.h"
-#include "matrix/links.h"
+#include "matrix/part_links.h"
 
 typedef struct {
   const rc_part *part;
@@ -102,7 +102,7 @@ static rc_status pack(const rc_part *part, rc_part_summary *summary, void **resu
   RC_ALLOCATE(store->start, pair_count(part) + 1);
   RC_ALLOCATE(store->state, state_count(part));
   RC_TRY(make_room(store, expected_patches(part)));
-  RC_TRY(rc_links_allocate(RC_PATCH_ROWS, (size_t)RC_TILE * part->spec.nodes, &part->spec,
+  RC_TRY(rc_links_allocate(RC_PATCH_ROWS, 2 * RC_TILE_AREA * rc_stripe_count(&part->spec) + 1,
                            &store->pair));
   RC_TRY(rc_part_walk(part, pack_stripe, store, summary));
   rc_links_release(&store->pair);

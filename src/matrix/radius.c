@@ -12,11 +12,16 @@ enum {
   LANCZOS_STEPS = 5000,
   LANCZOS_CHECK_EVERY = 16,
   ARNOLDI_STEPS = 200,
+  ARNOLDI_USUAL_STEPS = 50,
+  MOST_POWER = 1 << 20,
   ARNOLDI_CHECK_EVERY = 96 /* products */
 };
 
 /* What is left of a new vector, relatively, once the basis spans all that the start can reach. */
 static const double EXHAUSTED = 1e-13;
+/* In a band of eigenvalues, as a lattice has, no single one is told apart, but the modulus settles.
+ */
+static const double SETTLED = 1e-6;
 
 typedef struct {
   const rc_radius_problem *problem;
@@ -36,8 +41,7 @@ static rc_status apply(linear_map *map, double factor, const double *x, double *
   return ++map->products % problem->poll_every ? RC_OK : rc_poll_call(problem->poll);
 }
 
-/* The members' BLAS may round differently, so all follow the first. */
-static double agreed(const rc_group *group, double value) {
+double rc_radius_agreed(const rc_group *group, double value) {
   if (group->member != 0) value = 0;
   group->sum(group, &value, 1);
   return value;
@@ -82,7 +86,7 @@ rc_status rc_radius_symmetric(const rc_radius_problem *problem, double *radius) 
   RC_AUTO double *vectors = NULL, *alpha = NULL;
   RC_ALLOCATE(vectors, 4 * n);
   RC_ALLOCATE(alpha, 2 * LANCZOS_STEPS);
-  double *beta = alpha + LANCZOS_STEPS, largest_entry = 0;
+  double *beta = alpha + LANCZOS_STEPS, largest_entry = 0, halfway = 0;
   linear_map map = {problem, vectors + 3 * n, 0};
   ritz_value ends[2] = {{0, INFINITY}, {0, INFINITY}};
   *radius = 0;
@@ -95,17 +99,20 @@ rc_status rc_radius_symmetric(const rc_radius_problem *problem, double *radius) 
     cblas_daxpy(n, -alpha[k], current, 1, next, 1);
     beta[k] = norm(n, next);
     largest_entry = fmax(largest_entry, fmax(fabs(alpha[k]), k > 0 ? beta[k - 1] : 0));
-    const bool exhausted = agreed(problem->group, beta[k] <= EXHAUSTED * largest_entry);
+    const bool exhausted = rc_radius_agreed(problem->group, beta[k] <= EXHAUSTED * largest_entry);
     if (exhausted || (k + 1) % LANCZOS_CHECK_EVERY == 0) {
       for (int end = 0; end < 2; end++)
         if (ends[end].residual > problem->tolerance * *radius)
           RC_TRY(lanczos_ritz(k + 1, alpha, beta, end ? k + 1 : 1, &ends[end]));
-      *radius = agreed(problem->group, fmax(ends[0].modulus, ends[1].modulus));
-      const double residual = agreed(problem->group, fmax(ends[0].residual, ends[1].residual));
+      *radius = rc_radius_agreed(problem->group, fmax(ends[0].modulus, ends[1].modulus));
+      const double residual =
+          rc_radius_agreed(problem->group, fmax(ends[0].residual, ends[1].residual));
       if (exhausted || residual <= problem->tolerance * *radius) return RC_OK;
     }
+    if (k == LANCZOS_STEPS / 2) halfway = *radius;
     cblas_dscal(n, 1 / beta[k], next, 1);
   }
+  if (*radius - halfway <= SETTLED * *radius) return RC_OK;
   return RC_FAIL(RC_FAILED, "the spectral radius was not found in %d Lanczos steps", LANCZOS_STEPS);
 }
 
@@ -157,16 +164,17 @@ static rc_status rough_radius(linear_map *map, int products, double *x, double *
     *radius *= pow(growth, 1.0 / products);
     if (growth > 0) cblas_dscal(n, 1 / growth, x, 1);
   }
-  *radius = agreed(map->problem->group, *radius);
+  *radius = rc_radius_agreed(map->problem->group, *radius);
   return RC_OK;
 }
 
 /* Arnoldi on a power of the map. The eigenvalues fill a disc and crowd at its rim; the power
  * spreads them, so that a short basis holds all rivals. Nothing is restarted, which could lose the
  * largest. */
-rc_status rc_radius_directed(const rc_radius_problem *problem, double *radius) {
+static rc_status arnoldi(const rc_radius_problem *problem, int power, double *radius,
+                         bool *converged) {
   const int n = problem->size, most = RC_MIN(n, ARNOLDI_STEPS), stride = most + 1;
-  const int power = 1 + (int)(sqrt(n) / 2), check_every = RC_MAX(2, ARNOLDI_CHECK_EVERY / power);
+  const int check_every = problem->check_every ?: RC_MAX(2, ARNOLDI_CHECK_EVERY / power);
   RC_AUTO double *basis = NULL, *hessenberg = NULL, *scaled = NULL;
   RC_ALLOCATE(basis, (size_t)n * (most + 1));
   RC_ALLOCATE(hessenberg, stride * most);
@@ -175,22 +183,39 @@ rc_status rc_radius_directed(const rc_radius_problem *problem, double *radius) {
   draw_start(problem, basis);
   RC_TRY(rough_radius(&map, power, basis, radius));
   const double unit = *radius;
+  *converged = true;
   if (unit == 0) return RC_OK;
   for (int k = 1; k <= most; k++) {
     double *next = basis + (size_t)k * n, *column = hessenberg + (k - 1) * stride;
     for (int i = 0; i < power; i++) RC_TRY(apply(&map, 1 / unit, i ? next : next - n, next));
     orthogonalise(n, k, basis, column);
     const bool exhausted =
-        agreed(problem->group, k == n || column[k] <= EXHAUSTED * norm(k, column));
-    if (exhausted || k % check_every == 0) {
+        rc_radius_agreed(problem->group, k == n || column[k] <= EXHAUSTED * norm(k, column));
+    if (exhausted || k % check_every == 0 || k == most) {
       ritz_value ritz;
       RC_TRY(arnoldi_ritz(k, hessenberg, stride, &ritz));
-      *radius = agreed(problem->group, unit * pow(ritz.modulus, 1.0 / power));
-      if (exhausted ||
-          agreed(problem->group, ritz.residual <= power * problem->tolerance * ritz.modulus))
+      *radius = rc_radius_agreed(problem->group, unit * pow(ritz.modulus, 1.0 / power));
+      if (exhausted || rc_radius_agreed(problem->group,
+                                        ritz.residual <= power * problem->tolerance * ritz.modulus))
         return RC_OK;
     }
     cblas_dscal(n, 1 / column[k], next, 1);
   }
-  return RC_FAIL(RC_FAILED, "the spectral radius was not found in %d Arnoldi steps", most);
+  *converged = false;
+  return RC_OK;
+}
+
+/* A higher power thins out the rivals, and divides the error of the modulus even where they tie. */
+rc_status rc_radius_directed(const rc_radius_problem *problem, double *radius) {
+  *radius = NAN;
+  for (int power = 1 + (int)(sqrt(problem->size) / 2); power <= MOST_POWER; power *= 4) {
+    const double before = *radius;
+    const int steps = isnan(before) ? ARNOLDI_USUAL_STEPS : ARNOLDI_STEPS;
+    *radius = NAN;
+    if (problem->most_products > 0 && (double)steps * power > problem->most_products) return RC_OK;
+    bool converged;
+    RC_TRY(arnoldi(problem, power, radius, &converged));
+    if (converged || fabs(*radius - before) <= SETTLED * before) return RC_OK;
+  }
+  return RC_FAIL(RC_FAILED, "the spectral radius was not found with powers up to %d", MOST_POWER);
 }

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 
 #include "base/memory.h"
-#include "matrix/links.h"
+#include "matrix/part_links.h"
 
 enum { SIDE_BY_SIDE = 8 };
 

@@ -10,7 +10,8 @@ static void list_reasons(const rc_settings *settings, int attempts, int replicas
   fprintf(stream, "Gave up with %d of %d replicas after %d attempts:\n", replicas,
           settings->ensemble.replicas, attempts);
   static const char *const remedies[RC_REASONS] = {
-      [RC_REASON_ZERO_RADIUS] = "; try a higher reservoir.density or more reservoir.nodes",
+      [RC_REASON_ZERO_RADIUS] =
+          "; try a higher reservoir.density or degree, or more reservoir.nodes",
       [RC_REASON_SINGULAR] = "; try a higher training.ridge",
       [RC_REASON_ORBIT] = "; try a smaller dt, more substeps or another start"};
   for (int reason = RC_REASON_NONE + 1; reason < RC_REASONS; reason++)

@@ -5,6 +5,7 @@
 
 #include "base/block_limit.h"
 #include "base/fingerprint.h"
+#include "matrix/own_matrix.h"
 
 static bool same_text(const char *a, const char *b) {
   return !strcmp(a ? a : "", b ? b : "");
@@ -38,7 +39,8 @@ uint64_t rc_replica_fingerprint(const rc_settings *settings, const rc_recordings
         rc_recordings_find(recordings, &settings->tasks[task].signal);
     if (series) fingerprint = rc_fingerprint_join(fingerprint, series->fingerprint);
   }
-  return fingerprint;
+  const rc_own_matrix *own = settings->reservoir.own;
+  return own ? rc_fingerprint_join(fingerprint, own->fingerprint) : fingerprint;
 }
 
 static rc_status in_task(rc_status status, const rc_task_settings *task) {
@@ -121,12 +123,17 @@ void rc_experiment_release(rc_experiment *experiment) {
 }
 
 rc_network_spec rc_network_spec_of(const rc_settings *settings, int dimension, uint32_t attempt) {
+  const double degree = settings->reservoir.topology.degree;
   return (rc_network_spec){.matrix = {.seed = settings->protocol.seed,
                                       .attempt = attempt,
                                       .nodes = settings->reservoir.nodes,
-                                      .density = settings->reservoir.density,
+                                      .density = degree > 0 ? degree / settings->reservoir.nodes
+                                                            : settings->reservoir.density,
                                       .symmetric = settings->reservoir.symmetric,
-                                      .weights = settings->reservoir.weights},
+                                      .weights = settings->reservoir.weights,
+                                      .own = settings->reservoir.own,
+                                      .topology = settings->reservoir.topology},
+                           .input_density = settings->reservoir.input_density,
                            .inputs = dimension,
                            .input_scale = settings->reservoir.input_scale,
                            .leak = settings->reservoir.leak,

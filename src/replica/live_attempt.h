@@ -13,6 +13,7 @@ typedef struct {
   rc_signal signals[RC_MAX_TASKS];
   double *state;
   int32_t *labels;
+  int32_t *degrees; /* NULL until a measurement needs them */
 } rc_live_attempt;
 
 static inline rc_random rc_live_random(const rc_live_attempt *live, rc_purpose purpose, int part) {

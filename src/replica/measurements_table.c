@@ -110,6 +110,46 @@ static rc_status power_spectrum(const rc_probe *probe, double *values) {
   return rc_window_power_spectrum(probe->window, values);
 }
 
+/* Degrees below 16 have a bin each, and from there each doubling has four. */
+static int degree_bin(int degree) {
+  int shift = 0;
+  while (degree >> shift >= 8) shift++;
+  return degree < 16 ? degree : 4 * (shift + 1) + (degree >> shift);
+}
+
+/* Only where the study has chosen its network, or the degree. */
+static int degree_bins(const rc_experiment *experiment, int task) {
+  (void)task;
+  const rc_matrix_spec spec = rc_network_spec_of(&experiment->settings, 1, 0).matrix;
+  const bool chosen =
+      spec.own || spec.topology.kind != RC_TOPOLOGY_RANDOM || spec.topology.degree > 0;
+  return chosen ? degree_bin(spec.nodes) + 1 : 0;
+}
+
+static rc_status sum_by_degree(const rc_probe *probe, bool of_sizes, double *sums) {
+  rc_live_attempt *live = probe->pass->live;
+  const rc_matrix_spec spec = rc_network_spec_of(live->settings, 1, live->request->number).matrix;
+  if (!live->degrees) {
+    RC_ALLOCATE(live->degrees, spec.nodes);
+    RC_TRY(rc_matrix_degrees(&spec, live->request->group, live->degrees));
+  }
+  RC_AUTO int *sizes = NULL;
+  RC_ALLOCATE(sizes, spec.nodes);
+  for (int i = 0; i < spec.nodes; i++) sizes[live->labels[i]]++;
+  for (int bin = 0; bin <= degree_bin(spec.nodes); bin++) sums[bin] = 0;
+  for (int i = 0; i < spec.nodes; i++)
+    sums[degree_bin(live->degrees[i])] += of_sizes ? sizes[live->labels[i]] : 1;
+  return RC_OK;
+}
+
+static rc_status nodes_by_degree(const rc_probe *probe, double *sums) {
+  return sum_by_degree(probe, false, sums);
+}
+
+static rc_status sizes_by_degree(const rc_probe *probe, double *sums) {
+  return sum_by_degree(probe, true, sums);
+}
+
 const rc_measurement rc_measurements[] = {
     [RC_VALID_TIME] = {"valid_time", "Lyapunov times, or steps if lyapunov is NaN",
                        "Time until the forecast first leaves the truth", valid_time, .label = ""},
@@ -141,6 +181,11 @@ const rc_measurement rc_measurements[] = {
      RC_MEAN, .length = eigenvalue_count, .bytes = rc_window_eigenvalues_bytes},
     {"power_spectrum", "1", "Of the mean activity, at k / window cycles a step; mean over replicas",
      power_spectrum, RC_MEAN, .length = frequency_count},
+    {"by_degree/nodes", "nodes",
+     "In bins of degree: one for each below 16, then four for each doubling", nodes_by_degree,
+     RC_EACH_REPLICA, .vector = true, .whole = true, .length = degree_bins, .label = ""},
+    {"by_degree/size_sum", "nodes", "The sum of those nodes' cluster sizes", sizes_by_degree,
+     RC_EACH_REPLICA, .vector = true, .length = degree_bins, .label = ""},
 };
 
 const int rc_measurement_count = RC_COUNT(rc_measurements);

@@ -13,6 +13,7 @@ static void release_live(rc_live_attempt *live) {
   for (int task = 0; task < RC_MAX_TASKS; task++) rc_signal_release(&live->signals[task]);
   free(live->state);
   free(live->labels);
+  free(live->degrees);
 }
 
 static rc_status draw_signals(rc_live_attempt *live) {

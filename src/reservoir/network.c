@@ -1,5 +1,6 @@
 #include "reservoir/network.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -24,10 +25,25 @@ static void draw_weights(const rc_network_spec *spec, rc_purpose purpose, size_t
     weights[i] = rc_random_between(&random, -spec->input_scale, spec->input_scale);
 }
 
+/* Each input keeps the same number of its weights, and at least one. */
+static void thin_inputs(const rc_network_spec *spec, double *weights) {
+  const int nodes = spec->matrix.nodes;
+  rc_random random =
+      rc_random_stream(spec->matrix.seed, spec->matrix.attempt, RC_DRAW_INPUT_LINKS, 0);
+  for (int input = 0; input < spec->inputs; input++)
+    for (long left = nodes, wanted = RC_MAX(1, lround(spec->input_density * nodes)); left > 0;
+         left--, weights++)
+      if (rc_random_below(&random, left) < wanted)
+        wanted--;
+      else
+        *weights = 0;
+}
+
 rc_status rc_network_draw(const rc_network_spec *spec, const rc_group *group, rc_network *network) {
   const int nodes = spec->matrix.nodes;
   RC_TRY(rc_network_create(nodes, spec->inputs, spec->leak, network));
   draw_weights(spec, RC_DRAW_INPUT_WEIGHTS, (size_t)spec->inputs * nodes, network->input_weights);
+  if (spec->input_density > 0 && spec->input_density < 1) thin_inputs(spec, network->input_weights);
   draw_weights(spec, RC_DRAW_LABEL_WEIGHTS, nodes, network->label_weights);
   return rc_matrix_create(&spec->matrix, group, &network->matrix);
 }

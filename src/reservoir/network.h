@@ -7,6 +7,7 @@ typedef struct {
   rc_matrix_spec matrix;
   int inputs;
   double input_scale, leak, spectral_radius;
+  double input_density; /* the share of the nodes that each input reaches; 0 means all */
 } rc_network_spec;
 
 typedef struct {

@@ -4,6 +4,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "matrix/own_matrix.h"
+#include "result/matrices_file.h"
 #include "result/result.h"
 
 rc_status rc_manifest_write(hid_t file, const rc_plan *plan) {
@@ -17,6 +19,7 @@ rc_status rc_manifest_write(hid_t file, const rc_plan *plan) {
   RC_TRY(rc_h5_set_text(file, "version", RC_VERSION));
   RC_TRY(rc_h5_write_text(file, "config", "The resolved study; running it again repeats the result",
                           text));
+  RC_TRY(rc_matrices_write(file, plan->study));
   return rc_h5_write(file,
                      (rc_dataset){"fingerprints", H5T_NATIVE_UINT64, RC_SHAPE(plan->point_count),
                                   "1", "For each point, a hash of all that decides its attempts"},
@@ -27,7 +30,10 @@ static rc_status refuse_change(const rc_plan *plan, int point, const rc_settings
   rc_settings new;
   rc_study_point(plan->study, RC_MIN(point, plan->point_count - 1), &new);
   char difference[1024];
-  if (!rc_settings_differ(old, &new, RC_AFFECTS_REPLICAS, difference, sizeof difference))
+  const rc_own_matrix *before = old->reservoir.own, *now = new.reservoir.own;
+  if ((before ? before->fingerprint : 0) != (now ? now->fingerprint : 0))
+    snprintf(difference, sizeof difference, "reservoir.matrix holds another matrix");
+  else if (!rc_settings_differ(old, &new, RC_AFFECTS_REPLICAS, difference, sizeof difference))
     snprintf(difference, sizeof difference, "the values in a task's file have changed");
   return RC_FAIL(RC_BAD_INPUT, "%s, which would alter the replicas", difference);
 }

@@ -4,6 +4,8 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "result/matrices_file.h"
+
 static bool is_recording(hid_t file) {
   RC_AUTO char *kind = NULL;
   return rc_h5_has(file, "kind") && rc_h5_get_text(file, "kind", &kind) == RC_OK &&
@@ -45,7 +47,8 @@ static rc_status read_study(rc_result *result, bool for_fits) {
   if (recording) return stand_in_study(result);
   RC_AUTO char *text = NULL;
   RC_TRY(rc_h5_read_text(result->file, "config", &text));
-  return rc_study_parse(text, "/config", &result->study);
+  RC_TRY(rc_study_parse(text, "/config", &result->study));
+  return rc_matrices_restore(result->file, result->study);
 }
 
 static rc_status open_file(const char *path, bool for_fits, rc_result *result) {

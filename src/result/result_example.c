@@ -2,7 +2,7 @@
 #include "replica/replica.h"
 #include "result/result_write.h"
 
-enum { FORECAST, TRUTH, STATES, LABELS, DATASETS };
+enum { FORECAST, TRUTH, STATES, LABELS, DEGREE, DATASETS };
 
 static void list_datasets(const rc_point_records *records, int recall,
                           rc_dataset datasets[DATASETS]) {
@@ -18,6 +18,8 @@ static void list_datasets(const rc_point_records *records, int recall,
                                   "The states whose correlations give the clusters"};
   datasets[LABELS] = (rc_dataset){"labels", H5T_NATIVE_INT32, RC_SHAPE(nodes), "node",
                                   "Each node's cluster, named by its lowest node"};
+  datasets[DEGREE] = (rc_dataset){"degree", H5T_NATIVE_INT32, RC_SHAPE(nodes), "links",
+                                  "The links into each node"};
 }
 
 static int example_attempt(const rc_point_records *records) {
@@ -44,8 +46,13 @@ rc_status rc_lay_out_example(hid_t point, const rc_point_records *records,
 static rc_status write_example(void *context, const rc_example *example) {
   const rc_filling *to = context;
   if (to->group->member > 0) return RC_OK;
+  const rc_matrix_spec matrix =
+      rc_network_spec_of(&to->records->experiment.settings, 1, example_attempt(to->records)).matrix;
+  RC_AUTO int32_t *degrees = NULL;
+  RC_ALLOCATE(degrees, matrix.nodes);
+  RC_TRY(rc_matrix_degrees(&matrix, rc_group_alone(), degrees));
   const void *values[DATASETS] = {example->forecast, example->truth, example->states,
-                                  example->labels};
+                                  example->labels, degrees};
   rc_dataset datasets[DATASETS];
   list_datasets(to->records, example->recall, datasets);
   rc_part part = rc_part_begin(to->descriptor, &to->places->recalls[example->recall].example, 0);

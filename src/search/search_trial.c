@@ -120,7 +120,9 @@ rc_status rc_search_largest_study(const rc_search *search, rc_study **study) {
   }
   RC_AUTO char *text = NULL;
   RC_TRY(rc_settings_text(&largest, &text));
-  return rc_study_parse(text, "the largest trial", study);
+  RC_TRY(rc_study_parse(text, "the largest trial", study));
+  ((rc_settings *)(*study)->points[0])->reservoir.own = largest.reservoir.own;
+  return RC_OK;
 }
 
 rc_status rc_search_write_study(const rc_search *search, int trial, FILE *stream) {

@@ -1,10 +1,10 @@
-"""A result knows its series by absolute paths. A report is sent on, so it gives only names."""
+"""A result knows its inputs by absolute paths. A report is sent on, so it gives only names."""
 
 import re
 
 from .files import Group
 
-FILE_SETTING = re.compile(r"^(?:\S*\.)?file = (.*)$", re.MULTILINE)
+FILE_SETTING = re.compile(r"^(?:\S*\.)?(?:file|matrix) = (.*)$", re.MULTILINE)
 QUOTED = r'"((?:\\.|[^"\\])*)"'
 
 
@@ -19,7 +19,7 @@ def spellings(config: str) -> list[str]:
     """Each path as the study writes it. A sweep lists several, and quotes those with a comma."""
     found = []
     for setting in FILE_SETTING.finditer(config):
-        plain = "(/.*)" if setting[0].startswith("file") else "(/[^,]*)"
+        plain = "(/.*)" if setting[0].startswith(("file", "matrix")) else "(/[^,]*)"
         found += [quoted or bare for quoted, bare in re.findall(f"{QUOTED}|{plain}", setting[1])]
     return list(dict.fromkeys(found))
 

@@ -10,6 +10,7 @@ from . import (
     correlations,
     criticality,
     dde,
+    degrees,
     forecasts,
     modulations,
     page,
@@ -74,6 +75,7 @@ def add_task(report: Report, task: Task) -> None:
     report.draw(correlations.spectra([(task.name, task)]), "spectra", task.name)
     if "example" in task:
         report.draw(correlations.matrix(task), "correlation", task.name)
+    report.draw(degrees.against_size([(task.name, task)]), "degree", task.name)
 
 
 def add_switch(report: Report, point: Point) -> None:
@@ -128,6 +130,7 @@ def add_swept_task(report: Report, root: Group, sweep: Sweep, name: str) -> None
         caption = f"p(s) at {len(runs)} of the {len(sweep.points)} points."
         report.draw(sizes.overlay(runs, caption, title, ordered), "overlay", name)
         report.draw(correlations.spectra(runs, title, ordered), "spectra", name)
+        report.draw(degrees.against_size(runs, title, ordered), "degree", name)
     if f"scaling/{name}" in root:
         scaling = root.group(f"scaling/{name}")
         report.add(tables.scaling(scaling), Text(scaling.text("note")))

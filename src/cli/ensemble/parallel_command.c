@@ -2,13 +2,42 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "base/clock.h"
 #include "base/fingerprint.h"
 #include "base/text.h"
 #include "cli/stop_signal.h"
 #include "kernels/kernel.h"
+#include "matrix/own_matrix.h"
+#include "result/matrices_file.h"
 #include "result/recordings_file.h"
+
+rc_status rc_name_result(const rc_arguments *arguments, char *path) {
+  const char *given = rc_argument(arguments, "output");
+  const char *name = basename(arguments->operands[0]), *dot = strrchr(name, '.');
+  const int stem = dot && dot > name ? (int)(dot - name) : (int)strlen(name);
+  const int length = given ? snprintf(path, PATH_MAX, "%s", given)
+                           : snprintf(path, PATH_MAX, "%.*s.h5", stem, name);
+  RC_REQUIRE(length < PATH_MAX, RC_BAD_INPUT, "the output's name is too long");
+  return RC_OK;
+}
+
+static rc_status read_matrices(rc_parallel_command *command) {
+  char result[PATH_MAX];
+  RC_TRY(rc_name_result(command->arguments, result));
+  RC_TRY(rc_matrices_read(command->study, result));
+  if (command->world.rank > 0 || rc_argument(command->arguments, "quiet")) return RC_OK;
+  const rc_study_matrix *matrices;
+  for (int i = 0; i < rc_study_matrices(command->study, &matrices); i++) {
+    const char *path = matrices[i].path;
+    if (access(path, F_OK) != 0 && !strstr(path, ":/"))
+      fprintf(stderr, "%s is gone, so its copy in %s is used.\n", path, result);
+    else
+      fprintf(stderr, "%s is read as %s.\n", path, matrices[i].own->note);
+  }
+  return RC_OK;
+}
 
 static rc_status read_study(rc_parallel_command *command) {
   const rc_arguments *arguments = command->arguments;
@@ -21,6 +50,7 @@ static rc_status read_study(rc_parallel_command *command) {
              "%s is an HDF5 file, not a study; 'rc_ensemble show' reads a result",
              arguments->operands[0]);
   RC_TRY(rc_study_read(arguments->operands[0], count, overrides, &command->study));
+  RC_TRY(read_matrices(command));
   rc_study_point(command->study, 0, &command->settings);
   return rc_recordings_read(command->study, &command->recordings);
 }
@@ -54,6 +84,10 @@ static rc_status read_same_inputs(rc_parallel_command *command) {
   uint64_t fingerprint = 0;
   RC_TRY(agree_on_input(world, fingerprint_text(path, &fingerprint)));
   RC_TRY(agree_on_input(world, compare_with_first_rank(world, path, fingerprint)));
+  const rc_study_matrix *matrices;
+  for (int i = 0; i < rc_study_matrices(command->study, &matrices); i++)
+    RC_TRY(agree_on_input(
+        world, compare_with_first_rank(world, matrices[i].path, matrices[i].own->fingerprint)));
   for (int i = 0; i < command->recordings.count; i++) {
     const struct rc_measured_series *series = &command->recordings.series[i];
     RC_TRY(
@@ -65,6 +99,9 @@ static rc_status read_same_inputs(rc_parallel_command *command) {
 rc_status rc_spare_inputs(const rc_parallel_command *command, const char *output) {
   for (int i = 0; i < command->recordings.count; i++)
     RC_TRY(rc_output_spares(output, command->recordings.series[i].file));
+  const rc_study_matrix *matrices;
+  for (int i = 0; i < rc_study_matrices(command->study, &matrices); i++)
+    RC_TRY(rc_output_spares(output, matrices[i].path));
   return rc_output_spares(output, command->arguments->operands[0]);
 }
 

@@ -22,3 +22,6 @@ rc_status rc_spare_inputs(const rc_parallel_command *command, const char *output
  * agreed on ends the whole job at once. */
 rc_status rc_run_on_all_ranks(const rc_arguments *arguments,
                               rc_status (*body)(rc_parallel_command *command));
+
+/* The option "output", or else the study's name with .h5. `path` has room for PATH_MAX bytes. */
+rc_status rc_name_result(const rc_arguments *arguments, char *path);

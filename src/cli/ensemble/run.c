@@ -34,13 +34,7 @@ static void release_run(study_run *run) {
 }
 
 static rc_status name_output(study_run *run) {
-  const char *study = run->command->arguments->operands[0],
-             *given = rc_argument(run->command->arguments, "output");
-  const char *name = basename(study), *dot = strrchr(name, '.');
-  const int stem = dot && dot > name ? (int)(dot - name) : (int)strlen(name);
-  const int length = given ? snprintf(run->path, sizeof run->path, "%s", given)
-                           : snprintf(run->path, sizeof run->path, "%.*s.h5", stem, name);
-  RC_REQUIRE(length < (int)sizeof run->path, RC_BAD_INPUT, "the output's name is too long");
+  RC_TRY(rc_name_result(run->command->arguments, run->path));
   return rc_spare_inputs(run->command, run->path);
 }
 

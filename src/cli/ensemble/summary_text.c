@@ -3,12 +3,25 @@
 #include "cli/ensemble/analysis_print.h"
 #include "cli/ensemble/forecast_print.h"
 #include "cli/ensemble/summary.h"
+#include "matrix/own_matrix.h"
 #include "result/analysis_file.h"
+
+static void print_network(const rc_settings *settings) {
+  const rc_matrix_spec matrix = rc_network_spec_of(settings, 1, 0).matrix;
+  if (matrix.own)
+    printf("  The matrix was read as %s.\n", matrix.own->note);
+  else if (matrix.topology.kind == RC_TOPOLOGY_DELAYS)
+    printf("  The links lie on %d delays, the same in every network.\n", matrix.topology.delays);
+  else if (matrix.topology.kind != RC_TOPOLOGY_RANDOM)
+    printf("  The topology is drawn for a mean degree of %.3g; reservoir.density does not apply.\n",
+           rc_matrix_density(&matrix) * matrix.nodes);
+}
 
 static void print_ensemble(const rc_point_summary *summary) {
   printf("%d of %d replicas of %d nodes, from %d attempts (%.3g%% accepted)%s\n", summary->replicas,
          summary->settings.ensemble.replicas, summary->settings.reservoir.nodes, summary->attempts,
          100.0 * summary->replicas / summary->attempts, summary->diagnosis ? ": INCOMPLETE" : "");
+  print_network(&summary->settings);
   const bool keeps_all = summary->settings.ensemble.accept == RC_ACCEPT_ALL;
   int reasons[RC_REASONS] = {0};
   for (int attempt = 0; attempt < summary->attempts; attempt++)
