@@ -124,6 +124,7 @@ def test_a_matrix_of_ones_own_trains_as_its_file_does():
     np.save("matrix.npy", matrix)
     Path("study.ini").write_text("[task.a]\nfile = series.npy\n[reservoir]\nmatrix = matrix.npy\n")
     words = ["training.steps=500", "ensemble.replicas=1", "ensemble.accept=all", "fit.resamples=0"]
+    words.append("ensemble.defaults=fixed")
     ensemble("study.ini", "-o", "out.h5", *(f"--set={word}" for word in words))
     rest = (words[:1], SERIES, *SERIES.shape, None, 0, None)
     own = make("reservoir_train_on", matrix, 40, *rest)
