@@ -190,6 +190,43 @@ def test_fine_steps_agree_with_an_independent_solver_on_the_waveforms(reservoir,
         np.testing.assert_allclose(run["nodes/x"][:].ravel(), ends, atol=2e-7)
 
 
+def test_the_waveforms_of_a_held_loop_make_an_independent_solver_run_it(reservoir):
+    state, alpha, theta = reservoir[0][0], 1.3, 0.8
+    drive = ["net.h5", "-i", "u", "--theta", theta, "--closed", 2, "--loop=held"]
+    signals = columns("signals", *drive)
+    assert not any(name[0] == "Q" for name in signals)
+    fine = ["--scheme=continuous", "--substeps=1024", "--cycles=5", "--alpha", alpha]
+    dde("run", *drive, *fine, "-o", "run.h5")
+
+    def slope(k, t, x, past):
+        def read(n):
+            return past(t - n * theta, k - n)
+
+        total = tap_sum(signals, k, read)
+        for slot in range(k // 5 * 5 - 5, k // 5 * 5) if k >= 5 else []:
+            node = past((slot + 1) * theta, slot) ** (1 + signals["square"][slot])
+            total += sum(signals[f"in{c}"][k] * signals[f"out{c}"][slot] * node for c in (1, 2))
+        return alpha * (0.7 * read(5) + 0.3 * np.tanh(total) - x)
+
+    ends = solve_slot_by_slot(25, theta, state[-1], state.__getitem__, slope)
+    with h5py.File("run.h5") as run:
+        np.testing.assert_allclose(run["nodes/x"][:].ravel(), ends, atol=2e-7)
+
+
+def test_the_report_counts_the_waveforms_of_a_closed_loop(reservoir):
+    names = list(columns("signals", "net.h5", "--closed=1"))
+    linear, squared = ({name[1:] for name in names if name[0] == kind} for kind in "MQ")
+    assert (
+        f"delay lines {len(linear | squared | {'5'})}, "
+        f"modulations {len(linear)} linear and {len(squared)} squared"
+    ) in dde("check", "net.h5").stdout
+    report = dde("fold", "net.h5", "--max-delays=2", "-o", "two.h5").stdout
+    assert "not refitted (only a replica" in report
+    kept = {name for name in columns("signals", "two.h5", "--closed=1") if name[0] in "MQ"}
+    assert len(kept) == 2
+    assert f"delay lines {len(kept | {'M5'})}, modulations 2," in report
+
+
 @pytest.mark.parametrize(
     ("words", "changes"),
     [
@@ -251,7 +288,9 @@ def test_mistakes_are_named_and_nothing_is_lost(three):
     refused("is the input", "fold", f"{three}:/dde/state", "-o", three, "--force")
     refused("3 nodes feed it", "fold", WEIGHTS, saved("w", np.ones((2, 2))), "-o", three, "--force")
     refused("--regime reservoir", "fold", WEIGHTS, "--leak=0.5", "-o", "x.h5")
-    refused("/DATASET", "fold", three, "-o", "x.h5")
+    dde("unfold", three, "-o", "matrices.h5")
+    refused("/DATASET", "fold", "matrices.h5", "-o", "x.h5")
+    Path("matrices.h5").unlink()
     refused("takes 3 inputs", "run", three, "-i", "w")
     refused("give --input", "run", three)
     refused("only to a reservoir", "run", three, "--closed=3")

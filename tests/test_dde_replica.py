@@ -86,6 +86,59 @@ def test_a_measured_series_travels_with_its_replica():
     assert verdict("net.h5")["valid_time"] > 10
 
 
+def forecast_of(*arguments):
+    dde("run", *arguments, "--sweep=0", "-o", "run.h5", "--force")
+    with h5py.File("run.h5") as run:
+        return dict(run["forecast"].attrs)
+
+
+def test_few_delays_forecast_after_a_refit_and_so_does_the_physical_equation():
+    study(LORENZ, "--set=reservoir.nodes=60")
+    replica = ["fold", "result.h5", "--replica=0", "--max-delays=5"]
+    assert "not refitted" in dde(*replica, "--keep-readout", "-o", "pruned.h5").stdout
+    report = dde(*replica, "-o", "five.h5").stdout
+    before, after = (forecast_of(name)["valid_time"] for name in ["pruned.h5", "five.h5"])
+    assert before < 0.5 and after > 2
+    assert f"{before:.4g} Lyapunov times before the refit, {after:.4g} after" in report
+
+    physical = ["--scheme=continuous", "--theta=1"]
+    assert forecast_of("five.h5", *physical)["valid_time"] < 0.5
+    dde("fold", "five.h5", *physical, "-o", "physical.h5")
+    for finer in [[], ["--substeps=100"]]:
+        found = forecast_of("physical.h5", *finer)
+        assert found["valid_time"] > 2 and abs(found["deviation"] - found["d0"]) < 0.1
+    assert "this run differs" in dde("run", "physical.h5", "--theta=2", "--closed=1").stdout
+    dde("fold", "physical.h5", "--scheme=map", "-o", "back.h5")
+    assert forecast_of("back.h5")["valid_time"] == after
+
+
+def test_a_refit_is_the_ridge_regression_of_every_task_on_the_pruned_states():
+    t = 0.3 * np.arange(900)
+    waves = {"a": np.sin(t) + np.sin(0.37 * t), "b": np.cos(0.6 * t) ** 3}
+    text = "[training]\nsteps = 500\nwashout = 100\nridge = 1e-3\nnoise = 0\n"
+    for label, (name, wave) in enumerate(waves.items()):
+        text += f"[task.{name}]\nfile = {saved(name + '.txt', wave)}\nlabel = {label + 0.5}\n"
+    study(text, "--set=ensemble.accept=all", "--set=reservoir.nodes=40")
+    ensemble("export", "result.h5", "-o", "net.h5")
+    report = dde("fold", "net.h5", "--max-delays=4", "-o", "four.h5").stdout
+    assert "valid time a: " in report and "valid time b: " in report
+    features, targets = [], []
+    with h5py.File("four.h5") as net:
+        a, w_in, w_b, w_out = (net[name][:] for name in ["A", "W_in", "W_b", "W_out"])
+        for name, task in net["tasks"].items():
+            u = (waves[name] - task["offset"][0]) / task["scale"][0] + task.attrs["shift"]
+            r, bias = np.zeros(40), task.attrs["label"] * w_b
+            for step in range(500):
+                r = 0.15 * r + 0.85 * np.tanh(a @ r + w_in[:, 0] * u[step] + bias)
+                if step >= 100:
+                    features.append(np.where(np.arange(40) % 2, r**2, r))
+                    targets.append(u[step + 1])
+    x = np.array(features)
+    assert len(set(np.subtract(*np.nonzero(a)))) == 4
+    expected = np.linalg.solve(x.T @ x + 1e-3 * np.eye(40), x.T @ targets)
+    np.testing.assert_allclose(w_out[0], expected, atol=1e-6)
+
+
 def test_damaged_files_get_a_message_and_never_a_crash():
     rng = np.random.default_rng(5)
     dde("fold", EXAMPLES / "weights.txt", "-o", "net.h5")

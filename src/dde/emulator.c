@@ -21,6 +21,16 @@ bool rc_dde_is_target(const rc_dde_network *network, rc_dde_scheme scheme) {
   return scheme == RC_DDE_LIMIT || (scheme == RC_DDE_MAP && network->regime == RC_DDE_RESERVOIR);
 }
 
+/* Linear between the points that were kept, if they are not the emulator's own. */
+static void take_past(rc_dde_emulator *e, const rc_dde_past *past) {
+  for (size_t i = 0; i < (size_t)e->network->nodes; i++)
+    for (int j = 0; j < e->points - 1; j++) {
+      const double place = (double)j * (past->points - 1) / (e->points - 1);
+      const double *kept = past->values + i * past->points + (int)place;
+      e->signal[i * e->points + j] = kept[0] + (place - (int)place) * (kept[1] - kept[0]);
+    }
+}
+
 rc_status rc_dde_emulator_create(rc_dde_network *network, const rc_dde_timing *timing,
                                  rc_dde_emulator **emulator) {
   RC_TRY(rc_dde_timing_check(timing));
@@ -47,6 +57,7 @@ rc_status rc_dde_emulator_create(rc_dde_network *network, const rc_dde_timing *t
   RC_ALLOCATE(e->drive, nodes);
   RC_ALLOCATE(e->output, network->outputs);
   rc_dde_emulator_start(e, network->state);
+  if (network->past.values && timing->scheme == RC_DDE_CONTINUOUS) take_past(e, &network->past);
   return RC_OK;
 }
 
@@ -67,6 +78,17 @@ void rc_dde_emulator_start(rc_dde_emulator *e, const double *state) {
   e->layer = 0;
 }
 
+rc_status rc_dde_emulator_keep(const rc_dde_emulator *e, rc_dde_start *start) {
+  const size_t nodes = e->network->nodes;
+  RC_ALLOCATE(start->state, nodes);
+  memcpy(start->state, e->nodes, nodes * sizeof(double));
+  if (e->timing.scheme != RC_DDE_CONTINUOUS) return RC_OK;
+  start->past.points = e->points;
+  RC_ALLOCATE(start->past.values, nodes * e->points);
+  memcpy(start->past.values, e->signal, nodes * e->points * sizeof(double));
+  return RC_OK;
+}
+
 /* Copies what the taps will read, and returns its points for each slot. Where x was flat wherever
  * they read, one point stands for all. */
 static int read_sources(rc_dde_emulator *e) {
@@ -85,6 +107,10 @@ static int read_sources(rc_dde_emulator *e) {
 static void find_forcing(rc_dde_emulator *e, const double *input, int width) {
   const rc_dde_network *network = e->network;
   const size_t nodes = network->nodes;
+  if (!input && network->loop == RC_DDE_HELD) {
+    rc_dde_output(network, e->nodes, 1, e->output);
+    input = e->output;
+  }
   const bool closed = !input && e->layer == 0;
   for (int j = 0; j < width; j++) {
     if (closed) rc_dde_output(network, e->sources + j, width, e->output);

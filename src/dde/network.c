@@ -8,6 +8,12 @@
 
 const char *const rc_dde_regime_names[] = {"feed-forward", "recurrent", "reservoir", NULL};
 
+void rc_dde_start_release(rc_dde_start *start) {
+  free(start->state);
+  free(start->past.values);
+  *start = (rc_dde_start){0};
+}
+
 rc_dde_network rc_dde_default_network(rc_dde_regime regime) {
   /* With alpha = theta = 1, even the Euler map of a reservoir is exact. */
   const rc_dde_timing timing = regime == RC_DDE_RESERVOIR

@@ -75,9 +75,17 @@ typedef enum {
   RC_DDE_RAMP,       /* ramp and hold: continuous in time, and exact for any theta */
 } rc_dde_scheme;
 
+/* How a reservoir's output returns to its input. The two differ only in RC_DDE_CONTINUOUS. */
+typedef enum {
+  RC_DDE_TAPS, /* at every instant, through further delays */
+  RC_DDE_HELD, /* summed over the nodes of one cycle, and held for the next */
+} rc_dde_loop;
+
 /* In the order of the enumerations; each list ends with NULL. */
-extern const char *const rc_dde_activation_names[], *const rc_dde_regime_names[],
-                                                        *const rc_dde_scheme_names[];
+extern const char *const rc_dde_activation_names[];
+extern const char *const rc_dde_regime_names[];
+extern const char *const rc_dde_scheme_names[];
+extern const char *const rc_dde_loop_names[];
 
 /* Replaces `values` by f(values). `slopes` receives f', unless it is NULL. */
 void rc_dde_activate(rc_dde_activation activation, size_t count, double *values, double *slopes);
@@ -93,6 +101,19 @@ typedef struct {
 rc_status rc_dde_timing_check(const rc_dde_timing *timing);
 int rc_dde_substeps(const rc_dde_timing *timing);
 
+/* x during cycle 0, at evenly spaced points from the start of each slot to its end. */
+typedef struct {
+  int points;
+  double *values; /* nodes x points; NULL if each slot is flat at its node */
+} rc_dde_past;
+
+typedef struct {
+  double *state;
+  rc_dde_past past;
+} rc_dde_start;
+
+void rc_dde_start_release(rc_dde_start *start);
+
 typedef struct {
   rc_dde_regime regime;
   int nodes, layers; /* a recurrent network or a reservoir has one layer */
@@ -101,6 +122,7 @@ typedef struct {
   rc_dde_activation activation, input_activation;
   bool softmax;
   double leak, label; /* of a reservoir */
+  rc_dde_loop loop;
 
   int *widths;                /* the nodes that each layer uses; the others are padding */
   rc_modulation *modulations; /* one for each layer; a feed-forward network's first is empty */
@@ -111,6 +133,7 @@ typedef struct {
   double *output_bias;
   uint8_t *squared; /* the nodes that W_out reads squared */
   double *state;    /* cycle 0; its last value is x(0) */
+  rc_dde_past past; /* borrowed from a start */
   double *classes;  /* the label that each output stands for, or NULL */
 } rc_dde_network;
 

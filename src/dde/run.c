@@ -127,15 +127,17 @@ rc_status rc_dde_run(rc_dde_network *network, const rc_dde_plan *plan, rc_dde_re
     RC_TRY(rc_dde_emulator_create(network, &limit, &r.target));
   RC_TRY(prepare_record(&r, plan));
   RC_TRY(rc_dde_bound(network, &plan->timing, record->compared, &record->bound));
-  if (plan->closed && record->bound > 0) record->bound = NAN;
+  if ((plan->closed || network->past.values) && record->bound > 0) record->bound = NAN;
   return network->regime == RC_DDE_FEED_FORWARD ? run_examples(&r, plan) : run_series(&r, plan);
 }
 
-static rc_status measure(rc_dde_network *network, rc_dde_plan plan, rc_dde_scheme scheme,
+static rc_status measure(const rc_dde_network *network, rc_dde_plan plan, rc_dde_scheme scheme,
                          double *distance, double *bound) {
+  rc_dde_network flat = *network; /* the bounds are for a history of flat slots */
+  flat.past.values = NULL;
   RC_SCOPED(rc_dde_record_release) rc_dde_record record = {0};
   plan.timing.scheme = scheme;
-  RC_TRY(rc_dde_run(network, &plan, &record));
+  RC_TRY(rc_dde_run(&flat, &plan, &record));
   *distance = record.distance;
   *bound = record.bound;
   return RC_OK;

@@ -17,8 +17,10 @@ void rc_dde_emulator_release(rc_dde_emulator **emulator);
 /* Makes cycle 0 a history that holds state[i] throughout slot i. */
 void rc_dde_emulator_start(rc_dde_emulator *emulator, const double *state);
 /* A feed-forward network reads `input` in its first cycle, the others in every cycle. NULL closes
- * a reservoir's loop: its output is its input at every instant. */
+ * a reservoir's loop. */
 void rc_dde_emulator_cycle(rc_dde_emulator *emulator, const double *input);
+/* Fills an empty `start`, from which a run goes on as this one would. */
+rc_status rc_dde_emulator_keep(const rc_dde_emulator *emulator, rc_dde_start *start);
 /* The last cycle's N nodes. */
 const double *rc_dde_emulator_nodes(const rc_dde_emulator *emulator);
 /* The last cycle at N times `samples` evenly spaced instants, of which the last ends the cycle. */
@@ -27,6 +29,11 @@ void rc_dde_emulator_signal(const rc_dde_emulator *emulator, double *signal);
 
 /* Whether this scheme is the target network by definition. */
 bool rc_dde_is_target(const rc_dde_network *network, rc_dde_scheme scheme);
+
+/* Whether this scheme gives a reservoir's own nodes for any theta. */
+static inline bool rc_dde_is_exact(rc_dde_scheme scheme) {
+  return scheme != RC_DDE_CONTINUOUS && scheme != RC_DDE_EULER;
+}
 
 /* No node of the first `cycles` open-loop cycles is further than this from the target network,
  * in exact arithmetic. NAN where no bound is known. */
@@ -77,6 +84,19 @@ rc_status rc_dde_sweep_theta(rc_dde_network *network, const rc_dde_plan *plan,
 
 /* Refuses a network whose output cannot be its input. */
 rc_status rc_dde_require_loop(const rc_dde_network *network);
+
+/* Refuses a loop that is not linear in x and its square, as taps and masks are. */
+rc_status rc_dde_require_linear_loop(const rc_dde_network *network);
+/* W_in[node, input] and W_out[output, node], also where they stand for the identity. */
+double rc_dde_input_weight(const rc_dde_network *network, size_t node, size_t input);
+double rc_dde_output_weight(const rc_dde_network *network, size_t output, size_t node);
+
+typedef struct {
+  int delays, linear, squared; /* a delay may carry a modulation of each kind */
+} rc_dde_loop_taps;
+
+/* What rc_dde_fold_closed_loop gives, the leak's delay included, without folding it. */
+rc_status rc_dde_count_loop_taps(const rc_dde_network *network, rc_dde_loop_taps *taps);
 
 /* A reservoir's closed loop as modulations: `linear` taps read x, and `quadratic` ones x^2. The
  * drive that goes with them is that of the input output_bias. */

@@ -3,6 +3,7 @@
 
 #include "base/random.h"
 #include "replica/replica.h"
+#include "reservoir/loop.h"
 
 typedef struct {
   const rc_attempt_request *request;
@@ -14,7 +15,19 @@ typedef struct {
   double *state;
   int32_t *labels;
   int32_t *degrees; /* NULL until a measurement needs them */
+  /* If given, it is trained and cued in place of the network, which then needs no matrix. */
+  struct {
+    rc_status (*drive)(void *context, double label, const double *inputs, int steps, double *state,
+                       const rc_observer *observer);
+    void *context;
+  } stand_in;
 } rc_live_attempt;
+
+void rc_live_release(rc_live_attempt *live);
+rc_status rc_live_draw_signals(rc_live_attempt *live);
+/* Feeds `inputs` under the task's label, from `state` on. */
+rc_status rc_live_drive(rc_live_attempt *live, int task, const double *inputs, int steps,
+                        const rc_observer *observer);
 
 static inline rc_random rc_live_random(const rc_live_attempt *live, rc_purpose purpose, int part) {
   return rc_random_stream(live->settings->protocol.seed, live->request->number, purpose, part);
@@ -41,6 +54,9 @@ rc_status rc_live_training_inputs(const rc_live_attempt *live, int task, double 
 
 /* Leaves the readout in the network, and the last training state in `state`. */
 rc_status rc_live_train(rc_live_attempt *live);
+
+/* Brings the state to where the task's closed loop starts, and keeps it. */
+rc_status rc_live_cue(rc_live_attempt *live, int task);
 
 /* Runs one closed loop from `state`, validates it, and counts its clusters. */
 rc_status rc_live_recall(rc_live_attempt *live, int recall);

@@ -8,7 +8,7 @@
 #include "reservoir/loop.h"
 #include "reservoir/ridge.h"
 
-static void release_live(rc_live_attempt *live) {
+void rc_live_release(rc_live_attempt *live) {
   rc_network_release(&live->network);
   for (int task = 0; task < RC_MAX_TASKS; task++) rc_signal_release(&live->signals[task]);
   free(live->state);
@@ -16,7 +16,7 @@ static void release_live(rc_live_attempt *live) {
   free(live->degrees);
 }
 
-static rc_status draw_signals(rc_live_attempt *live) {
+rc_status rc_live_draw_signals(rc_live_attempt *live) {
   const size_t dimension = live->experiment->dimension;
   for (int task = 0; task < live->settings->task_count; task++) {
     rc_signal *signal = &live->signals[task];
@@ -53,32 +53,30 @@ static rc_status build(rc_live_attempt *live) {
   return RC_OK;
 }
 
-/* Brings the state to where the task's closed loop starts, and keeps it. */
-static rc_status cue(rc_live_attempt *live, int task) {
+rc_status rc_live_cue(rc_live_attempt *live, int task) {
   const rc_source_info *info = &live->experiment->info[task];
   const double *truth = live->signals[task].values + (size_t)info->training_steps * info->dimension;
   const int lead = rc_warm_start_steps(live->settings);
   const size_t nodes = live->network.nodes;
-  rc_network_set_label(&live->network, rc_task_label(live->settings, task));
   if (live->settings->task_count > 1) rc_live_draw_state(live, 1 + task);
-  RC_TRY(rc_drive(&live->network, truth, lead, live->state, NULL));
+  RC_TRY(rc_live_drive(live, task, truth, lead, NULL));
   memcpy(live->attempt->states + task * nodes, live->state, nodes * sizeof(double));
   return RC_OK;
 }
 
 rc_status rc_attempt_run(const rc_attempt_request *request, rc_attempt *attempt) {
   const rc_settings *settings = &request->experiment->settings;
-  RC_SCOPED(release_live)
+  RC_SCOPED(rc_live_release)
   rc_live_attempt live = {.request = request,
                           .experiment = request->experiment,
                           .settings = settings,
                           .attempt = attempt};
-  RC_TRY(draw_signals(&live));
+  RC_TRY(rc_live_draw_signals(&live));
   RC_TRY(build(&live));
   if (rc_verdict_has_network(&attempt->verdict)) RC_TRY(rc_live_train(&live));
   if (!rc_verdict_has_network(&attempt->verdict)) return RC_OK;
   for (int task = 0; task < settings->task_count; task++) {
-    RC_TRY(cue(&live, task));
+    RC_TRY(rc_live_cue(&live, task));
     RC_TRY(rc_live_recall(&live, task));
     const char *switch_from = settings->label_switch.from;
     if (switch_from && rc_settings_find_task(settings, switch_from) == task)

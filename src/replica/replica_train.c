@@ -35,6 +35,16 @@ rc_status rc_live_training_inputs(const rc_live_attempt *live, int task, double 
   return RC_OK;
 }
 
+rc_status rc_live_drive(rc_live_attempt *live, int task, const double *inputs, int steps,
+                        const rc_observer *observer) {
+  const double label = rc_task_label(live->settings, task);
+  if (live->stand_in.drive)
+    return live->stand_in.drive(live->stand_in.context, label, inputs, steps, live->state,
+                                observer);
+  rc_network_set_label(&live->network, label);
+  return rc_drive(&live->network, inputs, steps, live->state, observer);
+}
+
 static rc_status drive_task(rc_live_attempt *live, int task, rc_ridge *ridge) {
   const rc_source_info *info = &live->experiment->info[task];
   RC_AUTO double *inputs = NULL, *features = NULL;
@@ -42,10 +52,9 @@ static rc_status drive_task(rc_live_attempt *live, int task, rc_ridge *ridge) {
   RC_ALLOCATE(features, live->network.nodes);
   RC_SCOPED(rc_pass_release) rc_pass pass = rc_training_pass(live, task, RC_DRIVEN);
   RC_TRY(rc_pass_begin(&pass));
-  rc_network_set_label(&live->network, rc_task_label(live->settings, task));
-  RC_TRY(rc_drive(&live->network, inputs, info->training_steps, live->state,
-                  &(rc_observer){see_training_state, &(training){&pass, ridge, features},
-                                 live->request->poll}));
+  RC_TRY(rc_live_drive(live, task, inputs, info->training_steps,
+                       &(rc_observer){see_training_state, &(training){&pass, ridge, features},
+                                      live->request->poll}));
   return rc_pass_finish(&pass, true);
 }
 

@@ -14,7 +14,7 @@ typedef struct {
   char *name;
   double label;
   double valid_time, deviation; /* of the reservoir itself */
-  double *state;
+  rc_dde_start start;
   rc_units units;
   rc_table series; /* no rows unless the signal was measured */
 } rc_dde_task;
@@ -23,12 +23,14 @@ typedef struct {
 typedef struct {
   char *study;
   int64_t replica, attempt;
+  bool refitted; /* the readout was trained again, under the timing that the file states */
   int task_count;
   rc_dde_task tasks[RC_MAX_TASKS];
 } rc_dde_origin;
 
 void rc_dde_origin_release(rc_dde_origin *origin);
 
+bool rc_dde_is_network(const char *path);
 /* Refuses a file that breaks one of Properties I to VI, and names it. */
 rc_status rc_dde_read(const char *path, rc_dde_network *network, rc_dde_origin *origin);
 /* Folds a replica of a result file. `point` is as in rc_result_open_point. */

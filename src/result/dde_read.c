@@ -36,7 +36,7 @@ static rc_status get_choice(hid_t group, const char *name, const char *const *ch
 }
 
 static rc_status get_settings(hid_t group, rc_dde_network *network) {
-  int regime = -1, index_base = 0, softmax = 0;
+  int regime = -1, index_base = 0, softmax = 0, loop = RC_DDE_TAPS;
   RC_TRY(get_choice(group, "regime", rc_dde_regime_names, &regime));
   RC_REQUIRE(regime >= 0, RC_BAD_INPUT, "the attribute 'regime' is missing or damaged");
   *network = rc_dde_default_network(regime);
@@ -46,6 +46,8 @@ static rc_status get_settings(hid_t group, rc_dde_network *network) {
   RC_TRY(get_choice(group, "input_activation", rc_dde_activation_names, &f_in));
   RC_TRY(get_choice(group, "output_activation", (const char *[]){"identity", "softmax", NULL},
                     &softmax));
+  RC_TRY(get_choice(group, "loop", rc_dde_loop_names, &loop));
+  network->loop = loop;
   network->timing = (rc_dde_timing){scheme, 0, NAN, NAN};
   network->activation = f;
   network->input_activation = f_in;
@@ -187,6 +189,11 @@ static rc_status get_network(hid_t file, rc_dde_network *network) {
     RC_REQUIRE(status == RC_OK, status, "layer %d: %s", l + 1, rc_error_message());
   }
   return RC_OK;
+}
+
+bool rc_dde_is_network(const char *path) {
+  RC_H5 hid_t file = 0;
+  return rc_h5_open(path, &file) == RC_OK && rc_h5_exists(file, "dde");
 }
 
 rc_status rc_dde_read(const char *path, rc_dde_network *network, rc_dde_origin *origin) {

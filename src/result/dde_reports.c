@@ -62,6 +62,7 @@ static rc_status put_forecast(hid_t file, int outputs, const rc_dde_forecast *fo
 static rc_status put_plan(hid_t file, const rc_dde_network *network, const rc_dde_plan *plan) {
   RC_TRY(rc_h5_set_text(file, "regime", rc_dde_regime_names[network->regime]));
   RC_TRY(rc_h5_set_text(file, "scheme", rc_dde_scheme_names[plan->timing.scheme]));
+  RC_TRY(rc_h5_set_text(file, "loop", rc_dde_loop_names[network->loop]));
   RC_TRY(rc_h5_set_integer(file, "N", network->nodes));
   RC_TRY(rc_h5_set_integer(file, "substeps", rc_dde_substeps(&plan->timing)));
   RC_TRY(rc_h5_set_integer(file, "open_cycles", plan->rows));

@@ -37,6 +37,7 @@ static rc_status put_settings(hid_t group, const rc_dde_network *network) {
   const char *const texts[][2] = {
       {"regime", rc_dde_regime_names[network->regime]},
       {"scheme", rc_dde_scheme_names[network->timing.scheme]},
+      {"loop", rc_dde_loop_names[network->loop]},
       {"activation", rc_dde_activation_names[network->activation]},
       {"input_activation", rc_dde_activation_names[network->input_activation]},
       {"output_activation", network->softmax ? "softmax" : "identity"}};

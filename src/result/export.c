@@ -10,8 +10,8 @@ static rc_status read_task(hid_t point, const rc_settings *settings, int inputs,
   rc_dde_task *task = &origin->tasks[index];
   task->label = rc_task_label(settings, index);
   RC_REQUIRE((task->name = strdup(settings->tasks[index].name)), RC_FAILED, "out of memory");
-  RC_TRY(rc_result_read_start(point, settings, (int)origin->replica, index, inputs, &task->state,
-                              &task->units));
+  RC_TRY(rc_result_read_start(point, settings, (int)origin->replica, index, inputs,
+                              &task->start.state, &task->units));
   RC_H5 hid_t group = 0;
   RC_TRY(rc_h5_open_object(point, rc_result_recall_path(settings, index).text, &group));
   rc_slab own = {"valid_time", H5T_NATIVE_DOUBLE, {origin->attempt}, RC_SHAPE(1)};

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "cli/dde/commands.h"
+#include "cli/dde/judge.h"
 #include "table/table.h"
 
 typedef struct {
@@ -145,44 +145,72 @@ static rc_status fold_matrices(const rc_arguments *arguments, rc_dde_network *ne
   return read_vector(rc_argument(arguments, "state"), network->nodes, network->state);
 }
 
-static rc_status fold_replica(const rc_arguments *arguments, rc_dde_loaded *loaded) {
-  RC_REQUIRE(arguments->operand_count == 1, RC_BAD_INPUT, "--replica takes one result file");
+static rc_status fold_stored(const rc_arguments *arguments, rc_dde_loaded *loaded) {
+  RC_REQUIRE(arguments->operand_count == 1, RC_BAD_INPUT, "a stored network is folded alone");
   RC_TRY(rc_dde_refuse_options(arguments,
                                (const char *[]){"regime", "bias", "input-weights", "input-bias",
                                                 "output-weights", "output-bias", "softmax",
                                                 "activation", "input-activation", "state", "leak",
                                                 "label", "label-weights", "square-odd", NULL},
-                               "does not go with --replica, which brings its own"));
+                               "does not go with a stored network, which brings its own"));
   return rc_dde_load(arguments, loaded);
+}
+
+/* Whether the readout would meet other states than those that it was trained on. */
+static bool outdates_readout(const rc_dde_loaded *loaded, const rc_dde_loss *loss) {
+  return loaded->network.regime == RC_DDE_RESERVOIR &&
+         (loss->links || !rc_dde_is_exact(loaded->network.timing.scheme) ||
+          (loaded->origin.refitted && !rc_dde_is_exact(loaded->stored.scheme)));
 }
 
 static rc_status fold(const rc_arguments *arguments) {
   int most = 0;
-  rc_dde_loss loss;
+  rc_dde_loss loss = {0};
+  rc_dde_refit_report report;
   RC_SCOPED(rc_output_release) rc_output output = {0};
   RC_SCOPED(rc_dde_loaded_release) rc_dde_loaded loaded = {0};
+  rc_dde_network *network = &loaded.network;
   RC_TRY(rc_argument_integer(arguments, "max-delays", 1, INT32_MAX, &most));
   RC_TRY(rc_argument_output(arguments, &output));
-  RC_TRY(rc_argument(arguments, "replica") ? fold_replica(arguments, &loaded)
-                                           : fold_matrices(arguments, &loaded.network));
-  if (most) RC_TRY(rc_dde_limit_delays(&loaded.network, most, &loss));
-  RC_TRY(rc_dde_write_network(&output, &loaded.network, &loaded.origin, most ? &loss : NULL));
-  RC_TRY(rc_dde_print_network(&loaded.network));
+  RC_TRY(rc_argument(arguments, "replica") || rc_dde_is_network(arguments->operands[0])
+             ? fold_stored(arguments, &loaded)
+             : fold_matrices(arguments, network));
+  if (most) RC_TRY(rc_dde_limit_delays(network, most, &loss));
+  const bool outdated = outdates_readout(&loaded, &loss);
+  const bool refit =
+      outdated && loaded.origin.task_count && !rc_argument(arguments, "keep-readout");
+  /* Taps would bring back every delay, and a readout learns from inputs that are held. */
+  if (refit || (most && network->regime == RC_DDE_RESERVOIR)) network->loop = RC_DDE_HELD;
+  RC_TRY(rc_dde_loop_argument(arguments, network));
+  if (outdated) loaded.origin.refitted = false;
+  if (refit) RC_TRY(rc_dde_refit(&loaded, &report));
+  RC_TRY(rc_dde_write_network(&output, network, &loaded.origin, most ? &loss : NULL));
+  RC_TRY(rc_dde_print_network(network));
   if (most)
     printf("lost       links %lld, %.3g%% of the weights' norm, at most %.3g in a row's sum\n",
            (long long)loss.links, 100 * loss.norm, loss.row_sum);
+  if (refit || rc_argument(arguments, "scheme")) rc_dde_print_scheme(&network->timing);
+  if (refit)
+    rc_dde_print_refit(&report);
+  else if (outdated || (loss.links && network->output_weights))
+    printf("readout    not refitted%s, so it may no longer suit the states\n",
+           loaded.origin.task_count ? "" : " (only a replica brings its training data)");
   return RC_OK;
 }
 
 const rc_command rc_dde_command_fold = {
     .name = "fold",
     .operands = "MATRIX... -o NET.h5",
-    .summary = "Turn weight matrices (text, or FILE.h5:/DATASET) into delays and modulations.",
+    .summary =
+        "Turn matrices (text, or FILE.h5:/DATASET) or a replica into delays and modulations.",
     .fewest_operands = 1,
     .most_operands = RC_DDE_MAX_LAYERS - 1,
     .options = {RC_DDE_OUTPUT_OPTIONS("NET.h5", "the file to write"),
                 RC_DDE_REPLICA_OPTIONS,
                 {"max-delays", 0, "D", "keep only the D delays that carry most weight"},
+                {"scheme", 0, "NAME", "the scheme that will run it, such as continuous"},
+                {"keep-readout", 0, NULL, "do not refit a replica's readout to those two"},
+                RC_DDE_LOOP_OPTION,
                 RC_DDE_TIME_OPTIONS,
                 {"regime", 0, "NAME", "feed-forward (default), recurrent or reservoir"},
                 RC_DDE_ACTIVATION_OPTIONS,

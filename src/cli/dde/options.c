@@ -27,6 +27,14 @@ rc_status rc_dde_activation_arguments(const rc_arguments *arguments, rc_dde_acti
   return RC_OK;
 }
 
+rc_status rc_dde_loop_argument(const rc_arguments *arguments, rc_dde_network *network) {
+  int loop = network->loop;
+  if (rc_argument(arguments, "loop")) RC_TRY(rc_dde_require_loop(network));
+  RC_TRY(rc_argument_choice(arguments, "loop", rc_dde_loop_names, &loop));
+  network->loop = loop;
+  return RC_OK;
+}
+
 rc_status rc_dde_refuse_options(const rc_arguments *arguments, const char *const *names,
                                 const char *reason) {
   for (; *names; names++)
@@ -43,6 +51,7 @@ rc_status rc_dde_load(const rc_arguments *arguments, rc_dde_loaded *loaded) {
   RC_TRY(replica < 0
              ? rc_dde_read(path, &loaded->network, &loaded->origin)
              : rc_dde_read_replica(path, point, replica, &loaded->network, &loaded->origin));
+  loaded->stored = loaded->network.timing;
   return rc_dde_timing_arguments(arguments, &loaded->network.timing);
 }
 
@@ -51,13 +60,18 @@ void rc_dde_loaded_release(rc_dde_loaded *loaded) {
   rc_dde_origin_release(&loaded->origin);
 }
 
+void rc_dde_take_task(const rc_dde_task *task, rc_dde_network *network) {
+  network->label = task->label;
+  memcpy(network->state, task->start.state, network->nodes * sizeof(double));
+  network->past = task->start.past;
+}
+
 static rc_status choose_task(const char *name, rc_dde_loaded *loaded, const rc_dde_task **chosen) {
   const rc_dde_origin *origin = &loaded->origin;
   for (const rc_dde_task *task = origin->tasks; task < origin->tasks + origin->task_count; task++)
     if (!name || !strcmp(name, task->name)) {
       *chosen = task;
-      loaded->network.label = task->label;
-      memcpy(loaded->network.state, task->state, loaded->network.nodes * sizeof(double));
+      rc_dde_take_task(task, &loaded->network);
       return RC_OK;
     }
   if (!name) return RC_OK;
@@ -90,6 +104,7 @@ rc_status rc_dde_job_arguments(const rc_arguments *arguments, rc_dde_loaded *loa
   if (network->regime != RC_DDE_RESERVOIR)
     RC_TRY(rc_dde_refuse_options(arguments, (const char *[]){"closed", "label", NULL},
                                  "applies only to a reservoir"));
+  RC_TRY(rc_dde_loop_argument(arguments, network));
   RC_TRY(choose_task(rc_argument(arguments, "task"), loaded, &job->task));
   RC_TRY(rc_argument_real(arguments, "label", -1e100, 1e100, &network->label));
   RC_TRY(rc_argument_integer(arguments, "closed", 1, RC_DDE_MAX_VALUES, &job->plan.closed));

@@ -92,6 +92,7 @@ static rc_status run(const rc_arguments *arguments) {
   }
   RC_TRY(rc_dde_print_network(network));
   rc_dde_print_scheme(&plan->timing);
+  rc_dde_print_readout(&loaded);
   print_outcome(network, plan, &record);
   if (judge.forecast.task) rc_dde_print_verdict(&judge.forecast);
   print_sweep(network, &sweep);

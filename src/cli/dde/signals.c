@@ -11,8 +11,8 @@ typedef struct {
 
 typedef struct {
   const rc_dde_network *network;
-  rc_modulation linear, quadratic; /* of the closed loop */
-  bool ramp;
+  rc_modulation linear, quadratic; /* of a loop that is closed through taps */
+  bool ramp, held;
   int samples, tap_count;
   tap *taps;
   double *drive, *row;
@@ -50,6 +50,8 @@ static void print_header(const waveform *w) {
          w->network->regime == RC_DDE_RESERVOIR ? "leak_tap," : "");
   for (int t = 0; t < w->tap_count; t++)
     printf(",%c%d", w->taps[t].quadratic ? 'Q' : 'M', w->taps[t].delay);
+  for (int k = 1; w->held && k <= w->network->inputs; k++) printf(",in%d,out%d", k, k);
+  if (w->held) printf(",square");
   printf("\n");
 }
 
@@ -64,7 +66,7 @@ static void print_level(waveform *w, int columns) {
 /* A NULL `input` closes the loop. */
 static void print_cycle(waveform *w, int layer, const double *input) {
   const rc_dde_network *network = w->network;
-  const rc_modulation *linear = input ? &network->modulations[layer] : &w->linear;
+  const rc_modulation *linear = input || w->held ? &network->modulations[layer] : &w->linear;
   rc_dde_drive(network, layer, input ? input : network->output_bias, w->drive);
   for (int i = 0; i < network->nodes && !ferror(stdout); i++) {
     int columns = 0;
@@ -76,6 +78,11 @@ static void print_cycle(waveform *w, int layer, const double *input) {
           t->quadratic && input
               ? 0
               : rc_modulation_height(t->quadratic ? &w->quadratic : linear, t->delay, i);
+    for (int k = 0; w->held && k < network->inputs; k++) {
+      w->row[columns++] = input ? 0 : rc_dde_input_weight(network, i, k);
+      w->row[columns++] = rc_dde_output_weight(network, k, i);
+    }
+    if (w->held) w->row[columns++] = network->squared[i];
     print_level(w, columns);
     for (int c = 0; c < columns; c++) w->row[c] = 0;
     if (w->ramp) print_level(w, columns);
@@ -92,10 +99,13 @@ static rc_status print_signals(const rc_arguments *arguments) {
   RC_TRY(rc_dde_load(arguments, &loaded));
   RC_TRY(rc_dde_job_arguments(arguments, &loaded, &job));
   const int closed = job.plan.rows ? job.plan.closed : RC_MAX(job.plan.closed, 1);
-  if (closed) RC_TRY(rc_dde_fold_closed_loop(network, &w.linear, &w.quadratic));
-  RC_TRY(list_taps(&w, job.plan.rows > 0));
+  w.held = closed && network->loop == RC_DDE_HELD;
+  if (closed)
+    RC_TRY(w.held ? rc_dde_require_linear_loop(network)
+                  : rc_dde_fold_closed_loop(network, &w.linear, &w.quadratic));
+  RC_TRY(list_taps(&w, job.plan.rows > 0 || w.held));
   RC_ALLOCATE(w.drive, network->nodes);
-  RC_ALLOCATE(w.row, w.tap_count + 3);
+  RC_ALLOCATE(w.row, w.tap_count + 2 * network->inputs + 4);
   print_header(&w);
   for (int row = 0; row < job.plan.rows; row++)
     for (int l = 0; l < network->layers; l++)

@@ -45,6 +45,7 @@ static rc_status check(const rc_arguments *arguments) {
   RC_TRY(rc_dde_load(arguments, &loaded));
   RC_TRY(rc_dde_print_network(&loaded.network));
   rc_dde_print_scheme(&loaded.network.timing);
+  rc_dde_print_readout(&loaded);
   printf("properties %s\n", loaded.network.regime == RC_DDE_FEED_FORWARD
                                 ? "I to VI hold"
                                 : "I to III hold; IV to VI are for feed-forward networks");
