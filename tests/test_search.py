@@ -262,6 +262,19 @@ def test_rows_outside_the_study_play_no_part(tmp_path):
     assert "holds out" in search(tmp_path, "training.steps=399", force=True, status=2).stderr
 
 
+def test_the_winners_error_stands_beside_the_baselines(tmp_path):
+    (tmp_path / "study.ini").write_text(
+        "[reservoir]\nnodes = 20\n[training]\nsteps = 400\n[task.wave]\nfile = wave.txt\n"
+        "[search]\ntrials = 4\npopulation = 4\nobjective = one_step\n"
+    )
+    wave = np.sin(0.3 * np.arange(600)) + np.sin(0.71 * np.arange(600))
+    np.savetxt(tmp_path / "wave.txt", wave)
+    printed = search(tmp_path).stdout
+    last_row = float(printed.split("on the same rows")[1].split()[0])
+    assert last_row == pytest.approx(np.diff(wave[400:]).std() / wave[401:].std(), rel=0.01)
+    assert "loses to the linear autoregression" in printed
+
+
 def test_a_short_search_forecasts_the_laser(tmp_path):
     """0.0388 is ReservoirPy's error on these rows, with 500 nodes and tuned by validation."""
     series = public_data("santafe_laser.txt")

@@ -1,7 +1,5 @@
 #include "result/stored_series.h"
 
-#include "replica/experiment.h"
-
 rc_status rc_stored_series_load(hid_t point, const rc_settings *settings, int task,
                                 rc_stored_series *series) {
   const rc_signal_spec *spec = &settings->tasks[task].signal;
@@ -36,4 +34,12 @@ rc_status rc_stored_series_baselines(const rc_stored_series *series, const rc_se
                                                                    info->truth_steps - lead))};
   return rc_baselines_measure(start, info->training_steps + 1, info->dimension, &test, NULL,
                               baselines);
+}
+
+rc_status rc_task_baselines(const rc_experiment *experiment, const rc_recordings *recordings,
+                            int task, rc_baselines *baselines) {
+  const rc_signal_spec *spec = &experiment->settings.tasks[task].signal;
+  const rc_stored_series borrowed = {rc_recordings_find(recordings, spec)->table,
+                                     experiment->info[task], RC_MAX(spec->first_row - 1, 0)};
+  return rc_stored_series_baselines(&borrowed, &experiment->settings, task, baselines);
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "forecast/baselines.h"
+#include "replica/experiment.h"
 #include "result/result.h"
 
 typedef struct {
@@ -17,6 +18,9 @@ void rc_stored_series_release(rc_stored_series *series);
 /* Trained on the same rows as the networks, and tested on those of their one-step error. */
 rc_status rc_stored_series_baselines(const rc_stored_series *series, const rc_settings *settings,
                                      int task, rc_baselines *baselines);
+/* The same for a measured task of an experiment. */
+rc_status rc_task_baselines(const rc_experiment *experiment, const rc_recordings *recordings,
+                            int task, rc_baselines *baselines);
 
 static inline const double *rc_stored_series_start(const rc_stored_series *series) {
   return series->table.values + (size_t)series->skipped_rows * series->table.columns;

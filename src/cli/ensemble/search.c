@@ -1,13 +1,17 @@
 /* rc_ensemble search STUDY.ini -o BEST.ini: start or resume a search for good settings. */
+#include <math.h>
+
 #include "base/clock.h"
 #include "base/memory.h"
 #include "base/text.h"
 #include "cli/ensemble/commands.h"
+#include "cli/ensemble/forecast_print.h"
 #include "cli/ensemble/open_settings.h"
 #include "cli/ensemble/parallel_command.h"
 #include "cli/ensemble/progress.h"
 #include "ensemble/search_job.h"
 #include "result/search_files.h"
+#include "result/stored_series.h"
 
 static void print_round(void *context, const rc_search *search, int64_t new_attempts) {
   if (new_attempts == 0) return; /* a round of an earlier run */
@@ -25,7 +29,23 @@ static void print_round(void *context, const rc_search *search, int64_t new_atte
           rc_duration(rc_clock_now() - *(const double *)context).text);
 }
 
-static void print_summary(const rc_search *search, const rc_search_files *files) {
+/* The score of several tasks is a mean, so that no one task's baselines can be said to beat it. */
+static rc_status print_baselines(const rc_search *search, const rc_trial *winner) {
+  rc_settings settings;
+  rc_experiment experiment;
+  RC_TRY(rc_search_settings(search, winner->origin, &settings));
+  RC_TRY(rc_experiment_describe(&settings, search->recordings, &experiment));
+  for (int task = 0; task < settings.task_count; task++) {
+    if (!settings.tasks[task].signal.file) continue;
+    rc_baselines baselines;
+    RC_TRY(rc_task_baselines(&experiment, search->recordings, task, &baselines));
+    if (settings.task_count > 1) printf("  task %s:\n", settings.tasks[task].name);
+    rc_print_baselines(stdout, settings.task_count > 1 ? NAN : rc_trial_score(winner), &baselines);
+  }
+  return RC_OK;
+}
+
+static rc_status print_summary(const rc_search *search, const rc_search_files *files) {
   const int trials = search->settings.search.trials;
   int pruned = 0, invalid = 0;
   long long attempts = 0;
@@ -42,6 +62,8 @@ static void print_summary(const rc_search *search, const rc_search_files *files)
   printf("Trial %d won: mean %s %.4g over %d fresh attempts, %d of them proficient\n",
          winner->origin, rc_search_objective_name(search), rc_trial_score(winner), winner->attempts,
          winner->proficient);
+  if (search->settings.search.objective == RC_OBJECTIVE_ONE_STEP)
+    RC_TRY(print_baselines(search, winner));
   for (int i = 0; i < search->range_count; i++) {
     char text[RC_NUMBER_TEXT];
     printf("  %s = %s\n", search->ranges[i].key,
@@ -52,6 +74,7 @@ static void print_summary(const rc_search *search, const rc_search_files *files)
         "This study may find too few proficient replicas; try other ranges, more nodes or trials,\n"
         "or ensemble.accept = all.");
   printf("Wrote %s and %s\n", files->best, files->trials);
+  return RC_OK;
 }
 
 /* Runs the first trial again, for the message with which its settings were refused. */
@@ -70,8 +93,7 @@ static rc_status finish(const rc_search *search, rc_experiment *experiment,
   if (won) RC_TRY(rc_search_files_write(files, search));
   rc_workspace_clear(&files->workspace);
   if (!won) return explain_no_winner(search, experiment);
-  print_summary(search, files);
-  return RC_OK;
+  return print_summary(search, files);
 }
 
 static void print_notes(const rc_experiment *experiment, const rc_journal_index *journals) {
