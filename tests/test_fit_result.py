@@ -137,6 +137,37 @@ def test_compare_takes_a_point_of_a_sweep(results):
     assert pair["total_variation"]["value"] == approx(0)
 
 
+def test_compare_sets_tasks_of_other_names_on_the_overlap_of_their_ranges(results):
+    double = results["double"]
+    (pair,) = answer("compare", double)
+    assert (pair["task"], pair["second_task"]) == ("lorenz", "rossler")
+    assert (pair["s_min"], pair["s_max"]) == (2, 20)
+    first, second = (
+        answer("fit", double, "--task", name, "--range", "2:20")["ml"]
+        for name in ("lorenz", "rossler")
+    )
+    assert pair["first_gamma"]["ci_low"] == approx(first["ci_low"])
+    assert pair["gamma_difference"]["value"] == approx(second["gamma"] - first["gamma"])
+    assert_distances(pair, shares(double, "tasks/lorenz"), shares(double, "tasks/rossler"))
+    assert answer("compare", f"{double}:lorenz", f"{double}:rossler") == [pair]
+    assert "from size 2 to 20" in ensemble("compare", double).stdout
+    pairs = answer("compare", double, results["renamed"], "--range", "3:9")
+    assert [(p["task"], p["second_task"], p["s_min"], p["s_max"]) for p in pairs] == [
+        ("lorenz", "other", 3, 9),
+        ("rossler", "other", 3, 9),
+    ]
+
+
+def test_compare_sets_the_points_of_a_sweep_against_each_other(results):
+    sweep = shutil.copy(results["sweep"], "a@1:b.h5")
+    (pair,) = answer("compare", sweep)
+    assert (pair["first_point"], pair["second_point"]) == (0, 1)
+    assert_distances(pair, *(shares(sweep, f"points/{k}/tasks/lorenz") for k in (0, 1)))
+    assert answer("compare", f"{sweep}@0", f"{sweep}@1:lorenz") == [pair]
+    for wrong, cause in {"@2": "no point 2", "@x": "number of a", "@0:y": "no task 'y'"}.items():
+        assert cause in ensemble("compare", f"{sweep}@0", sweep + wrong, status=2).stderr
+
+
 def test_a_sweep_over_nodes_stores_its_scaling(results):
     s = np.arange(200.0)
     points = [shares(results["sweep"], f"points/{point}/tasks/lorenz") for point in (0, 1)]
@@ -156,7 +187,7 @@ def test_a_sweep_over_nodes_stores_its_scaling(results):
         ("fit single --range 500:900", "no cluster on [500, 900]"),
         ("fit single --columns 1", "--columns is for a table"),
         ("fit sweep", "--point"),
-        ("compare single renamed", "no task of the same name"),
+        ("compare single", "no two tasks or points"),
         ("compare single sweep", "--point"),
         ("compare single absent.h5", "absent.h5"),
     ],

@@ -6,6 +6,7 @@
 #include "api/c_locale.h"
 #include "api/callers_poll.h"
 #include "fit/analysis_json.h"
+#include "fit/together.h"
 #include "reservoir/reservoir.h"
 
 rc_status rc_find_clusters(const double *states, int rows, int nodes, const rc_cluster_spec *spec,
@@ -62,6 +63,20 @@ rc_status rc_fit_histograms(const int32_t *histograms, int replicas, int sizes, 
   RC_SCOPED(rc_histograms_release) rc_histograms sparse = {.replicas = replicas, .sizes = sizes};
   RC_TRY(rc_histograms_add_rows(&sparse, 0, replicas, histograms));
   return fit(NULL, (rc_histograms[RC_CONDITIONS]){sparse}, range, resamples, seed, gamma, json);
+}
+
+rc_status rc_fit_curve(const int32_t *histograms, int replicas, int sizes, const int32_t *edges,
+                       int bins, rc_size_span span, int resamples, uint64_t seed,
+                       rc_estimate *means, rc_estimate *gamma, double *normalisation) {
+  RC_REQUIRE(histograms && replicas > 0 && sizes > 0, RC_BAD_INPUT, "there are no histograms");
+  RC_REQUIRE(bins >= 0 && span.low >= 1 && span.high >= span.low, RC_BAD_INPUT,
+             "there is no such range of sizes");
+  for (int bin = 0; bin < bins; bin++)
+    RC_REQUIRE(edges[bin] >= 1 && edges[bin + 1] > edges[bin], RC_BAD_INPUT,
+               "the edges must rise from 1 or more");
+  RC_SCOPED(rc_histograms_release) rc_histograms sparse = {.replicas = replicas, .sizes = sizes};
+  RC_TRY(rc_histograms_add_rows(&sparse, 0, replicas, histograms));
+  return rc_curve_of(&sparse, edges, bins, span, resamples, seed, means, gamma, normalisation);
 }
 
 rc_status rc_fit_renew(const char *stored, const double *p, int sizes, char **json) {

@@ -6,7 +6,6 @@
 #include "base/group.h"
 #include "base/memory.h"
 #include "fit/estimators.h"
-#include "fit/range_search.h"
 #include "fit/uncertainty.h"
 
 typedef struct {
@@ -126,15 +125,4 @@ rc_status rc_compare_populations(rc_population *first, rc_population *second, bo
       .gamma_difference = rc_estimate_from(second_gamma - first_gamma, &differences, replicas)};
   describe_fit(&second->pooled, sample, second_gamma, comparison);
   return RC_OK;
-}
-
-rc_status rc_compare_ensembles(const rc_histograms *first, const rc_histograms *second,
-                               rc_fit_range range, int resamples, uint64_t seed,
-                               rc_comparison *comparison) {
-  RC_SCOPED(rc_population_release) rc_population one = {0};
-  RC_SCOPED(rc_population_release) rc_population other = {0};
-  RC_TRY(rc_population_of_replicas(first, &one));
-  RC_TRY(rc_population_of_replicas(second, &other));
-  const rc_sample sample = rc_select_range(&one.pooled, range).sample;
-  return rc_compare_populations(&one, &other, false, &sample, resamples, seed, comparison);
 }
