@@ -3,7 +3,9 @@
 
 #include <stdio.h>
 
+#include "base/memory.h"
 #include "criticality/clusters.h"
+#include "criticality/segment.h"
 #include "dynamics/source.h"
 #include "fit/fit_range.h"
 #include "matrix/matrix.h"
@@ -32,6 +34,16 @@ typedef enum {
 } rc_objective;
 typedef enum { RC_SEARCH_EVOLUTION, RC_SEARCH_RANDOM } rc_search_method;
 
+typedef struct {
+  bool control, exponents, spectra;
+  int spectrum;
+  bool avalanches, branching_ratio, coarse_graining, participation_ratio;
+  int steps, units; /* the most that those four see */
+  double event_threshold;
+  int bin, lags; /* or 0 for auto */
+  rc_fit_range sizes, durations;
+} rc_diagnostics;
+
 /* Texts belong to the study that the settings came from. */
 typedef struct {
   struct {
@@ -58,9 +70,7 @@ typedef struct {
   struct {
     const char *from, *to; /* task names, or NULL */
   } label_switch;
-  struct {
-    bool control, exponents, spectra;
-  } diagnostics;
+  rc_diagnostics diagnostics;
   struct {
     int resamples;
   } fit;
@@ -80,6 +90,22 @@ typedef struct {
   int task_count;
   rc_task_settings tasks[RC_MAX_TASKS];
 } rc_settings;
+
+/* The signatures that are switched on; 0 if none is. */
+static inline unsigned rc_measures_of(const rc_diagnostics *diagnostics) {
+  return diagnostics->avalanches << RC_MEASURE_AVALANCHES |
+         diagnostics->branching_ratio << RC_MEASURE_BRANCHING |
+         diagnostics->coarse_graining << RC_MEASURE_COARSE_GRAINING |
+         diagnostics->participation_ratio << RC_MEASURE_PARTICIPATION;
+}
+
+static inline int rc_recorded_steps(const rc_settings *settings) {
+  return RC_MIN(settings->diagnostics.steps, settings->protocol.validation_steps);
+}
+
+static inline int rc_recorded_units(const rc_settings *settings) {
+  return RC_MIN(settings->diagnostics.units, settings->reservoir.nodes);
+}
 
 /* What a change of a setting changes. */
 typedef enum {

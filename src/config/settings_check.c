@@ -88,6 +88,15 @@ rc_status rc_settings_cross_check(const rc_settings *settings, rc_blame *blame) 
              "parallel.ranks_per_replica (%d) is more than reservoir.nodes (%d)",
              settings->parallel.ranks_per_replica, settings->reservoir.nodes);
   RC_TRY(check_topology(settings, blame));
+  const rc_diagnostics *asked = &settings->diagnostics;
+  *blame = (rc_blame){RC_NO_TASK, {"diagnostics.spectrum", "reservoir.nodes"}};
+  RC_REQUIRE(asked->spectrum <= settings->reservoir.nodes, RC_BAD_INPUT,
+             "diagnostics.spectrum (%d) is more than reservoir.nodes (%d)", asked->spectrum,
+             settings->reservoir.nodes);
+  *blame = (rc_blame){RC_NO_TASK, {"validation.steps"}};
+  RC_REQUIRE(!rc_measures_of(asked) || protocol->validation_steps >= RC_FEWEST_RECORDED_ROWS,
+             RC_BAD_INPUT, "the signatures of criticality need at least %d validation.steps",
+             RC_FEWEST_RECORDED_ROWS);
   RC_TRY(check_switch(settings, blame));
   for (int task = 0; task < settings->task_count; task++) RC_TRY(check_task(settings, task, blame));
   return RC_OK;

@@ -2,7 +2,7 @@
 
 #include "fit/analysis_json.h"
 
-static json_t *figure_json(rc_estimate figure) {
+json_t *rc_estimate_json(rc_estimate figure) {
   if (isnan(figure.value)) return json_null();
   return json_pack("{sososo}", "value", rc_real_json(figure.value), "ci_low",
                    rc_real_json(figure.low), "ci_high", rc_real_json(figure.high));
@@ -22,7 +22,7 @@ static json_t *figures_json(const rc_estimate *figures) {
     }
     json_t *parent = group ? json_object_get(json, group) : json;
     if (json_is_object(parent))
-      json_object_set_new(parent, rc_signature_fields[i].name, figure_json(figures[i]));
+      json_object_set_new(parent, rc_signature_fields[i].name, rc_estimate_json(figures[i]));
   }
   return json;
 }
@@ -42,6 +42,8 @@ static json_t *findings_json(const rc_findings *findings) {
                               "duration_range", range_json(&findings->avalanches.durations)));
   const int lag = findings->branching.longest_lag;
   json_object_set_new(json, "longest_lag", lag ? json_integer(lag) : json_null());
+  json_object_set_new(json, "has_memory",
+                      lag ? json_boolean(findings->branching.has_memory) : json_null());
   return json;
 }
 

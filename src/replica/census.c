@@ -2,6 +2,7 @@
 
 #include "base/fingerprint.h"
 #include "base/memory.h"
+#include "replica/replica_signatures.h"
 
 rc_census rc_census_of(const rc_experiment *experiment, uint64_t family, int recall) {
   const rc_settings *settings = &experiment->settings;
@@ -9,8 +10,26 @@ rc_census rc_census_of(const rc_experiment *experiment, uint64_t family, int rec
   return (rc_census){
       rc_fingerprint_join(rc_fingerprint_join(family, recall),
                           rc_settings_fingerprint(settings, RC_AFFECTS_CENSUS, task)),
-      settings->reservoir.nodes, settings->tasks[task], settings->diagnostics,
-      rc_wanted_of(experiment, recall, true)};
+      settings->reservoir.nodes,
+      settings->tasks[task],
+      settings->diagnostics,
+      rc_wanted_of(experiment, recall, true),
+      rc_recorded_steps(settings),
+      rc_recorded_units(settings)};
+}
+
+static bool has_signatures(const rc_census *census) {
+  return census->wanted.lengths[RC_TRAINED][RC_SIGNATURE_SUMS];
+}
+
+/* Of the recorded states, unless an earlier census has the same. */
+static size_t recording_bytes(const rc_census *censuses, const rc_census *census) {
+  for (const rc_census *twin = censuses; twin < census; twin++)
+    if (has_signatures(twin) && twin->wanted.recall == census->wanted.recall &&
+        twin->recorded_steps == census->recorded_steps &&
+        twin->recorded_units == census->recorded_units)
+      return 0;
+  return sizeof(double) * census->recorded_steps * census->recorded_units;
 }
 
 size_t rc_census_bytes(int count, const rc_census *censuses, int group_size) {
@@ -22,11 +41,18 @@ size_t rc_census_bytes(int count, const rc_census *censuses, int group_size) {
            twin->task.window_start != census->task.window_start)
       twin++;
     if (twin == census) of_recall[recall] += rc_window_bytes(census->nodes, window, group_size);
+    if (has_signatures(census)) {
+      of_recall[recall] += recording_bytes(censuses, census);
+      extra = RC_MAX(extra, rc_segment_work_bytes(census->recorded_units,
+                                                  rc_measures_of(&census->diagnostics)));
+    }
     most = RC_MAX(most, of_recall[recall]);
     records += rc_wanted_bytes(&census->wanted, false);
     for (rc_quantity each = {0}; rc_quantity_next(&census->wanted, &each);)
       if (rc_measurements[each.row].bytes)
         extra = RC_MAX(extra, rc_measurements[each.row].bytes(census->nodes, window, group_size));
   }
-  return most + extra + records;
+  const size_t tangents =
+      count ? sizeof(double) * censuses->nodes * censuses->diagnostics.spectrum : 0;
+  return most + extra + records + tangents;
 }

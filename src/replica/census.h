@@ -9,8 +9,9 @@ typedef struct {
   uint64_t fingerprint;
   int nodes;
   rc_task_settings task;
-  __typeof__(((rc_settings *)0)->diagnostics) diagnostics;
+  rc_diagnostics diagnostics;
   rc_wanted wanted;
+  int recorded_steps, recorded_units;
 } rc_census;
 
 /* `family` is the point's rc_replica_fingerprint. */

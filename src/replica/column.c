@@ -6,12 +6,15 @@
 
 #include "base/memory.h"
 #include "base/sort.h"
+#include "fit/uncertainty.h"
 
 rc_status rc_columns_begin(const rc_wanted *wanted, int members, rc_columns *columns) {
   for (rc_quantity each = {0}; rc_quantity_next(wanted, &each);) {
     rc_column *column = &columns->of[each.condition][each.row];
     *column = (rc_column){members, .length = each.length};
-    RC_ALLOCATE(column->values, (size_t)(rc_has_rows(each.row) ? members : 1) * each.length);
+    const bool pooled = rc_measurements[each.row].combination == RC_POOLED;
+    const size_t rows = rc_has_rows(each.row) ? members : pooled ? rc_column_blocks(column) : 1;
+    RC_ALLOCATE(column->values, rows * each.length);
     columns->histograms[each.row][each.condition] = (rc_histograms){members, .sizes = each.length};
   }
   return RC_OK;
@@ -29,6 +32,9 @@ rc_status rc_columns_add(const rc_wanted *wanted, int member, const rc_record *r
         column->values[member * (size_t)each.length + i] = values ? values[i] : NAN;
     else if (rc_measurements[each.row].combination == RC_MEAN)
       cblas_daxpy((int)found.count, 1.0 / column->members, values, 1, column->values, 1);
+    else if (rc_measurements[each.row].combination == RC_POOLED)
+      cblas_daxpy((int)found.count, 1, values, 1,
+                  column->values + (size_t)(member % rc_column_blocks(column)) * each.length, 1);
     else
       for (size_t i = 0; i + 1 < found.count; i += 2) {
         RC_TRY(rc_histograms_add(&columns->histograms[each.row][each.condition], member, pairs[i],
@@ -70,6 +76,17 @@ double rc_column_median(const rc_column *column, int component, const int32_t *c
   if (count == 0) return NAN;
   rc_sort(values, count);
   return (values[(count - 1) / 2] + values[count / 2]) / 2;
+}
+
+rc_estimate rc_column_estimate(const rc_column *column, int component, const int32_t *chosen) {
+  rc_scatter scatter = {0};
+  int count = 0;
+  for (size_t i = 0; i < (size_t)column->members; i++)
+    if (chosen[i])
+      rc_scatter_add(&scatter, column->values[i * column->length + component]), count++;
+  if (count == 0 || scatter.count < count) return (rc_estimate){NAN, NAN, NAN, NAN};
+  scatter.squares *= (count - 1.0) / count / count; /* as the means of resamples would scatter */
+  return rc_estimate_from(scatter.mean, &scatter, count);
 }
 
 double rc_columns_mean(const rc_columns *columns, int row, int component) {

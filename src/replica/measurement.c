@@ -38,6 +38,12 @@ rc_name rc_measurement_beside(rc_condition condition, int row, const char *name)
   return path;
 }
 
+rc_name rc_measurement_mean(int row) {
+  rc_name name;
+  snprintf(name.text, sizeof name.text, "%s_mean", rc_measurements[row].name);
+  return name;
+}
+
 static rc_name name_in_record(rc_quantity quantity) {
   rc_name name;
   snprintf(name.text, sizeof name.text, "%d/%.110s", quantity.recall,
@@ -96,7 +102,9 @@ bool rc_wanted_are_in(const rc_wanted *wanted, rc_condition last, const rc_recor
 size_t rc_wanted_bytes(const rc_wanted *wanted, bool dense) {
   size_t bytes = 0;
   for (rc_quantity each = {0}; rc_quantity_next(wanted, &each);)
-    if (rc_measurements[each.row].combination != RC_HISTOGRAM)
+    if (dense && rc_measurements[each.row].combination == RC_POOLED)
+      continue;
+    else if (rc_measurements[each.row].combination != RC_HISTOGRAM)
       bytes += 32 + sizeof(double) * each.length;
     else /* N nodes fall into clusters of at most sqrt(2 N) different sizes */
       bytes += 32 + sizeof(int32_t) * (dense ? each.length : 2 * (int)sqrt(2.0 * each.length));

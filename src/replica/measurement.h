@@ -14,6 +14,7 @@ typedef enum {
   RC_EACH_REPLICA, /* a row for each replica, and means */
   RC_MEAN,         /* one vector, the mean over the replicas */
   RC_HISTOGRAM,    /* their sum, and beside it p and replica_histograms; held sparse */
+  RC_POOLED,       /* sums over blocks of replicas, which the result holds only figures of */
 } rc_combination;
 
 typedef struct rc_probe rc_probe;
@@ -26,6 +27,7 @@ typedef struct {
   rc_combination combination;
   bool vector;     /* has an axis of that length, even of one */
   bool whole;      /* is stored as int32 */
+  bool interval;   /* its mean over the replicas is reported with an interval, as NAME_mean */
   rc_condition on; /* the pass that it is taken on */
   bool controlled; /* is also taken on every control, and stored in the control's group */
   /* How many values these settings ask for, or 0. Without it, always one. */
@@ -49,6 +51,9 @@ enum {
   RC_CONDITIONAL_EXPONENT,
   RC_CLUSTER_SIZES,
   RC_SILENT,
+  RC_LYAPUNOV_SPECTRUM,
+  RC_KAPLAN_YORKE,
+  RC_SIGNATURE_SUMS,
   RC_MOST_MEASUREMENTS = 48
 };
 
@@ -61,6 +66,7 @@ typedef struct {
 
 /* Within a task's group. */
 rc_name rc_measurement_path(rc_condition condition, int row);
+rc_name rc_measurement_mean(int row);
 /* The dataset `name` beside a histogram. */
 rc_name rc_measurement_beside(rc_condition condition, int row, const char *name);
 

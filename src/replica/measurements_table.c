@@ -3,6 +3,7 @@
 
 #include "base/memory.h"
 #include "replica/pass.h"
+#include "replica/replica_signatures.h"
 #include "reservoir/forecast.h"
 #include "reservoir/tangent.h"
 
@@ -56,6 +57,7 @@ static rc_status follow_tangent(rc_probe *probe, int step, const double *state) 
     RC_ALLOCATE(tangent, 1);
     probe->memory = tangent;
     RC_TRY(rc_tangent_create(&pass->live->network, pass->condition == RC_TRAINED,
+                             probe->quantity.length,
                              rc_live_random(pass->live, RC_DRAW_TANGENT, pass->task), tangent));
   }
   rc_tangent_follow(tangent, state, step >= pass->live->settings->protocol.washout);
@@ -68,7 +70,24 @@ static void release_tangent(void *tangent) {
 
 static rc_status exponent(const rc_probe *probe, double *value) {
   const rc_pass *pass = probe->pass;
-  *value = rc_tangent_exponent(probe->memory) / pass->live->experiment->info[pass->task].dt;
+  for (int k = 0; k < probe->quantity.length; k++)
+    value[k] = rc_tangent_exponent(probe->memory, k) / pass->live->experiment->info[pass->task].dt;
+  return RC_OK;
+}
+
+static int spectrum_length(const rc_experiment *experiment, int task) {
+  (void)task;
+  return experiment->settings.diagnostics.spectrum;
+}
+
+static int with_spectrum(const rc_experiment *experiment, int task) {
+  return spectrum_length(experiment, task) > 0;
+}
+
+static rc_status kaplan_yorke(const rc_probe *probe, double *value) {
+  const rc_quantity spectrum = {probe->pass->recall, RC_TRAINED, RC_LYAPUNOV_SPECTRUM,
+                                probe->pass->live->settings->diagnostics.spectrum};
+  *value = rc_kaplan_yorke(spectrum.length, rc_quantity_find(spectrum, probe->record).values);
   return RC_OK;
 }
 
@@ -177,6 +196,17 @@ const rc_measurement rc_measurements[] = {
                           .mean = "clusters_per_replica"},
     [RC_SILENT] = {"silent", "nodes", "The nodes of each replica that do not move", silent,
                    RC_EACH_REPLICA, .whole = true, .mean = "silent_per_replica", .label = ""},
+    [RC_LYAPUNOV_SPECTRUM] = {"lyapunov_spectrum", "1/time",
+                              "The closed loop's largest Lyapunov exponents", exponent,
+                              .vector = true, .interval = true, .length = spectrum_length,
+                              .label = "Lyapunov spectrum", .follow = follow_tangent,
+                              .release = release_tangent},
+    [RC_KAPLAN_YORKE] = {"kaplan_yorke_dimension", "1",
+                         "From that spectrum; NaN if its sum is not negative", kaplan_yorke,
+                         .interval = true, .length = with_spectrum, .label = "Kaplan-Yorke"},
+    [RC_SIGNATURE_SUMS] = {"signature_sums", "1",
+                           "What the signatures of criticality are read from", rc_segment_measure,
+                           RC_POOLED, .length = rc_segment_length, .follow = rc_segment_follow},
     {"eigenvalues", "1", "Of the correlation matrix, falling; mean over replicas", eigenvalues,
      RC_MEAN, .length = eigenvalue_count, .bytes = rc_window_eigenvalues_bytes},
     {"power_spectrum", "1", "Of the mean activity, at k / window cycles a step; mean over replicas",

@@ -6,6 +6,8 @@
 
 /* Adds the figures, the curves and their controls to the group of a task. */
 rc_status rc_signatures_write(hid_t task, const rc_signatures *signatures);
+/* Reads back all that summaries and JSON show, which the curves are not. */
+rc_status rc_signatures_read(hid_t task, unsigned measures, rc_signatures *signatures);
 
 /* `source` names the table. */
 rc_status rc_recording_write(const char *path, const char *source,

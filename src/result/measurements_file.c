@@ -83,7 +83,9 @@ static rc_status write_column(hid_t task, rc_condition condition, int row,
                               const rc_columns *columns) {
   const rc_measurement *about = &rc_measurements[row];
   const rc_column *column = &columns->of[condition][row];
-  if (column->length == 0 || (about->combination == RC_MEAN && column->members == 0)) return RC_OK;
+  if (column->length == 0 || about->combination == RC_POOLED ||
+      (about->combination == RC_MEAN && column->members == 0))
+    return RC_OK;
   RC_H5 hid_t group = 0;
   rc_name above = rc_measurement_beside(condition, row, "");
   if (*above.text) *strrchr(above.text, '/') = 0;
@@ -112,6 +114,25 @@ rc_status rc_measurements_write(hid_t task, const rc_columns *columns) {
   for (int row = 0; row < rc_measurement_count; row++)
     for (rc_condition condition = 0; condition < RC_CONDITIONS; condition++)
       RC_TRY(write_column(task, condition, row, columns));
+  return RC_OK;
+}
+
+rc_status rc_means_write(hid_t task, const rc_columns *columns, const int32_t *accepted) {
+  for (int row = 0; row < rc_measurement_count; row++) {
+    const rc_column *column = &columns->of[RC_TRAINED][row];
+    if (!rc_measurements[row].interval || column->length == 0) continue;
+    RC_AUTO double *table = NULL;
+    RC_ALLOCATE(table, 3 * (size_t)column->length);
+    for (size_t i = 0; i < (size_t)column->length; i++) {
+      const rc_estimate mean = rc_column_estimate(column, (int)i, accepted);
+      memcpy(table + 3 * i, (double[]){mean.value, mean.low, mean.high}, 3 * sizeof *table);
+    }
+    RC_TRY(rc_h5_write(task,
+                       (rc_dataset){rc_measurement_mean(row).text, H5T_NATIVE_DOUBLE,
+                                    RC_SHAPE(column->length, 3), rc_measurements[row].units,
+                                    "Over the replicas. Columns: value, ci_low, ci_high"},
+                       table));
+  }
   return RC_OK;
 }
 
@@ -166,6 +187,7 @@ bool rc_measurements_own(const char *path) {
     for (rc_condition condition = 0; condition < RC_CONDITIONS; condition++) {
       if (condition != RC_TRAINED && !rc_measurements[row].controlled) continue;
       if (leads_to(path, rc_measurement_path(condition, row)) ||
+          (rc_measurements[row].interval && leads_to(path, rc_measurement_mean(row))) ||
           (rc_measurements[row].combination == RC_HISTOGRAM &&
            (leads_to(path, rc_measurement_beside(condition, row, "p")) ||
             leads_to(path, rc_measurement_beside(condition, row, "replica_histograms")))))

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "result/analysis_file.h"
+#include "result/criticality_file.h"
 #include "result/measurements_file.h"
 #include "result/stored_series.h"
 
@@ -55,6 +56,11 @@ static rc_status read_recalls(rc_point_summary *summary) {
     RC_TRY(rc_h5_get_text(own->group, "note", &own->note));
     RC_TRY(rc_measurements_read(own->group, summary->attempts, summary->replicas, &own->columns));
     RC_TRY(rc_analysis_read(own->group, &own->analysis));
+    const unsigned measures = rc_measures_of(&settings->diagnostics);
+    if (measures && summary->replicas > 0) {
+      RC_ALLOCATE(own->signatures, 1);
+      RC_TRY(rc_signatures_read(own->group, measures, own->signatures));
+    }
     const rc_column *sizes = &own->columns.of[RC_TRAINED][RC_CLUSTER_SIZES];
     rc_analysis_renew(sizes->p, sizes->length, &own->analysis);
     if (recall < settings->task_count) RC_TRY(measure_baselines(summary, recall));
@@ -91,6 +97,7 @@ void rc_point_summary_release(rc_point_summary *summary) {
     rc_h5_release(&summary->recalls[recall].group);
     rc_columns_release(&summary->recalls[recall].columns);
     free(summary->recalls[recall].note);
+    free(summary->recalls[recall].signatures);
   }
   rc_h5_release(&summary->group);
   free(summary->recalls);

@@ -1,6 +1,7 @@
 /* All that is small of one point of a result. */
 #pragma once
 
+#include "criticality/signatures.h"
 #include "forecast/baselines.h"
 #include "replica/attempt.h"
 #include "replica/column.h"
@@ -21,7 +22,8 @@ typedef struct {
     double lyapunov;
     rc_columns columns;
     rc_analysis analysis;
-    bool has_baselines; /* a measured series has them, beside its one-step error */
+    rc_signatures *signatures; /* NULL if none was measured */
+    bool has_baselines;        /* a measured series has them, beside its one-step error */
     rc_baselines baselines;
   } * recalls;
   int recall_count;

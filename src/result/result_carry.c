@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "criticality/signatures.h"
 #include "fit/analysis_fields.h"
 #include "result/measurements_file.h"
 #include "result/result_write.h"
@@ -43,11 +44,31 @@ static bool is_figure(const rc_figure *fields, const char *name) {
   return false;
 }
 
+/* Which of these a result has depends on what could be measured. */
+#define OF_SIGNATURES                                                                              \
+  "/@(shifted|difference|curves|notes|avalanches|coarse_graining|branching_ratio|one_step_slope|"  \
+  "participation_ratio)?(/*)"
+#define OF_FINDINGS "longest_lag|has_memory"
+
+static bool is_signature(const walk *at, char separator, const char *name, const char *path) {
+  if (separator == '/') return matches(OF_POINT "/" TASK OF_SIGNATURES, path);
+  if (matches(OF_POINT "/" TASK, at->from.text))
+    return matches("@(blocks|conclusion|verdict|" OF_FINDINGS ")", name) &&
+           H5Aexists_by_name(at->old->file, at->from.text, "blocks", H5P_DEFAULT) > 0 &&
+           H5Aexists_by_name(at->old->file, at->from.text, "conclusion", H5P_DEFAULT) > 0;
+  if (!matches(OF_POINT "/" TASK OF_SIGNATURES, at->from.text)) return false;
+  for (rc_measure measure = 0; measure < RC_MEASURES; measure++)
+    if (!strcmp(name, rc_measure_names[measure])) return true;
+  return matches("@(value|?(ci_)@(low|high)|count|ks_distance|power_law|intervals|" OF_FINDINGS ")",
+                 name);
+}
+
 static bool is_optional(const walk *at, char separator, const char *name) {
   place path;
   snprintf(path.text, sizeof path.text, "%.700s%c%.300s", at->from.text, separator, name);
   for (int i = 0; i < RC_COUNT(OPTIONAL); i++)
     if (matches(OPTIONAL[i], path.text)) return true;
+  if (is_signature(at, separator, name, path.text)) return true;
   for (char *slash = path.text; separator == '/' && (slash = strchr(slash + 1, '/'));) {
     *slash = 0;
     if (matches(OF_POINT "/" TASK, path.text) && rc_measurements_own(slash + 1)) return true;

@@ -3,7 +3,9 @@
 #include <string.h>
 
 #include "replica/diagnosis.h"
+#include "replica/replica_signatures.h"
 #include "result/analysis_file.h"
+#include "result/criticality_file.h"
 #include "result/measurements_file.h"
 #include "result/recordings_file.h"
 #include "result/result_write.h"
@@ -49,6 +51,14 @@ static rc_status write_attempts(hid_t point, const rc_point_records *records,
                      records->attempt_of);
 }
 
+static rc_status write_signatures(hid_t task, const rc_settings *settings, const rc_column *sums) {
+  if (sums->length == 0 || sums->members == 0) return RC_OK;
+  RC_AUTO rc_signatures *signatures = NULL;
+  RC_ALLOCATE(signatures, 1);
+  RC_TRY(rc_signatures_of_replicas(sums, &settings->diagnostics, signatures));
+  return rc_signatures_write(task, signatures);
+}
+
 /* `typical` gets the medians over all attempts. */
 static rc_status write_measurements(hid_t task, const rc_point_records *records, int recall,
                                     const rc_recall_fit *fit, double *typical) {
@@ -70,6 +80,9 @@ static rc_status write_measurements(hid_t task, const rc_point_records *records,
                           rc_column_median(column, 0, accepted)));
   }
   RC_TRY(rc_measurements_write(task, &columns));
+  RC_TRY(rc_means_write(task, &columns, accepted));
+  RC_TRY(write_signatures(task, &records->experiment.settings,
+                          &columns.of[RC_TRAINED][RC_SIGNATURE_SUMS]));
   return rc_analysis_write(task, &fit->analysis);
 }
 

@@ -3,6 +3,7 @@
 
 #include "cli/ensemble/analysis_print.h"
 #include "cli/ensemble/summary.h"
+#include "criticality/criticality_json.h"
 #include "result/analysis_file.h"
 
 static json_t *values_json(const double *values, int count, bool whole) {
@@ -34,6 +35,22 @@ static json_t *medians_json(const rc_column *column, bool vector, const int32_t 
   return array;
 }
 
+static json_t *means_json(const rc_column *column, bool vector, const int32_t *accepted) {
+  if (!vector) return rc_estimate_json(rc_column_estimate(column, 0, accepted));
+  json_t *array = json_array();
+  for (int i = 0; i < column->length; i++)
+    json_array_append_new(array, rc_estimate_json(rc_column_estimate(column, i, accepted)));
+  return array;
+}
+
+/* Under the names that `analyse` has for a recording. */
+static void add_signatures(json_t *object, const rc_signatures *signatures) {
+  json_object_set_new(object, "clusters",
+                      json_pack("{sOsO}", "histogram", json_object_get(object, "histogram"), "fit",
+                                json_object_get(object, "fit")));
+  json_object_update_new(object, rc_signatures_json(signatures));
+}
+
 /* A measurement's key is its path, with _ for /. */
 static void set_at_path(json_t *object, rc_name path, json_t *value) {
   for (char *slash; (slash = strchr(path.text, '/'));) *slash = '_';
@@ -60,6 +77,10 @@ static void add_recall(json_t *object, const struct rc_recall_summary *recall,
       set_at_path(
           median, rc_measurement_path(RC_TRAINED, row),
           medians_json(&columns->of[RC_TRAINED][row], rc_measurements[row].vector, accepted));
+    if (rc_measurements[row].interval && columns->of[RC_TRAINED][row].length)
+      json_object_set_new(
+          object, rc_measurement_mean(row).text,
+          means_json(&columns->of[RC_TRAINED][row], rc_measurements[row].vector, accepted));
     for (rc_condition condition = 0; condition < RC_CONDITIONS; condition++) {
       const rc_column *column = &columns->of[condition][row];
       if (column->length)
@@ -69,6 +90,7 @@ static void add_recall(json_t *object, const struct rc_recall_summary *recall,
                     values_json(column->p, column->length, false));
     }
   }
+  if (recall->signatures) add_signatures(object, recall->signatures);
 }
 
 static rc_status add_point(json_t *object, const rc_result *result, int point) {

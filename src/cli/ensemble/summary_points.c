@@ -9,6 +9,8 @@
 typedef struct {
   bool csv;
   int task_width;
+  unsigned measures; /* that any point has */
+  bool has_spectrum;
 } layout;
 
 static void print_text(const layout *table, int width, const char *text) {
@@ -40,6 +42,15 @@ static int figure_width(int figure) {
   return (int)RC_MAX(7, strlen(FIGURES[figure].name));
 }
 
+static void print_number(const layout *table, int width, int decimals, double value) {
+  if (isnan(value))
+    print_text(table, width, table->csv ? "" : "-");
+  else if (table->csv)
+    printf(",%.10g", value);
+  else
+    printf("  %*.*f", width, decimals, value);
+}
+
 static void print_figures(const layout *table, const rc_point_summary *summary, int recall) {
   const rc_analysis *analysis = summary->error ? NULL : &summary->recalls[recall].analysis;
   const rc_fit *fits = analysis && analysis->conclusion != RC_NO_FIT ? analysis->fits : NULL;
@@ -54,13 +65,45 @@ static void print_figures(const layout *table, const rc_point_summary *summary, 
       gamma.high,
       fits ? fits[RC_FIT_ML].ks_distance : NAN,
       fits ? fits[RC_FIT_LS].distance : NAN};
-  for (int i = 0; i < RC_COUNT(FIGURES); i++) {
-    if (isnan(values[i]))
-      print_text(table, figure_width(i), table->csv ? "" : "-");
-    else if (table->csv)
-      printf(",%.10g", values[i]);
-    else
-      printf("  %*.*f", figure_width(i), FIGURES[i].decimals, values[i]);
+  for (int i = 0; i < RC_COUNT(FIGURES); i++)
+    print_number(table, figure_width(i), FIGURES[i].decimals, values[i]);
+}
+
+/* Without a `figure`, its heading. CSV has room for the interval too. */
+static void print_estimate(const layout *table, const char *name, const rc_estimate *figure) {
+  if (figure) {
+    const double values[] = {figure->value, figure->low, figure->high};
+    for (int i = 0; i < (table->csv ? 3 : 1); i++)
+      print_number(table, (int)strlen(name), 3, values[i]);
+  } else {
+    print_text(table, 0, name);
+    if (table->csv) printf(",%s_ci_low,%s_ci_high", name, name);
+  }
+}
+
+/* Without a `summary`, their headings. */
+static void print_diagnostics(const layout *table, const rc_point_summary *summary, int recall) {
+  static const bool ALIGNED_TOO[RC_SIGNATURES] = {[RC_SIZE_EXPONENT] = true,
+                                                  [RC_DURATION_EXPONENT] = true,
+                                                  [RC_BRANCHING_RATIO] = true,
+                                                  [RC_VARIANCE_EXPONENT] = true,
+                                                  [RC_PARTICIPATION_RATIO] = true};
+  const struct rc_recall_summary *own =
+      summary && !summary->error ? &summary->recalls[recall] : NULL;
+  const rc_estimate none = {NAN, NAN, NAN, NAN};
+  for (int row = RC_LYAPUNOV_SPECTRUM; table->has_spectrum && row <= RC_KAPLAN_YORKE; row++) {
+    const rc_estimate mean =
+        own ? rc_column_estimate(&own->columns.of[RC_TRAINED][row], 0, summary->accepted) : none;
+    print_estimate(table, row == RC_KAPLAN_YORKE ? rc_measurements[row].name : "largest_exponent",
+                   summary ? &mean : NULL);
+  }
+  for (int i = 0; i < RC_SIGNATURES; i++) {
+    if (!rc_measures_have(table->measures, rc_signature_fields[i].measure) ||
+        !(table->csv || ALIGNED_TOO[i]))
+      continue;
+    const rc_estimate *figure =
+        own && own->signatures ? &own->signatures->of[RC_OBSERVED].figures[i] : &none;
+    print_estimate(table, rc_signature_fields[i].name, summary ? figure : NULL);
   }
 }
 
@@ -74,12 +117,19 @@ rc_status rc_print_points_table(const rc_result *result, bool csv, int *complete
   layout table = {.csv = csv, .task_width = (int)strlen("switch")};
   for (int task = 0; task < first.task_count; task++)
     table.task_width = RC_MAX(table.task_width, (int)strlen(first.tasks[task].name));
+  for (int point = 0; point < rc_study_point_count(study); point++) {
+    rc_settings settings;
+    rc_study_point(study, point, &settings);
+    table.measures |= rc_measures_of(&settings.diagnostics);
+    table.has_spectrum |= settings.diagnostics.spectrum > 0;
+  }
 
   printf("point");
   for (int axis = 0; axis < axes; axis++)
     print_text(&table, widths[axis] = axis_width(study, axis), rc_study_axis_key(study, axis));
   print_text(&table, table.task_width, "task");
   for (int i = 0; i < RC_COUNT(FIGURES); i++) print_text(&table, figure_width(i), FIGURES[i].name);
+  print_diagnostics(&table, NULL, 0);
   print_text(&table, 0, "status");
   printf("\n");
 
@@ -94,6 +144,7 @@ rc_status rc_print_points_table(const rc_result *result, bool csv, int *complete
         print_text(&table, widths[axis], rc_study_axis_value(study, axis, point));
       print_text(&table, table.task_width, summary.error ? "" : summary.recalls[recall].name);
       print_figures(&table, &summary, recall);
+      print_diagnostics(&table, &summary, recall);
       print_text(&table, 0,
                  summary.error       ? summary.error
                  : summary.diagnosis ? "incomplete"

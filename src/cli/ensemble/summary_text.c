@@ -2,6 +2,7 @@
 
 #include "cli/ensemble/analysis_print.h"
 #include "cli/ensemble/forecast_print.h"
+#include "cli/ensemble/signatures_print.h"
 #include "cli/ensemble/summary.h"
 #include "matrix/own_matrix.h"
 #include "result/analysis_file.h"
@@ -45,6 +46,20 @@ static void print_ensemble(const rc_point_summary *summary) {
            "intervals below.\n");
 }
 
+static void print_means(const rc_point_summary *summary, const rc_column *column, int row) {
+  for (int i = 0; i < column->length; i++) {
+    const rc_estimate mean = rc_column_estimate(column, i, summary->accepted);
+    printf("  %-19s ", i ? "" : rc_measurements[row].label);
+    if (isnan(mean.value))
+      printf("%s", row == RC_KAPLAN_YORKE ? "unknown for some replicas: raise diagnostics.spectrum"
+                                          : "-");
+    else
+      printf("%.3f", mean.value);
+    if (!isnan(mean.low)) printf(" [%.3f, %.3f]", mean.low, mean.high);
+    printf(i || isnan(mean.value) ? "\n" : " (mean)\n");
+  }
+}
+
 static void print_measurement(const rc_point_summary *summary, const rc_columns *columns, int row) {
   const rc_measurement *about = &rc_measurements[row];
   const rc_column *column = &columns->of[RC_TRAINED][row];
@@ -67,7 +82,10 @@ static void print_measurements(const rc_point_summary *summary, int index) {
                one_step_error = rc_summary_median(summary, index, RC_ONE_STEP_ERROR, true);
   if (!isnan(recall->lyapunov)) printf("  Lyapunov exponent   %.3g\n", recall->lyapunov);
   for (int row = 0; row < rc_measurement_count; row++)
-    print_measurement(summary, &recall->columns, row);
+    if (rc_measurements[row].interval)
+      print_means(summary, &recall->columns.of[RC_TRAINED][row], row);
+    else
+      print_measurement(summary, &recall->columns, row);
   if (!isnan(valid_time))
     printf("  valid time          %.*f %s (median)\n", isnan(recall->lyapunov) ? 0 : 2, valid_time,
            isnan(recall->lyapunov) ? "steps" : "Lyapunov times");
@@ -96,6 +114,10 @@ static void print_recall(const rc_point_summary *summary, int index) {
   if (settings->diagnostics.control && index < settings->task_count &&
       !recall->analysis.has_control[RC_DRIVEN])
     printf("  No untrained control: the window is longer than the training pass.\n");
+  if (!recall->signatures) return;
+  printf("\nSignatures of criticality in the closed loop's last %d steps, on %d of its %d nodes\n",
+         rc_recorded_steps(settings), rc_recorded_units(settings), settings->reservoir.nodes);
+  rc_signatures_print(stdout, recall->signatures);
 }
 
 static rc_status print_point(const rc_result *result, int point, int *complete_points) {
