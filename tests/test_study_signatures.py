@@ -36,6 +36,7 @@ def spectrum_by_qr(net, count, steps):
 
 def test_the_spectrum_is_lorenz_s_and_that_of_numpy_s_qr():
     changes = {"task.param.rho": 28, "reservoir.nodes": 200, "validation.steps": 6000}
+    changes |= {"reservoir.leak": 1, "reservoir.spectral_radius": 0.4}
     done = study(diagnostics__spectrum=4, diagnostics__exponents=True, **changes)
     task, replicas = shown(), read("out.h5", "replicas/attempt")
     spectra = read("out.h5", "tasks/lorenz/lyapunov_spectrum")
@@ -50,6 +51,7 @@ def test_the_spectrum_is_lorenz_s_and_that_of_numpy_s_qr():
     np.testing.assert_allclose(np.take(task["kaplan_yorke_dimension"], replicas), dimensions)
     interval = stats.t.interval(0.95, 5, dimensions.mean(), stats.sem(dimensions))
     mean = task["kaplan_yorke_dimension_mean"]
+    assert mean["value"] == pytest.approx(2.062, abs=0.01)
     assert [mean["ci_low"], mean["ci_high"]] == pytest.approx(interval, abs=1e-4)
     assert read("out.h5", "tasks/lorenz/kaplan_yorke_dimension_mean").tolist() == [[*mean.values()]]
     assert "{value:.3f} [{ci_low:.3f}, {ci_high:.3f}]".format(**mean) in done.stdout

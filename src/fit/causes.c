@@ -39,7 +39,10 @@ static effect effect_of(const rc_comparison *control) {
 
 static void say_sizes(const rc_comparison *control, rc_causes *causes) {
   const rc_estimate gamma = control->gamma_difference;
-  const bool ranged = control->ks_in_range.value > control->ks.value;
+  /* The one that is shown to be larger, on which the effect was judged; else the larger. */
+  const bool shown = control->ks_in_range.low > 0 || control->ks.low > 0;
+  const bool ranged = shown ? control->ks_in_range.low > control->ks.low
+                            : control->ks_in_range.value > control->ks.value;
   const rc_distance ks = ranged ? control->ks_in_range : control->ks;
   SAY(" p(s) moves by a KS distance of %.3f", ks.value);
   if (isfinite(ks.low)) SAY(" [%.3f, %.3f]", ks.low, ks.high);
