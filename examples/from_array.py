@@ -11,9 +11,11 @@ for _ in range(25_000):
 series = np.array(orbit[1000::5])
 past, future = series[:4000], series[4000:]
 
+# The first fit chooses settings that suit the signal, and the ensemble shares them.
 nodes, histograms = 300, []
+settings = rc.Reservoir(nodes=nodes).fit(past).settings_
 for seed in range(5):
-    model = rc.Reservoir(nodes=nodes, seed=seed).fit(past)
+    model = rc.Reservoir(settings=settings, seed=seed).fit(past)
     forecast, states = model.forecast(150, return_states=True)
     error = np.abs(forecast - future[:150])[:20].max()
     print(f"Reservoir {seed} is within {error:.2g} of the truth for 20 steps.")

@@ -70,19 +70,48 @@ def printed_forecast(text):
 def test_the_example():
     output = python(ROOT / "examples" / "from_array.py")
     errors = [float(error) for error in re.findall(r"within (\S+) of", output)]
-    assert len(errors) == 5 and max(errors) < 2  # the orbit spans 40
+    assert len(errors) == 5 and max(errors) < 0.4  # the orbit spans 40
     assert "p(s)" in output and "power law" in output
 
 
-@pytest.mark.parametrize("changes", [{}, {"weights": "float64", "density": 0.05, "seed": 7}])
-def test_a_model_is_the_programs_first_replica(changes):
-    model = small(settings={"training.steps": 500}, **changes)
+RING = np.roll(np.diag(np.linspace(0.5, 1, 60)), 1, axis=0)
+
+
+@pytest.mark.parametrize(
+    "model",
+    [
+        small(),
+        small(weights="float64", density=0.05, seed=7),
+        small(topology="small_world", degree=8, rewiring=0.3, input_density=0.5),
+        small(matrix=sparse.csr_matrix(RING), nodes=None),
+    ],
+)
+def test_a_model_is_the_programs_first_replica(model):
+    model = clone(model).set_params(settings={"training.steps": 500})
     np.save("series.npy", WAVES)
-    Path("a.ini").write_text("[task.a]\nfile = series.npy\n[ensemble]\naccept = all\nreplicas = 1")
-    ensemble("a.ini", *(f"--set={text.decode()}" for text in model._texts()[:-1]))
-    stored = rc.open("a.h5").network(0)
-    assert (model.fit(X).arrays()["readout"] == read("a.h5", "networks/W_out")[0]).all()
-    assert (model.forecast(50) == stored.forecast(50, after=X[500:])).all()
+    np.save("ring.npy", RING)
+    Path("a.ini").write_text("[task.a]\nfile = series.npy\n[ensemble]\nreplicas = 1\naccept = all")
+    given = model._given() | ({} if model.matrix is None else {"reservoir.matrix": "ring.npy"})
+    ensemble("a.ini", *(f"--set={key}={value}" for key, value in given.items()))
+    result = rc.open("a.h5")
+    assert (model.fit(WAVES).arrays()["readout"] == read("a.h5", "networks/W_out")[0]).all()
+    expected = result.network(0).forecast(50, after=WAVES[500:])
+    assert (model.forecast(50) == expected).all()
+    again = rc.Reservoir(settings=model.settings_, matrix=model.matrix).fit(WAVES)
+    assert (pickle.loads(pickle.dumps(again)).forecast(50) == expected).all()
+
+
+def test_the_defaults_suit_a_signal_far_from_zero():
+    series = 1000 + np.sin(0.2 * T) + np.sin(0.31 * T)
+    model = rc.Reservoir().fit(series[:600])
+    assert model.forecast(200) == pytest.approx(series[600:], abs=0.1)
+    y = np.cos(0.2 * T)
+    assert rc.Reservoir().fit(series[:600], y[:600]).score(series[600:], y[600:]) > 0.999
+    np.save("series.npy", series[:600])
+    Path("a.ini").write_text("[task.a]\nfile = series.npy")
+    chosen = re.findall(r"  (\w+)\S*(\.\w+) = (.*)", ensemble("a.ini", "--dry-run").stderr)
+    assert {a + b: value for a, b, value in chosen}.items() <= model.settings_.items()
+    assert len(chosen) > 5
 
 
 def test_the_states_and_outputs_follow_the_formula():
@@ -178,6 +207,8 @@ def test_bad_arrays_are_refused_with_their_cause(values, error, cause):
         (lambda: small().fit(X).forecast(2**32 + 5), ValueError, "steps must be from 0"),
         (lambda: small().fit(X).forecast(2.5), TypeError, "whole number"),
         (lambda: small().fit(X, X).forecast(5), ValueError, "trained on targets"),
+        (lambda: small(matrix=np.eye(9)).fit(X), ValueError, "matrix has 9"),
+        (lambda: small(rewiring=0.2).fit(X), ValueError, "rewiring"),
         (lambda: small(leak=2).fit(X), ValueError, "leak"),
         (lambda: small(leak=[1]).fit(X), TypeError, "leak"),
         (lambda: small(leak="1\0.5").fit(X), ValueError, "leak"),
@@ -300,7 +331,7 @@ assert library().openblas_get_num_threads() == 3 and dict(os.environb) == before
 assert not {"sklearn", "pandas", "h5py", "matplotlib"} & set(sys.modules)
 resource.setrlimit(resource.RLIMIT_AS, (3 << 30, 3 << 30))
 try:
-    rc.Reservoir(nodes=60000).fit(series)
+    rc.Reservoir(nodes=60000, settings={"ensemble.defaults": "fixed"}).fit(series)
 except MemoryError as error:
     print(error)
 """

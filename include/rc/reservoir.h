@@ -25,6 +25,12 @@ RC_API rc_status rc_reservoir_train_on(const double *matrix, int nodes, const ch
                                        const double *series, int rows, int columns,
                                        const double *targets, int target_columns,
                                        const rc_poll *poll, rc_reservoir **reservoir);
+/* Chooses what `settings` leave out, by trials that take seconds: as a study of the series does,
+ * or by the error in the `targets`. `chosen` gets a line "KEY=VALUE" for each, to be added to them,
+ * for the caller to rc_free. */
+RC_API rc_status rc_reservoir_choose(const char *const *settings, const double *series, int rows,
+                                     int columns, const double *targets, int target_columns,
+                                     const rc_poll *poll, char **chosen);
 RC_API void rc_reservoir_free(rc_reservoir *reservoir);
 
 RC_API int rc_reservoir_nodes(const rc_reservoir *reservoir);

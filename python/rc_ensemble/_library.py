@@ -79,7 +79,8 @@ TABLE = [Doubles, c_int, c_int]
 FIT = [c_char_p, c_int, c_uint64, POLL, POINTER(Estimate), OUT]
 ARGUMENTS: dict[str, list[Any]] = {
     "rc_free": [c_void_p],
-    "rc_reservoir_train": [TEXTS, *TABLE, Doubles, c_int, POLL, OUT],
+    "rc_reservoir_train_on": [Doubles, c_int, TEXTS, *TABLE, Doubles, c_int, POLL, OUT],
+    "rc_reservoir_choose": [TEXTS, *TABLE, Doubles, c_int, POLL, OUT],
     "rc_reservoir_free": [HANDLE],
     "rc_reservoir_nodes": [HANDLE],
     "rc_reservoir_inputs": [HANDLE],
@@ -176,7 +177,11 @@ class Owned(c_void_p):
             self.free(self)
 
 
-def call_for_json(name: str, *arguments: object) -> Any:
+def call_for_text(name: str, *arguments: object) -> str:
     text = Owned()
     call(name, *arguments, text)
-    return json.loads(ctypes.string_at(text))
+    return ctypes.string_at(text).decode()
+
+
+def call_for_json(name: str, *arguments: object) -> Any:
+    return json.loads(call_for_text(name, *arguments))

@@ -1,6 +1,7 @@
 """A reservoir as an estimator of scikit-learn, which it does not need."""
 
 import inspect
+import re
 from collections.abc import Mapping
 from ctypes import c_char_p
 from dataclasses import dataclass
@@ -9,8 +10,8 @@ from typing import Any, Literal, overload
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ._arguments import Floats, column_names, empty, table, text, whole
-from ._library import POLL, call
+from ._arguments import Floats, column_names, empty, square, table, text, whole
+from ._library import POLL, call, call_for_text
 from ._network import Network
 
 # The others are keys of [reservoir].
@@ -23,6 +24,11 @@ SECTIONS = {
 }
 
 
+def texts(settings: dict[str, str]) -> Any:
+    lines = [text("a setting", f"{key}={value}") for key, value in settings.items()]
+    return (c_char_p * (len(lines) + 1))(*lines)
+
+
 class NotFittedError(ValueError, AttributeError):
     """Of the same kinds as scikit-learn's."""
 
@@ -31,8 +37,9 @@ class NotFittedError(ValueError, AttributeError):
 class Reservoir:
     """An echo state network. Rows are times, and all values are in the signal's own units.
 
-    The parameters are the keys of a study file, and None leaves one out. `settings` takes any
-    other by its full name, as in {"training.steps": 4000}.
+    The parameters are the keys of a study file, and those left at None follow the signal.
+    `settings` takes any key by its full name, as in {"training.steps": 4000}, and `settings_` holds
+    what `fit` used. `matrix` is an array or a sparse matrix, with the links into node i in row i.
 
     Every method starts from the state after the last row of training, and leaves the model as it
     was.
@@ -46,6 +53,16 @@ class Reservoir:
     bias: float | None = None
     symmetric: bool | None = None
     weights: str | None = None
+    topology: str | None = None
+    matrix: Any = None
+    degree: float | None = None
+    rewiring: float | None = None
+    degree_exponent: float | None = None
+    modules: int | None = None
+    mixing: float | None = None
+    delays: int | None = None
+    strengths: str | None = None
+    input_density: float | None = None
     washout: int | None = None
     ridge: float | None = None
     noise: float | None = None
@@ -61,16 +78,17 @@ class Reservoir:
         targets, target_rows, target_columns = (None, rows, 0) if y is None else table("y", y)
         if target_rows != rows:
             raise ValueError(f"X has {rows} rows, and y has {target_rows}")
-        network = Network(
-            "rc_reservoir_train",
-            self._texts(),
-            series,
-            rows,
-            columns,
-            targets,
-            target_columns,
-            POLL,
-        )
+        settings, lesson = self._given(), (series, rows, columns, targets, target_columns, POLL)
+        own, nodes = None, 0
+        if self.matrix is not None:
+            own = square("matrix", self.matrix)
+            nodes = len(own)
+            if (given := settings.setdefault("reservoir.nodes", str(nodes))) != str(nodes):
+                raise ValueError(f"nodes is {given}, and the matrix has {nodes}")
+        chosen = call_for_text("rc_reservoir_choose", texts(settings), *lesson)
+        settings.update(re.findall("(.+)=(.+)", chosen))
+        network = Network("rc_reservoir_train_on", own, nodes, texts(settings), *lesson)
+        self.settings_ = settings
         return self._take(network, column_names(X), (series if targets is None else targets).ndim)
 
     def predict(self, X: ArrayLike) -> Floats:
@@ -161,16 +179,14 @@ class Reservoir:
             regressor_tags=RegressorTags(),
         )
 
-    def _texts(self) -> Any:
-        values = {name: getattr(self, name) for name in inspect.signature(Reservoir).parameters}
-        others = values.pop("settings") or {}
-        keys = {f"{SECTIONS.get(name, 'reservoir')}.{name}": values[name] for name in values}
-        texts = [
-            text("a key", key) + b"=" + text(key, value)
-            for key, value in (*others.items(), *keys.items())
-            if value is not None
-        ]
-        return (c_char_p * (len(texts) + 1))(*texts)
+    def _given(self) -> dict[str, str]:
+        names = [*inspect.signature(Reservoir).parameters.keys() - {"settings", "matrix"}]
+        keys = {
+            f"{SECTIONS.get(name, 'reservoir')}.{name}": getattr(self, name)
+            for name in sorted(names)
+        }
+        pairs = (*(self.settings or {}).items(), *keys.items())
+        return {key: text(key, value).decode() for key, value in pairs if value is not None}
 
     def _take(self, network: Network, names: list[str], dimensions: int) -> "Reservoir":
         self._network, self._dimensions = network, dimensions

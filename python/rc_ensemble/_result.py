@@ -9,7 +9,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from ._arguments import Floats, require_room, whole
 from ._criticality import PowerLaw, power_law
@@ -25,10 +24,10 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 
-def stored_matrix(networks: Group, index: int, nodes: int, kind: type) -> NDArray[Any]:
+def stored_matrix(networks: Group, index: int, nodes: int) -> Floats:
     """Puts each height where docs/result-file.md says that it belongs."""
     require_room("the matrix", (nodes, nodes))
-    matrix: NDArray[Any] = np.zeros((nodes, nodes), kind)
+    matrix = np.zeros((nodes, nodes))
     if "heights" in networks:
         slots, mirrored = np.arange(nodes), networks.number("symmetric")
         for diagonal, heights in enumerate(networks.member("heights")[index]):
@@ -159,24 +158,29 @@ class Result:
     def _setting(self, point: Point, key: str) -> str:
         if f"reservoir.{key}" in point.attributes:
             return point.text(f"reservoir.{key}")
-        return re.findall(rf"^{key} = (.*)$", self.config, re.MULTILINE)[0]
+        return "".join(re.findall(rf"^{key} = (.*)$", self.config, re.MULTILINE)[:1])
 
     def _parts(self, task: Task, replica: int) -> dict[str, Any]:
         networks = task.point.group("networks")
         _, outputs, nodes = networks.member("W_out").shape
-        int8 = self._setting(task.point, "weights") == "int8"
+        matrix, setting = (
+            stored_matrix(networks, replica, nodes),
+            partial(self._setting, task.point),
+        )
+        fits_int8 = np.array_equal(matrix, np.clip(matrix, -127, 127).astype(np.int8))
+        by_density = "by_degree" not in task and not setting("matrix")
         return {
             "nodes": nodes,
             "inputs": networks.member("W_in").shape[2],
             "outputs": outputs,
-            "int8": int8,
+            "int8": fits_int8 and setting("weights") == "int8",
             "symmetric": bool(networks.number("symmetric")),
-            "density": float(self._setting(task.point, "density")),
+            "density": float(setting("density")) if by_density else 0,
             "leak": networks.number("leak"),
             "gain": float(networks.array("gain", replica)),
             "label": task.number("label"),
             "shift": task.number("shift"),
-            "matrix": stored_matrix(networks, replica, nodes, np.int8 if int8 else np.float64),
+            "matrix": matrix,
             "input_weights": networks.array("W_in", replica).T,
             "label_weights": networks.array("W_b", replica),
             "readout": networks.array("W_out", replica),

@@ -1,46 +1,18 @@
 /* A reservoir from settings and a series in memory. It is attempt 0 of the study that has those
  * settings, fixed defaults, and the series as its file. */
-#include <math.h>
-#include <string.h>
+#include "api/train.h"
 
-#include "api/c_locale.h"
+#include <math.h>
+
 #include "api/callers_poll.h"
+#include "api/settings_texts.h"
 #include "base/memory_limit.h"
 #include "base/random.h"
-#include "config/study.h"
 #include "kernels/kernel.h"
 #include "matrix/own_matrix.h"
 #include "replica/experiment.h"
 #include "reservoir/loop.h"
 #include "reservoir/reservoir.h"
-
-/* Other keys would be ignored in silence. */
-static bool concerns_reservoir(const char *setting) {
-  static const char *const starts[] = {"reservoir.",   "training.",  "ensemble.seed",
-                                       "task.scaling", "task.shift", "task.label"};
-  for (int i = 0; i < RC_COUNT(starts); i++)
-    if (!strncmp(setting, starts[i], strlen(starts[i]))) return true;
-  return false;
-}
-
-static rc_status read_settings(const char *const *texts, rc_study **study, rc_settings *settings) {
-  RC_USE_C_LOCALE;
-  int count = 0;
-  for (; texts && texts[count]; count++)
-    RC_REQUIRE(concerns_reservoir(texts[count]), RC_BAD_INPUT,
-               "'%.100s' is no setting of one reservoir; those are reservoir.KEY, training.KEY, "
-               "ensemble.seed, task.scaling, task.shift and task.label",
-               texts[count]);
-  const rc_status status = rc_study_of_series(count, texts, study);
-  /* Messages begin with a place in a study file or on a command line, and the caller has neither.
-   */
-  RC_REQUIRE(status == RC_OK, status, "%s",
-             rc_error_message() + (strncmp(rc_error_message(), "--set: ", 7) ? 0 : 7));
-  rc_study_point(*study, 0, settings);
-  RC_REQUIRE(!settings->reservoir.matrix, RC_BAD_INPUT,
-             "reservoir.matrix names a file, which only the programs read; pass the matrix itself");
-  return RC_OK;
-}
 
 static rc_random stream(const rc_settings *settings, rc_purpose purpose) {
   return rc_random_stream(settings->protocol.seed, 0, purpose, 0);
@@ -99,7 +71,7 @@ rc_status rc_reservoir_build(const char *const *texts, int inputs, const rc_poll
   RC_SCOPED(rc_study_release) rc_study *study = NULL;
   RC_SCOPED(rc_reservoir_release) rc_reservoir *made = NULL;
   rc_settings settings;
-  RC_TRY(read_settings(texts, &study, &settings));
+  RC_TRY(rc_settings_of_texts(texts, &study, &settings));
   RC_TRY(build(&settings, inputs, 0, &made));
   *reservoir = made;
   made = NULL;
@@ -161,6 +133,38 @@ static rc_status learn(const rc_settings *settings, double *inputs, const double
   return RC_OK;
 }
 
+rc_status rc_reservoir_learn(const rc_settings *settings, rc_lesson lesson,
+                             rc_reservoir **reservoir) {
+  const double *series = lesson.series, *targets = lesson.targets;
+  const int rows = lesson.rows, columns = lesson.columns, target_columns = lesson.target_columns;
+  const int lead = !targets, steps = settings->protocol.training_steps ?: rows - lead;
+  const int needed = RC_MAX(steps, settings->protocol.washout + 1) + lead;
+  RC_REQUIRE(rows >= needed, RC_BAD_INPUT,
+             "the series has %d rows, and training.washout and training.steps need %d", rows,
+             needed);
+
+  RC_SCOPED(rc_reservoir_release) rc_reservoir *made = NULL;
+  RC_AUTO double *inputs = NULL, *wanted = NULL;
+  const int outputs = targets ? target_columns : columns;
+  const rc_ridge_spec ridge = ridge_spec(settings, steps, outputs);
+  const size_t copies = sizeof(double) * rows * ((size_t)columns + outputs);
+  RC_TRY(build(settings, columns, copies + rc_ridge_bytes(&ridge, 1), &made));
+  RC_TRY(measure_units(settings, "series", series, steps, columns, &made->units));
+  if (targets) {
+    RC_TRY(rc_reservoir_take_targets(made, target_columns, made->units.shift));
+    RC_TRY(measure_units(settings, "targets", targets, steps, target_columns, &made->target_units));
+  }
+  RC_TRY(rc_scaled_copy(&made->units, columns, series, rows, columns, &inputs));
+  RC_TRY(rc_scaled_copy(rc_output_units(made), outputs, targets ?: series + columns, steps, outputs,
+                        &wanted));
+  RC_TRY(learn(settings, inputs, wanted, steps, made));
+  RC_TRY(rc_drive(&made->network, inputs + (size_t)steps * columns, rows - steps, made->state,
+                  &(rc_observer){0}));
+  *reservoir = made;
+  made = NULL;
+  return RC_OK;
+}
+
 rc_status rc_reservoir_train(const char *const *texts, const double *series, int rows, int columns,
                              const double *targets, int target_columns, const rc_poll *poll,
                              rc_reservoir **reservoir) {
@@ -175,35 +179,10 @@ rc_status rc_reservoir_train_on(const double *matrix, int nodes, const char *con
   RC_SCOPED(rc_study_release) rc_study *study = NULL;
   RC_SCOPED(rc_own_matrix_release) rc_own_matrix own = {0};
   rc_settings settings;
-  RC_TRY(read_settings(texts, &study, &settings));
+  RC_TRY(rc_settings_of_texts(texts, &study, &settings));
   if (matrix || nodes) RC_TRY(take_matrix(matrix, nodes, &own, &settings));
   RC_TRY(rc_require_finite("series", series, rows, columns));
   if (targets) RC_TRY(rc_require_finite("targets", targets, rows, target_columns));
-  const int lead = !targets, steps = settings.protocol.training_steps ?: rows - lead;
-  const int needed = RC_MAX(steps, settings.protocol.washout + 1) + lead;
-  RC_REQUIRE(rows >= needed, RC_BAD_INPUT,
-             "the series has %d rows, and training.washout and training.steps need %d", rows,
-             needed);
-
-  RC_SCOPED(rc_reservoir_release) rc_reservoir *made = NULL;
-  RC_AUTO double *inputs = NULL, *wanted = NULL;
-  const int outputs = targets ? target_columns : columns;
-  const rc_ridge_spec ridge = ridge_spec(&settings, steps, outputs);
-  const size_t copies = sizeof(double) * rows * ((size_t)columns + outputs);
-  RC_TRY(build(&settings, columns, copies + rc_ridge_bytes(&ridge, 1), &made));
-  RC_TRY(measure_units(&settings, "series", series, steps, columns, &made->units));
-  if (targets) {
-    RC_TRY(rc_reservoir_take_targets(made, target_columns, made->units.shift));
-    RC_TRY(
-        measure_units(&settings, "targets", targets, steps, target_columns, &made->target_units));
-  }
-  RC_TRY(rc_scaled_copy(&made->units, columns, series, rows, columns, &inputs));
-  RC_TRY(rc_scaled_copy(rc_output_units(made), outputs, targets ?: series + columns, steps, outputs,
-                        &wanted));
-  RC_TRY(learn(&settings, inputs, wanted, steps, made));
-  RC_TRY(rc_drive(&made->network, inputs + (size_t)steps * columns, rows - steps, made->state,
-                  &(rc_observer){0}));
-  *reservoir = made;
-  made = NULL;
-  return RC_OK;
+  return rc_reservoir_learn(&settings, (rc_lesson){series, targets, rows, columns, target_columns},
+                            reservoir);
 }

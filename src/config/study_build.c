@@ -91,6 +91,7 @@ static rc_status build(const char *text, const char *origin, const char *folder,
   if (!is_stored) RC_TRY(rc_study_open_defaults(study));
   RC_TRY(rc_study_adapt_defaults(study));
   RC_TRY(rc_sweep_build_points(study));
+  if (!is_stored) RC_TRY(rc_study_refuse_unheeded(study));
   *result = study;
   study = NULL;
   return RC_OK;
@@ -102,10 +103,7 @@ rc_status rc_study_read(const char *path, int override_count, const char *const 
   RC_TRY(rc_text_read(path, RC_MAX_STUDY_BYTES, &text));
   char folder[PATH_MAX];
   snprintf(folder, sizeof folder, "%s", path);
-  RC_TRY(build(text, path, dirname(folder), override_count, overrides, false, study));
-  const rc_status status = rc_study_refuse_unheeded(*study);
-  if (status != RC_OK) rc_study_release(study);
-  return status;
+  return build(text, path, dirname(folder), override_count, overrides, false, study);
 }
 
 rc_status rc_study_parse(const char *text, const char *origin, rc_study **study) {
@@ -113,7 +111,7 @@ rc_status rc_study_parse(const char *text, const char *origin, rc_study **study)
 }
 
 rc_status rc_study_of_series(int override_count, const char *const *overrides, rc_study **study) {
-  RC_TRY(build("[task.series]\nfile = series", "settings", ".", override_count, overrides, true,
+  RC_TRY(build("[task.series]\nfile = series", "settings", ".", override_count, overrides, false,
                study));
   return rc_study_refuse_unheeded(*study);
 }

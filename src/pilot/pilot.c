@@ -26,6 +26,7 @@ static const struct {
 typedef struct {
   const rc_study *study;
   const rc_recordings *recordings;
+  const rc_pilot_judge *judge;
   rc_settings given;
   double scales[RC_MAX_TASKS];    /* of time; NAN where dt is not to be chosen */
   double exponents[RC_MAX_TASKS]; /* rough ones */
@@ -88,6 +89,13 @@ static rc_status survey(pilot *self, int point) {
   return RC_OK;
 }
 
+static rc_status ask_judge(const pilot *self, rc_trial_score *score) {
+  double error;
+  RC_TRY(self->judge->error(self->judge->context, &self->experiment.settings, &error));
+  *score = (rc_trial_score){.attempts = 1, .sums = {-error}};
+  return RC_OK;
+}
+
 /* A recipe that cannot run gets no attempts. */
 static rc_status run_trial(pilot *self, const rc_strategy *strategy, rc_recipe recipe,
                            const rc_trial_score *rival, rc_trial_score *score) {
@@ -100,7 +108,9 @@ static rc_status run_trial(pilot *self, const rc_strategy *strategy, rc_recipe r
   if (self->experiment.sources_fingerprint != sources && strategy == &rc_learn_equations)
     self->spent += SOURCE_COST;
   if (status == RC_OK)
-    status = rc_trial_run(&self->experiment, strategy->aim, strategy->attempts, rival, score);
+    status = self->judge
+                 ? ask_judge(self, score)
+                 : rc_trial_run(&self->experiment, strategy->aim, strategy->attempts, rival, score);
   self->spent += score->attempts;
   return status == RC_BAD_INPUT ? RC_OK : status;
 }
@@ -161,7 +171,7 @@ static rc_status fly(pilot *self) {
   const rc_strategy *first = measured ? &rc_predict_record : &rc_learn_equations;
   RC_TRY(try_fixed_defaults(self, first));
   RC_TRY(climb(self, first));
-  if (!measured || self->given.ensemble.accept == RC_ACCEPT_ALL) return RC_OK;
+  if (!measured || self->judge || self->given.ensemble.accept == RC_ACCEPT_ALL) return RC_OK;
   const rc_recipe forecaster = self->best;
   if (self->score.attempts)
     self->error_limit = ERROR_FACTOR * hypot(self->score.sums[0], ERROR_IN_QUADRATURE);
@@ -172,10 +182,10 @@ static rc_status fly(pilot *self) {
 }
 
 rc_status rc_pilot_choose(const rc_study *study, const rc_recordings *recordings,
-                          rc_settings *chosen) {
+                          const rc_pilot_judge *judge, rc_settings *chosen) {
   rc_study_point(study, 0, chosen);
   if (!rc_study_has_choices(study)) return RC_OK;
-  RC_SCOPED(release_pilot) pilot self = {.study = study, .recordings = recordings};
+  RC_SCOPED(release_pilot) pilot self = {.study = study, .recordings = recordings, .judge = judge};
   /* One choice serves a whole sweep, so that its points differ only in what is swept. */
   const int count = rc_study_point_count(study), points[] = {count / 2, 0, count - 1};
   rc_status status = RC_BAD_INPUT;

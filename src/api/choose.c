@@ -1,0 +1,67 @@
+/* The pilot's choice of settings, for a series in memory. */
+#include <string.h>
+
+#include "api/c_locale.h"
+#include "api/callers_poll.h"
+#include "api/settings_texts.h"
+#include "api/train.h"
+#include "pilot/pilot.h"
+#include "reservoir/forecast.h"
+#include "reservoir/reservoir.h"
+
+enum { MOST_TRIAL_ROWS = 8000 };
+
+/* On the last quarter of the latest rows. */
+static rc_status held_out_error(const void *context, const rc_settings *settings, double *error) {
+  rc_lesson part = *(const rc_lesson *)context;
+  const int rows = RC_MIN(part.rows, MOST_TRIAL_ROWS), held_out = rows / 4;
+  part.series += (size_t)(part.rows - rows) * part.columns;
+  part.targets += (size_t)(part.rows - rows) * part.target_columns;
+  part.rows = rows - held_out;
+  RC_SCOPED(rc_reservoir_release) rc_reservoir *trained = NULL;
+  RC_AUTO double *outputs = NULL;
+  RC_TRY(rc_reservoir_learn(settings, part, &trained));
+  RC_ALLOCATE(outputs, (size_t)held_out * part.target_columns);
+  RC_TRY(rc_reservoir_run(trained, part.series + (size_t)part.rows * part.columns, held_out,
+                          part.columns, outputs, NULL, NULL));
+  const rc_forecast_plan truth = {.observed =
+                                      part.targets + (size_t)part.rows * part.target_columns,
+                                  .observed_rows = held_out};
+  *error = rc_forecast_error(&truth, part.target_columns, outputs);
+  return RC_OK;
+}
+
+/* From lines such as "  task.series.scaling = standard", of which some concern only a study. */
+static rc_status list_changes(const char *changes, char **list) {
+  char *end = *list = rc_allocate(strlen(changes) + 1, 1);
+  RC_REQUIRE(end, RC_FAILED, "out of memory");
+  char key[64], value[64], text[160];
+  for (int used; sscanf(changes, "%63s = %63s%n", key, value, &used) == 2; changes += used) {
+    snprintf(text, sizeof text, "%.*s%s=%s\n", (int)strcspn(key, "."), key, strrchr(key, '.'),
+             value);
+    if (rc_concerns_reservoir(text)) end = stpcpy(end, text);
+  }
+  return RC_OK;
+}
+
+rc_status rc_reservoir_choose(const char *const *texts, const double *series, int rows, int columns,
+                              const double *targets, int target_columns, const rc_poll *poll,
+                              char **chosen) {
+  RC_HEED(poll);
+  RC_USE_C_LOCALE;
+  RC_SCOPED(rc_study_release) rc_study *study = NULL;
+  rc_settings settings;
+  RC_TRY(rc_settings_of_texts(texts, &study, &settings));
+  RC_TRY(rc_require_finite("series", series, rows, columns));
+  if (targets) RC_TRY(rc_require_finite("targets", targets, rows, target_columns));
+  const rc_pilot_judge judge = {held_out_error,
+                                &(rc_lesson){series, targets, rows, columns, target_columns}};
+  struct rc_measured_series measured = {.task = settings.tasks->name,
+                                        .file = settings.tasks->signal.file,
+                                        .table = {rows, columns, .values = (double *)series}};
+  RC_TRY(
+      rc_pilot_choose(study, &(rc_recordings){1, &measured}, targets ? &judge : NULL, &settings));
+  RC_AUTO char *changes = NULL;
+  RC_TRY(rc_study_fill(study, &settings, &changes));
+  return list_changes(changes, chosen);
+}
