@@ -140,6 +140,20 @@ def test_equations_are_extended_as_they_began_until_they_are_replaced():
     assert integration() == ["checked", "auto"]
 
 
+@pytest.mark.parametrize("name", ["tiny_ridge", "large"])
+def test_other_rounding_is_told_of_once(name):
+    def extend(study, replicas):
+        done = ensemble(f"{study}.ini", "-q", "--set", f"ensemble.replicas={replicas}")
+        return done.stderr.count("other rounding")
+
+    with tarfile.open(ROOT / "tests" / "fixtures" / "release_1_rounding.tar.xz") as archive:
+        archive.extractall()
+    before = read(f"{name}.h5", "tasks/lorenz/deviation")
+    assert [extend(name, 2), extend(name, 3), extend("dense", 4)] == [1, 0, 0]
+    after = read(f"{name}.h5", "tasks/lorenz/deviation")
+    assert len(after) == 3 and after[0] == before[0]
+
+
 def test_a_stopped_search_goes_on():
     done = ensemble("search", "search.ini", "-o", "best.ini")
     assert "Found 36 finished attempts" in done.stderr

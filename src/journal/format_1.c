@@ -5,6 +5,7 @@
 #include "base/memory.h"
 #include "journal/journal_format.h"
 #include "journal/point_records.h"
+#include "reservoir/ridge.h"
 
 /* An attempt was this, the scores of each recall, and if accepted its readout, states, scales and
  * offsets. */
@@ -131,6 +132,21 @@ static rc_status migrate(const rc_journal_index *journals, const rc_experiment *
 bool rc_format_1_is_in(const rc_journal_index *journals) {
   for (size_t i = 0; i < journals->count; i++)
     if (journals->entries[i].header.magic == RC_RECORD_MAGIC_1) return true;
+  return false;
+}
+
+bool rc_format_1_was_trained_otherwise(const rc_plan *plan, const rc_journal_index *journals) {
+  for (const rc_family *family = plan->families; family < plan->families + plan->family_count;
+       family++) {
+    size_t count;
+    const rc_entry *first = rc_journal_index_all(journals, family->fingerprint, &count);
+    rc_experiment experiment;
+    if (!first || first->header.magic != RC_RECORD_MAGIC_1 ||
+        rc_plan_describe(plan, family->first_point, &experiment) != RC_OK)
+      continue;
+    const rc_ridge_spec ridge = rc_ridge_spec_of(&experiment);
+    if (!rc_ridge_takes_plain_gram(&ridge)) return true;
+  }
   return false;
 }
 

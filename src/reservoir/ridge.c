@@ -51,6 +51,11 @@ static rc_ridge_panel panel_shape(const rc_ridge_spec *spec) {
                        : rc_ridge_panel_shape(RC_PLAIN, order, spec->outputs, depth, bits);
 }
 
+bool rc_ridge_takes_plain_gram(const rc_ridge_spec *spec) {
+  const int bits = panel_shape(spec).bits;
+  return !needs_qr(spec) && (bits == 0 || bits == RC_GRAM_BITS);
+}
+
 size_t rc_ridge_bytes(const rc_ridge_spec *spec, int group_size) {
   if (needs_qr(spec)) return rc_ridge_qr_bytes(spec, group_size);
   const rc_ridge_panel panel = panel_shape(spec);

@@ -15,6 +15,8 @@ rc_status rc_ridge_create(const rc_ridge_spec *spec, const rc_group *group, cons
                           rc_ridge **ridge);
 void rc_ridge_release(rc_ridge **ridge);
 size_t rc_ridge_bytes(const rc_ridge_spec *spec, int group_size);
+/* Neither QR, nor features rounded to fewer than RC_GRAM_BITS. */
+bool rc_ridge_takes_plain_gram(const rc_ridge_spec *spec);
 /* As rc_group_size_for, for the regression's matrix. */
 int rc_ridge_group_size(const rc_ridge_spec *spec, int group_size);
 
