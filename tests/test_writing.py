@@ -36,7 +36,7 @@ def test_a_group_writes_a_network_as_one_rank_does(density):
         subprocess.run([*trace, *job], env=ENVIRONMENT, check=True, capture_output=True)
         return len(re.findall(r"\(\d+<[^>]*/draft-", Path("trace").read_text()))
 
-    assert 10 < writes(1) == writes(3) <= 30
+    assert 10 < writes(1) == writes(3) <= 35  # about one for each dataset and network
     for name in ["heights"] if density > 0.1 else ["height", "slot", "delay_ptr"]:
         assert np.array_equal(read("1.h5", f"networks/{name}"), read("3.h5", f"networks/{name}"))
 
@@ -91,6 +91,46 @@ def test_the_draft_of_other_settings_is_not_used(uninterrupted):
     study(**POINTS)
     assert_same("out.h5", uninterrupted)
     assert not JOURNALS.exists()
+
+
+def stop_with_a_full_draft():
+    """Kills the job in place of its second rename of a draft, which would commit it."""
+    renames = "rename,renameat,renameat2"
+    trace = ["strace", "-o", "trace", "-e", f"trace={renames}"]
+    job = command("rc_ensemble", *arguments(output="count.h5", **TINY))
+    subprocess.run([*trace, *job], env=ENVIRONMENT, check=True, capture_output=True)
+    calls = [line for line in Path("trace").read_text().splitlines() if line.startswith("rename")]
+    last = max(k for k, line in enumerate(calls, 1) if "/draft-" in line)
+    trace += ["-e", f"inject={renames}:signal=KILL:when={last}"]
+    job = command("rc_ensemble", *arguments(**TINY))
+    subprocess.run([*trace, *job], env=ENVIRONMENT, check=False, capture_output=True)
+    (draft,) = JOURNALS.glob("draft-*")
+    return draft
+
+
+def test_a_draft_that_is_gone_is_written_anew():
+    stop_with_a_full_draft().unlink()
+    assert computed(study(**TINY)) == 0
+    assert_same("out.h5", "count.h5")
+
+
+@pytest.mark.parametrize("name", ["resume", "networks/W_out", "tasks/lorenz/example/states"])
+def test_a_write_that_was_lost_is_never_committed(name):
+    draft = stop_with_a_full_draft()
+    with h5py.File(draft) as file:
+        offset = file[name].id.get_offset()
+    with draft.open("r+b") as file:
+        file.seek(offset + 16)
+        file.write(bytes(64))
+    for journal in JOURNALS.glob("*.journal"):  # back to before the pieces were read back
+        records = journal.read_bytes()
+        while records[-8:] == bytes(8) and records[-32:-28] == records[:4]:
+            records = records[:-32]
+        journal.write_bytes(records)
+    assert "did not keep all" in study(ranks=2, status=1, **TINY).stderr
+    assert not Path("out.h5").exists()
+    assert computed(study(**TINY)) == 0
+    assert_same("out.h5", "count.h5")
 
 
 def add_everywhere(path):

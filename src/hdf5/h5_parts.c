@@ -1,8 +1,6 @@
 #include "hdf5/h5_parts.h"
 
-#include <errno.h>
 #include <string.h>
-#include <unistd.h>
 #include <zlib.h>
 
 static rc_status reserve(hid_t group, rc_dataset dataset, hid_t *made, uint64_t *offset) {
@@ -41,19 +39,8 @@ rc_status rc_h5_reserve(hid_t group, int count, const rc_dataset *datasets, int 
       &reserved->table);
 }
 
-rc_status rc_write_at(int descriptor, const char *name, uint64_t offset, const void *values,
-                      size_t bytes) {
-  for (size_t done = 0; done < bytes;) {
-    const ssize_t written = TEMP_FAILURE_RETRY(
-        pwrite(descriptor, (const char *)values + done, bytes - done, (off_t)(offset + done)));
-    RC_REQUIRE(written > 0, RC_FAILED, "cannot write '%s': %s", name, strerror(errno));
-    done += written;
-  }
-  return RC_OK;
-}
-
-rc_part rc_part_begin(int descriptor, const rc_reserved *reserved, int number) {
-  rc_part part = {.descriptor = descriptor, .number = number, .reserved = reserved};
+rc_part rc_part_begin(rc_filler *filler, const rc_reserved *reserved, int number) {
+  rc_part part = {.filler = filler, .number = number, .reserved = reserved};
   for (int i = 0; i < reserved->count; i++) part.sums[i].first = number;
   return part;
 }
@@ -62,9 +49,11 @@ rc_status rc_part_append(rc_part *part, int dataset, const void *values, size_t 
   const __auto_type into = &part->reserved->datasets[dataset];
   rc_checksum *sum = &part->sums[dataset];
   const uint64_t offset = into->offset + sum->first * into->row_bytes + part->bytes[dataset];
-  sum->crc = crc32_z(sum->crc, values, bytes);
+  rc_filler *filler = part->filler;
+  RC_TRY(rc_filler_write(filler, into->name, offset, values, bytes));
+  sum->crc = crc32_combine(sum->crc, filler->receipts[filler->count - 1].crc, (z_off_t)bytes);
   part->bytes[dataset] += bytes;
-  return rc_write_at(part->descriptor, into->name, offset, values, bytes);
+  return RC_OK;
 }
 
 rc_status rc_part_finish(rc_part *part) {
@@ -72,8 +61,8 @@ rc_status rc_part_finish(rc_part *part) {
   for (int i = 0; i < reserved->count; i++)
     part->sums[i].end = part->sums[i].first + part->bytes[i] / reserved->datasets[i].row_bytes;
   const size_t bytes = reserved->count * sizeof *part->sums;
-  return rc_write_at(part->descriptor, "checksums", reserved->table + part->number * bytes,
-                     part->sums, bytes);
+  return rc_filler_write(part->filler, "checksums", reserved->table + part->number * bytes,
+                         part->sums, bytes);
 }
 
 static bool read_box(hid_t dataset, hid_t type, const hsize_t *start, rc_shape count,

@@ -4,6 +4,7 @@
 #pragma once
 
 #include "hdf5/h5.h"
+#include "hdf5/h5_filler.h"
 
 enum { RC_MOST_RESERVED = 8 };
 
@@ -29,18 +30,16 @@ typedef struct {
 
 /* One part of each of a group's reserved datasets, as it is being written. */
 typedef struct {
-  int descriptor, number;
+  rc_filler *filler;
+  int number;
   const rc_reserved *reserved;
   rc_checksum sums[RC_MOST_RESERVED]; /* `first` is `number`, unless the writer changes it */
   uint64_t bytes[RC_MOST_RESERVED];
 } rc_part;
 
-rc_part rc_part_begin(int descriptor, const rc_reserved *reserved, int number);
+rc_part rc_part_begin(rc_filler *filler, const rc_reserved *reserved, int number);
 rc_status rc_part_append(rc_part *part, int dataset, const void *values, size_t bytes);
 rc_status rc_part_finish(rc_part *part);
-
-rc_status rc_write_at(int descriptor, const char *name, uint64_t offset, const void *values,
-                      size_t bytes);
 
 /* False if a part that holds any of these rows is damaged. Other datasets have no parts. */
 bool rc_h5_parts_are_sound(hid_t dataset, const char *path, hsize_t first_row, hsize_t rows);

@@ -8,6 +8,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/output.h"
 #include "result/analysis_file.h"
 
 static void add_text(uint64_t *key, const char *text) {
@@ -92,9 +93,11 @@ void rc_draft_find(rc_draft *draft) {
     usable = rc_journal_index_find(draft->journals, draft->state.id, point);
   rc_draft_path(draft, path);
   if (usable && access(path, F_OK) == 0) return;
-  visit_drafts(draft->journals->folder, true);
+  rc_draft_discard(draft);
   memset(&draft->state, 0, sizeof draft->state);
-  draft->state.id = rc_fingerprint_join(draft->key, draft->journals->last_run);
+  /* Never that of a draft that was lost, whose pieces the journals still call done. */
+  draft->state.id = draft->key;
+  add_text(&draft->state.id, rc_name_uniquely().text);
   draft->state.earlier_result = stamp;
 }
 
@@ -151,8 +154,6 @@ static rc_status put_away(const rc_draft *draft, const char *scratch, rc_journal
   const int descriptor = open(scratch, O_RDONLY | O_CLOEXEC);
   const bool synced = descriptor >= 0 && fsync(descriptor) == 0;
   RC_REQUIRE(synced, RC_FAILED, "cannot write %s: %s", scratch, strerror(errno));
-  /* NFS writes a cached page back whole, over what another host has put in it. */
-  posix_fadvise(descriptor, 0, 0, POSIX_FADV_DONTNEED);
   close(descriptor);
   RC_TRY(rc_journal_append(journal, ~draft->key, 0, 0, &draft->state, sizeof draft->state));
   RC_TRY(rc_journal_sync(journal));
@@ -191,6 +192,10 @@ rc_status rc_draft_lay_out(rc_draft *draft, const char *scratch, int ranks, cons
   RC_TRY(rc_h5_close(&file));
   RC_TRY(put_away(draft, scratch, journal));
   return draft->state.steps == steps ? RC_OK : rc_poll_call(poll);
+}
+
+void rc_draft_discard(const rc_draft *draft) {
+  visit_drafts(draft->journals->folder, true);
 }
 
 rc_status rc_draft_finish(const rc_draft *draft, const char *path) {

@@ -36,10 +36,13 @@ void rc_draft_path(const rc_draft *draft, char path[PATH_MAX]);
 int rc_draft_pieces(const rc_draft *draft, int point);
 rc_status rc_draft_places(const rc_draft *draft, const rc_point_records *records,
                           rc_places *places);
-/* With a piece's number, the key of the record that says that it is on disk. */
-static inline uint64_t rc_draft_piece_key(const rc_draft *draft, int point) {
-  return rc_fingerprint_join(draft->state.id, point);
+typedef enum { RC_PIECE_WRITTEN, RC_PIECE_CHECKED } rc_piece_state;
+/* With a piece's number, the key of the record that says so. That of a written piece holds its
+ * receipts. */
+static inline uint64_t rc_draft_piece_key(const rc_draft *draft, int point, rc_piece_state state) {
+  return rc_fingerprint_join(draft->state.id, 2 * (uint64_t)point + state);
 }
 
+void rc_draft_discard(const rc_draft *draft);
 /* Gives the finished draft this name. */
 rc_status rc_draft_finish(const rc_draft *draft, const char *path);

@@ -55,7 +55,7 @@ static rc_status write_example(void *context, const rc_example *example) {
                                   example->labels, degrees};
   rc_dataset datasets[DATASETS];
   list_datasets(to->records, example->recall, datasets);
-  rc_part part = rc_part_begin(to->descriptor, &to->places->recalls[example->recall].example, 0);
+  rc_part part = rc_part_begin(to->filler, &to->places->recalls[example->recall].example, 0);
   for (int i = 0; i < DATASETS; i++)
     RC_TRY(rc_part_append(&part, i, values[i],
                           rc_shape_size(datasets[i].shape) * H5Tget_size(datasets[i].type)));

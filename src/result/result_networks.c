@@ -118,7 +118,7 @@ static rc_status write_rows(const rc_filling *filling, rc_part *part, const rc_n
   for (int which = 0; which < HEIGHTS; which++) RC_TRY(append_row(part, which, values[which]));
   for (int task = 0; task < filling->records->experiment.settings.task_count; task++) {
     rc_part own =
-        rc_part_begin(filling->descriptor, &filling->places->recalls[task].task, part->number);
+        rc_part_begin(filling->filler, &filling->places->recalls[task].task, part->number);
     RC_TRY(append_row(&own, STATE, attempt->states + task * nodes));
     RC_TRY(append_row(&own, SCALE, attempt->scales + task * inputs));
     RC_TRY(append_row(&own, OFFSET, attempt->offsets + task * inputs));
@@ -140,7 +140,7 @@ rc_status rc_fill_network(const rc_filling *filling, int replica) {
   rc_attempt_restore(&attempt, &network);
   rc_network_set_label(&network, rc_task_label(&records->experiment.settings, 0));
   const int64_t before = filling->places->links_before[replica];
-  rc_part part = rc_part_begin(filling->descriptor, &filling->places->networks, replica);
+  rc_part part = rc_part_begin(filling->filler, &filling->places->networks, replica);
   if (rc_taps_are_smaller(&spec.matrix)) part.sums[HEIGHTS].first = part.sums[SLOTS].first = before;
   double dde_error;
   RC_TRY(rc_fold_stream(&network, &spec.matrix, attempt.states, group,

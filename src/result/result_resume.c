@@ -57,7 +57,7 @@ rc_status rc_lay_out_resume(hid_t file, const rc_record_list *list, uint64_t *of
       offset);
 }
 
-rc_status rc_fill_resume(int descriptor, uint64_t offset, const rc_journal_index *journals,
+rc_status rc_fill_resume(rc_filler *filler, uint64_t offset, const rc_journal_index *journals,
                          const rc_record_list *list, int batch) {
   const struct rc_batch start = list->starts[batch], end = list->starts[batch + 1];
   RC_AUTO char *records = NULL;
@@ -68,5 +68,5 @@ rc_status rc_fill_resume(int descriptor, uint64_t offset, const rc_journal_index
     memcpy(at, &entry->header, sizeof entry->header);
     RC_TRY(rc_journal_index_read(journals, entry, at + sizeof entry->header, entry->header.bytes));
   }
-  return rc_write_at(descriptor, "resume", offset + start.offset, records, at - records);
+  return rc_filler_write(filler, "resume", offset + start.offset, records, at - records);
 }

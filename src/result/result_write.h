@@ -56,9 +56,9 @@ rc_status rc_lay_out_example(hid_t point, const rc_point_records *records,
 /* Copies what users added to one point of an earlier result; with `point` -1, to the rest of it. */
 rc_status rc_carry_over(const rc_result *old, int point, const rc_plan *plan, hid_t file);
 
-/* The filling pass. Collective over the group, whose first member writes to `descriptor`. */
+/* The filling pass. Collective over the group, whose first member writes. */
 typedef struct {
-  int descriptor;
+  rc_filler *filler;
   const rc_group *group;
   const rc_point_records *records;
   const rc_places *places;
@@ -67,5 +67,5 @@ typedef struct {
 rc_status rc_fill_network(const rc_filling *filling, int replica);
 rc_status rc_fill_example(const rc_filling *filling, rc_experiment *prepared, const rc_poll *poll);
 /* Not collective. */
-rc_status rc_fill_resume(int descriptor, uint64_t offset, const rc_journal_index *journals,
+rc_status rc_fill_resume(rc_filler *filler, uint64_t offset, const rc_journal_index *journals,
                          const rc_record_list *list, int batch);
