@@ -1,5 +1,7 @@
 /* A mini-batch forwards through the cycles, and its gradient backwards. Examples lie side by side
  * in the last axis, so that every loop over time is vectorised across them. */
+#include "dde/batch.h"
+
 #include <cblas.h>
 #include <float.h>
 #include <math.h>
@@ -7,8 +9,8 @@
 #include <string.h>
 
 #include "base/memory.h"
+#include "base/vectors.h"
 #include "dde/stepper.h"
-#include "dde/train.h"
 
 struct rc_dde_batch {
   const rc_dde_network *shape;
@@ -87,7 +89,8 @@ static const double *last_nodes(const rc_dde_batch *batch) {
          batch->count;
 }
 
-static void fill_rows(int rows, int columns, const double *values, double *matrix) {
+RC_WIDEST_VECTORS static void fill_rows(int rows, int columns, const double *values,
+                                        double *matrix) {
   for (int i = 0; i < rows; i++)
     for (int j = 0; j < columns; j++) *matrix++ = values[i];
 }
@@ -98,7 +101,8 @@ static void sum_rows(int rows, int columns, const double *matrix, double *sums) 
     sums[i] = cblas_ddot(columns, matrix + (size_t)i * columns, 1, &one, 0);
 }
 
-static void multiply_each(size_t count, const double *restrict factors, double *restrict values) {
+RC_WIDEST_VECTORS static void multiply_each(size_t count, const double *restrict factors,
+                                            double *restrict values) {
   for (size_t i = 0; i < count; i++) values[i] *= factors[i];
 }
 

@@ -72,8 +72,7 @@ static rc_status keep_delays(rc_modulation *m, const int32_t *kept, int kept_cou
   }
   m->delay_count = count;
   m->delay_ptr[count] = entries;
-  free(m->unfolded);
-  m->unfolded = NULL;
+  rc_modulation_unprepare(m);
   for (int i = 0; i < m->nodes; i++) loss->row_sum = fmax(loss->row_sum, row_sums[i]);
   return RC_OK;
 }

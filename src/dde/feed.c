@@ -5,7 +5,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/fingerprint.h"
 #include "base/memory.h"
+#include "base/vectors.h"
 
 void rc_examples_release(rc_examples *examples) {
   free(examples->pixels);
@@ -13,6 +15,14 @@ void rc_examples_release(rc_examples *examples) {
   free(examples->labels);
   free(examples->names);
   *examples = (rc_examples){0};
+}
+
+uint64_t rc_examples_fingerprint(const rc_examples *examples) {
+  const size_t count = examples->count, cells = count * examples->inputs;
+  const uint64_t labels =
+      rc_fingerprint_add(RC_FINGERPRINT_START, examples->labels, count * sizeof(double));
+  return examples->pixels ? rc_fingerprint_add(labels, examples->pixels, cells)
+                          : rc_fingerprint_add(labels, examples->values, cells * sizeof(double));
 }
 
 rc_status rc_examples_classes(const rc_examples *examples, double **classes, int *count) {
@@ -73,19 +83,29 @@ void rc_feed_release(rc_feed *feed) {
   *feed = (rc_feed){0};
 }
 
-void rc_feed_load(rc_feed *feed, int place, int row, const double *noise) {
-  const rc_examples *examples = feed->examples;
-  const int width = examples->inputs, example = feed->order[place];
+RC_WIDEST_VECTORS static void load_pixels(const rc_feed *feed, const uint8_t *pixels,
+                                          double *restrict input) {
   const double *gain = feed->gain, *offset = feed->offset;
-  double *restrict input = feed->inputs + (size_t)row * width;
+  for (int j = 0, width = feed->examples->inputs; j < width; j++)
+    input[j] = gain[j] * pixels[j] + offset[j];
+}
+
+void rc_feed_load(rc_feed *feed, int place, int row, const double *noise) {
+  enum { CACHE_LINE = 64 };
+  const rc_examples *examples = feed->examples;
+  const size_t width = examples->inputs, example = feed->order[place];
+  double *restrict input = feed->inputs + row * width;
   if (examples->pixels) {
-    const uint8_t *pixels = examples->pixels + (size_t)example * width;
-    for (int j = 0; j < width; j++) input[j] = gain[j] * pixels[j] + offset[j];
+    /* The order is random, so the processor cannot foresee the next image. */
+    const size_t next = feed->order[(place + 1) % examples->count];
+    for (size_t j = 0; j < width; j += CACHE_LINE)
+      __builtin_prefetch(examples->pixels + next * width + j);
+    load_pixels(feed, examples->pixels + example * width, input);
   } else {
-    const double *values = examples->values + (size_t)example * width;
-    for (int j = 0; j < width; j++) input[j] = gain[j] * values[j] + offset[j];
+    const double *values = examples->values + example * width;
+    for (size_t j = 0; j < width; j++) input[j] = feed->gain[j] * values[j] + feed->offset[j];
   }
-  if (noise) cblas_daxpy(width, 1, noise, 1, input, 1);
+  if (noise) cblas_daxpy(examples->inputs, 1, noise, 1, input, 1);
   feed->targets[row] = feed->classes[example];
 }
 

@@ -1,7 +1,21 @@
 /* Labelled examples on their way into mini-batches. */
 #pragma once
 
-#include "dde/train.h"
+#include "dde/batch.h"
+
+enum { RC_DDE_MAX_CLASSES = 1000, RC_DDE_MAX_EXAMPLES = 1 << 26 };
+
+/* Labelled examples. Exactly one of `pixels` (which count as pixel / 255) and `values` is given. */
+typedef struct {
+  int count, inputs;
+  uint8_t *pixels;
+  double *values;
+  double *labels;
+  char *names; /* of the inputs, comma-separated; NULL without a header */
+} rc_examples;
+
+void rc_examples_release(rc_examples *examples);
+uint64_t rc_examples_fingerprint(const rc_examples *examples);
 
 typedef struct {
   const rc_examples *examples;
@@ -32,3 +46,6 @@ void rc_feed_load(rc_feed *feed, int place, int row, const double *noise);
 rc_status rc_feed_test(rc_feed *feed, const rc_dde_network *shape, const rc_dde_timing *timing,
                        const rc_dde_parameters *parameters, int first, int most,
                        rc_dde_score *score);
+
+rc_status rc_dde_test(const rc_dde_network *network, const rc_dde_timing *timing,
+                      const rc_examples *examples, rc_dde_score *score);

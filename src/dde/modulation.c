@@ -1,5 +1,4 @@
 /* Between a weight matrix and the step heights on its diagonals. */
-#include <cblas.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -24,7 +23,7 @@ void rc_modulation_release(rc_modulation *modulation) {
   free(modulation->delay_ptr);
   free(modulation->slot);
   free(modulation->height);
-  free(modulation->unfolded);
+  rc_modulation_unprepare(modulation);
   *modulation = (rc_modulation){0};
 }
 
@@ -32,26 +31,34 @@ int64_t rc_modulation_entries(const rc_modulation *modulation) {
   return modulation->delay_ptr[modulation->delay_count];
 }
 
-static int compare_slots(const void *a, const void *b) {
-  return *(const uint16_t *)a - *(const uint16_t *)b;
+/* The first entry of delay `d` whose slot is not before this one. */
+static int64_t entry_from(const rc_modulation *modulation, int d, int slot) {
+  int64_t low = modulation->delay_ptr[d], high = modulation->delay_ptr[d + 1];
+  while (low < high) {
+    const int64_t middle = (low + high) / 2;
+    if (modulation->slot[middle] < slot)
+      low = middle + 1;
+    else
+      high = middle;
+  }
+  return low;
 }
 
 double rc_modulation_height(const rc_modulation *modulation, int32_t delay_steps, int slot) {
   const int32_t *delay = bsearch(&delay_steps, modulation->delay_steps, modulation->delay_count,
                                  sizeof *delay, rc_compare_delays);
   if (!delay) return 0;
-  const int64_t *range = modulation->delay_ptr + (delay - modulation->delay_steps);
-  const uint16_t *entry = bsearch(&(uint16_t){slot}, modulation->slot + range[0],
-                                  range[1] - range[0], sizeof *entry, compare_slots);
-  return entry ? modulation->height[entry - modulation->slot] : 0;
+  const int d = (int)(delay - modulation->delay_steps);
+  const int64_t k = entry_from(modulation, d, slot);
+  return k < modulation->delay_ptr[d + 1] && modulation->slot[k] == slot ? modulation->height[k]
+                                                                         : 0;
 }
 
-rc_status rc_dde_fold(int nodes, int rows, int columns, const double *weights,
-                      rc_modulation *modulation) {
-  RC_AUTO int64_t *next = NULL; /* by delay: first its count, then its next free entry */
-  RC_ALLOCATE(next, 2 * nodes);
-  for (int i = 0; i < rows; i++)
-    for (int j = 0; j < columns; j++) next[nodes + i - j] += weights[(size_t)i * columns + j] != 0;
+/* Rows in strips, so that those that a diagonal crosses stay in the cache. */
+enum { STRIP = 64 };
+
+/* Turns the count of each delay's entries into the place of its first. */
+static rc_status lay_out(int nodes, int64_t *next, rc_modulation *modulation) {
   int delay_count = 0;
   int64_t entries = 0;
   for (int n = 1; n < 2 * nodes; n++) {
@@ -65,26 +72,64 @@ rc_status rc_dde_fold(int nodes, int rows, int columns, const double *weights,
     modulation->delay_ptr[d + 1] = modulation->delay_ptr[d] + next[n];
     next[n] = modulation->delay_ptr[d++];
   }
-  for (int i = 0; i < rows; i++)
-    for (int j = 0; j < columns; j++) {
-      const double weight = weights[(size_t)i * columns + j];
-      if (weight == 0) continue;
-      const int64_t entry = next[nodes + i - j]++;
-      modulation->slot[entry] = (uint16_t)i;
-      modulation->height[entry] = weight;
+  return RC_OK;
+}
+
+static rc_status fold(const rc_matrix_spec spec, int rows, int columns, double gain,
+                      rc_modulation *modulation) {
+  const int nodes = spec.nodes;
+  RC_AUTO int64_t *next = NULL; /* by delay: first its count, then its next free entry */
+  RC_ALLOCATE(next, 2 * nodes);
+  for (int i = 0; gain != 0 && i < rows; i++)
+    for (int j = 0; j < columns; j++)
+      next[nodes + i - j] += rc_weight_at(&spec, spec.given, (size_t)i * columns + j) != 0;
+  RC_TRY(lay_out(nodes, next, modulation));
+  for (int strip = 0; strip < rows; strip += STRIP)
+    for (int d = 0; d < modulation->delay_count; d++) {
+      const int n = modulation->delay_steps[d], shift = nodes - n;
+      const int end = RC_MIN(RC_MIN(strip + STRIP, rows), columns - shift);
+      const int64_t full = modulation->delay_ptr[d + 1];
+      int64_t k = next[n];
+      /* A zero is written and then overwritten: no processor could predict a test for it. */
+      for (int i = RC_MAX(strip, -shift); i < end && k < full; i++) {
+        const double weight = rc_weight_at(&spec, spec.given, (size_t)i * columns + i + shift);
+        modulation->slot[k] = (uint16_t)i;
+        modulation->height[k] = gain * weight;
+        k += weight != 0;
+      }
+      next[n] = k;
     }
   return RC_OK;
 }
 
-void rc_dde_unfold(const rc_modulation *modulation, int rows, int columns, double *weights) {
+rc_status rc_dde_fold(int nodes, int rows, int columns, const double *weights,
+                      rc_modulation *modulation) {
+  const rc_matrix_spec spec = {.nodes = nodes, .weights = RC_WEIGHTS_FLOAT64, .given = weights};
+  return fold(spec, rows, columns, 1, modulation);
+}
+
+rc_status rc_dde_fold_scaled(const rc_matrix_spec *spec, double gain, rc_modulation *modulation) {
+  return fold(*spec, spec->nodes, spec->nodes, gain, modulation);
+}
+
+void rc_dde_unfold_rows(const rc_modulation *modulation, int first, int rows, int columns,
+                        double *weights) {
   memset(weights, 0, (size_t)rows * columns * sizeof *weights);
   for (int d = 0; d < modulation->delay_count; d++) {
     const int shift = modulation->nodes - modulation->delay_steps[d];
-    for (int64_t k = modulation->delay_ptr[d]; k < modulation->delay_ptr[d + 1]; k++) {
-      const size_t i = modulation->slot[k];
-      weights[i * columns + i + shift] = modulation->height[k];
+    const int64_t end = modulation->delay_ptr[d + 1];
+    for (int64_t k = entry_from(modulation, d, first); k < end; k++) {
+      const int i = modulation->slot[k];
+      if (i >= first + rows) break;
+      weights[(size_t)(i - first) * columns + i + shift] = modulation->height[k];
     }
   }
+}
+
+void rc_dde_unfold(const rc_modulation *modulation, int rows, int columns, double *weights) {
+  for (int first = 0; first < rows; first += STRIP)
+    rc_dde_unfold_rows(modulation, first, RC_MIN(STRIP, rows - first), columns,
+                       weights + (size_t)first * columns);
 }
 
 static rc_status check_delay(const rc_modulation *modulation, int d, int rows, int columns) {
@@ -120,55 +165,4 @@ rc_status rc_modulation_check(const rc_modulation *modulation, int rows, int col
   for (int d = 0; d < modulation->delay_count; d++)
     RC_TRY(check_delay(modulation, d, rows, columns));
   return RC_OK;
-}
-
-static bool is_symmetric(size_t nodes, const double *weights) {
-  for (size_t i = 0; i < nodes; i++)
-    for (size_t j = 0; j < i; j++)
-      if (weights[i * nodes + j] != weights[j * nodes + i]) return false;
-  return true;
-}
-
-rc_status rc_modulation_prepare(rc_modulation *modulation) {
-  const int64_t nodes = modulation->nodes;
-  if (modulation->unfolded || 8 * rc_modulation_entries(modulation) < nodes * nodes) return RC_OK;
-  RC_ALLOCATE(modulation->unfolded, nodes * nodes);
-  rc_dde_unfold(modulation, modulation->nodes, modulation->nodes, modulation->unfolded);
-  modulation->symmetric = is_symmetric(nodes, modulation->unfolded);
-  return RC_OK;
-}
-
-/* The longest delay comes first, which sums each row in the order of its columns. */
-static void add_delay_by_delay(const rc_modulation *modulation, int width, const double *restrict x,
-                               double *restrict sums) {
-  const uint16_t *slot = modulation->slot;
-  const double *height = modulation->height;
-  for (int d = modulation->delay_count - 1; d >= 0; d--) {
-    const ptrdiff_t shift = modulation->nodes - modulation->delay_steps[d];
-    const int64_t first = modulation->delay_ptr[d], end = modulation->delay_ptr[d + 1];
-    if (width == 1) {
-#pragma GCC unroll 4
-      for (int64_t k = first; k < end; k++) sums[slot[k]] += height[k] * x[slot[k] + shift];
-      continue;
-    }
-    for (int64_t k = first; k < end; k++) {
-      const ptrdiff_t target = (ptrdiff_t)slot[k] * width, source = target + shift * width;
-      for (int b = 0; b < width; b++) sums[target + b] += height[k] * x[source + b];
-    }
-  }
-}
-
-void rc_modulation_add_taps(const rc_modulation *modulation, int width, const double *x,
-                            double *sums) {
-  const int nodes = modulation->nodes;
-  if (!modulation->unfolded)
-    add_delay_by_delay(modulation, width, x, sums);
-  else if (width == 1 && modulation->symmetric)
-    cblas_dsymv(CblasRowMajor, CblasUpper, nodes, 1, modulation->unfolded, nodes, x, 1, 1, sums, 1);
-  else if (width == 1)
-    cblas_dgemv(CblasRowMajor, CblasNoTrans, nodes, nodes, 1, modulation->unfolded, nodes, x, 1, 1,
-                sums, 1);
-  else
-    cblas_dgemm(CblasRowMajor, CblasNoTrans, CblasNoTrans, nodes, width, nodes, 1,
-                modulation->unfolded, nodes, x, width, 1, sums, width);
 }

@@ -63,10 +63,16 @@ int rc_dde_source_width(const rc_dde_network *network, int layer) {
   return layer > 0 ? network->widths[layer - 1] : network->nodes;
 }
 
-rc_status rc_dde_unfold_layer(const rc_dde_network *network, int layer, double **weights) {
+rc_status rc_dde_check_unfolded_size(const rc_dde_network *network, int layer) {
   const int rows = network->widths[layer], columns = rc_dde_source_width(network, layer);
   RC_REQUIRE((size_t)rows * columns <= (size_t)4 * RC_DDE_MAX_VALUES, RC_BAD_INPUT,
              "a matrix of %d x %d is larger than the limit of 8 GiB", rows, columns);
+  return RC_OK;
+}
+
+rc_status rc_dde_unfold_layer(const rc_dde_network *network, int layer, double **weights) {
+  const int rows = network->widths[layer], columns = rc_dde_source_width(network, layer);
+  RC_TRY(rc_dde_check_unfolded_size(network, layer));
   RC_ALLOCATE(*weights, (size_t)rows * columns);
   rc_dde_unfold(&network->modulations[layer], rows, columns, *weights);
   return RC_OK;

@@ -9,6 +9,7 @@
 #include <stdint.h>
 
 #include "base/status.h"
+#include "matrix/spec.h"
 #include "rc/reservoir.h"
 
 enum {
@@ -25,8 +26,7 @@ typedef struct {
   int64_t *delay_ptr;   /* delay_count + 1: where each delay's entries start */
   uint16_t *slot;       /* ascending within a delay */
   double *height;
-  double *unfolded; /* NULL, or the matrix that rc_modulation_prepare keeps for speed */
-  bool symmetric;   /* of `unfolded`; half of it is then enough to read */
+  struct rc_taps_product *product; /* NULL, or what rc_modulation_prepare keeps for speed */
 } rc_modulation;
 
 /* For qsort and bsearch on delay_steps. */
@@ -44,14 +44,21 @@ double rc_modulation_height(const rc_modulation *modulation, int32_t delay_steps
 /* `weights` is rows x columns, and stands in the corner of a nodes x nodes matrix of zeros. */
 rc_status rc_dde_fold(int nodes, int rows, int columns, const double *weights,
                       rc_modulation *modulation);
+/* The same for `gain` times the weights that `spec` gives. */
+rc_status rc_dde_fold_scaled(const rc_matrix_spec *spec, double gain, rc_modulation *modulation);
 /* Fills a matrix that is large enough for every entry. */
 void rc_dde_unfold(const rc_modulation *modulation, int rows, int columns, double *weights);
+/* Its rows from `first` on. */
+void rc_dde_unfold_rows(const rc_modulation *modulation, int first, int rows, int columns,
+                        double *weights);
 
 /* Properties I to III, for sources below `columns` and slots below `rows`. */
 rc_status rc_modulation_check(const rc_modulation *modulation, int rows, int columns);
 
-/* Makes the taps of a well-filled modulation faster, by handing them to BLAS. */
+/* Makes the taps of a well-filled modulation faster, by handing them to the matrix kernels. */
 rc_status rc_modulation_prepare(rc_modulation *modulation);
+/* For when the heights change. */
+void rc_modulation_unprepare(rc_modulation *modulation);
 /* sums += W x, for `width` signals side by side: both are nodes x width. */
 void rc_modulation_add_taps(const rc_modulation *modulation, int width, const double *x,
                             double *sums);
@@ -148,6 +155,7 @@ rc_status rc_dde_fold_reservoir(rc_reservoir *reservoir, rc_dde_network *network
 /* How many nodes feed a layer (counted from 0). */
 int rc_dde_source_width(const rc_dde_network *network, int layer);
 
+rc_status rc_dde_check_unfolded_size(const rc_dde_network *network, int layer);
 /* A layer's matrix, without the padding. The caller frees it. */
 rc_status rc_dde_unfold_layer(const rc_dde_network *network, int layer, double **weights);
 

@@ -26,10 +26,8 @@ rc_status rc_dde_fold_reservoir(rc_reservoir *reservoir, rc_dde_network *network
     network->squared[i] = rc_is_read_squared(i);
   }
   memcpy(network->output_weights, from.readout, nodes * from.outputs * sizeof(double));
-  RC_AUTO double *scaled = NULL;
-  RC_ALLOCATE(scaled, nodes * nodes);
-  for (size_t k = 0; k < nodes * nodes; k++)
-    scaled[k] = from.gain * rc_weight_at(&reservoir->matrix, from.matrix, k);
-  RC_TRY(rc_dde_fold(from.nodes, from.nodes, from.nodes, scaled, network->modulations));
+  rc_matrix_spec spec = reservoir->matrix;
+  spec.given = from.matrix;
+  RC_TRY(rc_dde_fold_scaled(&spec, from.gain, network->modulations));
   return rc_modulation_check(network->modulations, from.nodes, from.nodes);
 }

@@ -1,12 +1,13 @@
 /* Mini-batch AdamW with a warm-up and a linear fall of the rate. */
+#include "dde/train.h"
+
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/fingerprint.h"
 #include "base/memory.h"
 #include "base/random.h"
-#include "dde/feed.h"
+#include "base/vectors.h"
 
 enum { DRAW_SPLIT, DRAW_DELAYS, DRAW_WEIGHTS, DRAW_NOISE, DRAW_EPOCHS };
 /* Each example's noise is a random window of one pool: fresh numbers would cost more than the
@@ -42,14 +43,6 @@ rc_dde_recipe rc_dde_default_recipe(bool images) {
                          .noise = images ? 0.4 : 0,
                          .validation = 0.1,
                          .seed = 1};
-}
-
-uint64_t rc_examples_fingerprint(const rc_examples *examples) {
-  const size_t count = examples->count, cells = count * examples->inputs;
-  const uint64_t labels =
-      rc_fingerprint_add(RC_FINGERPRINT_START, examples->labels, count * sizeof(double));
-  return examples->pixels ? rc_fingerprint_add(labels, examples->pixels, cells)
-                          : rc_fingerprint_add(labels, examples->values, cells * sizeof(double));
 }
 
 void rc_dde_history_release(rc_dde_history *history) {
@@ -170,7 +163,8 @@ static rc_status prepare(trainer *t, const rc_examples *examples) {
 }
 
 /* Moves the parameters from `first` to `end`, whose natural size is `unit`. */
-static void adam(trainer *t, size_t first, size_t end, double unit, double decay) {
+RC_WIDEST_VECTORS static void adam(trainer *t, size_t first, size_t end, double unit,
+                                   double decay) {
   const double beta1 = 0.9, beta2 = 0.999, warm_up = 0.05, step = (double)t->update;
   const double done = (step - 0.5) / (double)t->updates;
   const double rate = t->recipe->rate * fmin(done / warm_up, (1 - done) / (1 - warm_up));
@@ -294,7 +288,6 @@ rc_status rc_dde_train(const rc_dde_recipe *recipe, const rc_examples *examples,
   t.updates = (int64_t)epochs * batches;
   RC_ALLOCATE(history->epochs, epochs);
   history->epoch_count = epochs;
-  history->examples = rc_examples_fingerprint(examples);
   for (int e = 0; e < epochs; e++)
     history->epochs[e] = (rc_dde_epoch){.epoch = e + 1, .epochs = epochs};
   if (keeper) RC_TRY(restore_state(&t));

@@ -1,58 +1,7 @@
 /* Training a feed-forward delay equation as a classifier, through the scheme that will run it. */
 #pragma once
 
-#include "dde/network.h"
-
-enum { RC_DDE_MAX_CLASSES = 1000, RC_DDE_MAX_EXAMPLES = 1 << 26 };
-
-/* Labelled examples. Exactly one of `pixels` (which count as pixel / 255) and `values` is given. */
-typedef struct {
-  int count, inputs;
-  uint8_t *pixels;
-  double *values;
-  double *labels;
-  char *names; /* of the inputs, comma-separated; NULL without a header */
-} rc_examples;
-
-void rc_examples_release(rc_examples *examples);
-uint64_t rc_examples_fingerprint(const rc_examples *examples);
-
-/* Every weight and bias in one vector. Hidden weights are the modulations, unfolded. */
-typedef struct {
-  size_t count, weight_count; /* the weights come first */
-  double *values;
-  double *input_weights, *hidden_weights, *output_weights, *biases, *output_bias;
-} rc_dde_parameters;
-
-/* Zeroed, in the sizes of `shape`. */
-rc_status rc_dde_parameters_create(const rc_dde_network *shape, rc_dde_parameters *parameters);
-void rc_dde_parameters_release(rc_dde_parameters *parameters);
-
-typedef struct {
-  int count, correct;
-  double loss; /* cross-entropy, summed */
-} rc_dde_score;
-
-/* Both are NAN without examples. */
-static inline double rc_dde_accuracy(rc_dde_score score) {
-  return (double)score.correct / score.count;
-}
-static inline double rc_dde_mean_loss(rc_dde_score score) {
-  return score.loss / score.count;
-}
-
-/* Room to pass up to `most` examples at once. Borrows `shape`, whose weights it ignores. */
-typedef struct rc_dde_batch rc_dde_batch;
-
-rc_status rc_dde_batch_create(const rc_dde_network *shape, const rc_dde_timing *timing, int most,
-                              rc_dde_batch **batch);
-void rc_dde_batch_release(rc_dde_batch **batch);
-
-/* Adds `count` examples (count x inputs) to `score`. Unless it is NULL, `gradient` receives the
- * exact gradient of their mean loss under the batch's scheme. */
-void rc_dde_batch_pass(rc_dde_batch *batch, const rc_dde_parameters *parameters, int count,
-                       const double *inputs, const int *classes, rc_dde_score *score,
-                       rc_dde_parameters *gradient);
+#include "dde/feed.h"
 
 typedef struct {
   int nodes, layers;
@@ -78,7 +27,7 @@ typedef struct {
 typedef struct {
   int epoch_count;
   rc_dde_epoch *epochs;
-  uint64_t examples;       /* their fingerprint */
+  uint64_t examples;       /* their fingerprint, which is the caller's to fill */
   rc_dde_score validation; /* of the finished network, with its own timing */
 } rc_dde_history;
 
@@ -98,6 +47,3 @@ typedef struct {
 rc_status rc_dde_train(const rc_dde_recipe *recipe, const rc_examples *examples,
                        const rc_dde_keeper *keeper, void (*progress)(const rc_dde_epoch *epoch),
                        rc_dde_network *network, rc_dde_history *history);
-
-rc_status rc_dde_test(const rc_dde_network *network, const rc_dde_timing *timing,
-                      const rc_examples *examples, rc_dde_score *score);

@@ -47,6 +47,10 @@ typedef struct {
 } rc_dataset;
 
 rc_status rc_h5_write(hid_t parent, rc_dataset dataset, const void *values);
+/* The same for a matrix that need not be held whole: `fill` makes some of its rows at a time. */
+typedef void rc_rows_filler(const void *context, int first, int rows, int columns, double *values);
+rc_status rc_h5_write_rows(hid_t parent, rc_dataset dataset, rc_rows_filler *fill,
+                           const void *context);
 rc_status rc_h5_write_text(hid_t parent, const char *name, const char *description,
                            const char *text);
 

@@ -157,7 +157,7 @@ rc_status rc_matrix_create_in(const rc_layout *layout, const rc_matrix_spec *spe
   return RC_OK;
 }
 
-static bool is_symmetric(const rc_matrix_spec *spec, const void *weights) {
+bool rc_weights_are_symmetric(const rc_matrix_spec *spec, const void *weights) {
   const size_t n = spec->nodes;
   for (size_t i = 0; i < n; i++)
     for (size_t j = 0; j < i; j++)
@@ -173,8 +173,8 @@ rc_status rc_matrix_create(const rc_matrix_spec *spec, const rc_group *group, rc
              "a density lies between 0 and 1, not at %g", spec->density);
   if (!spec->given && !spec->own)
     RC_TRY(rc_topology_check(&spec->topology, spec->nodes, spec->symmetric));
-  RC_REQUIRE(!spec->given || !spec->symmetric || is_symmetric(spec, spec->given), RC_BAD_INPUT,
-             "the matrix is said to be symmetric, but is not");
+  RC_REQUIRE(!spec->given || !spec->symmetric || rc_weights_are_symmetric(spec, spec->given),
+             RC_BAD_INPUT, "the matrix is said to be symmetric, but is not");
   return rc_matrix_create_in(rc_layout_fastest(spec), spec, group, matrix);
 }
 

@@ -11,6 +11,7 @@ rc_status rc_matrix_degrees(const rc_matrix_spec *spec, const rc_group *group, i
 
 /* The share of positions that are links; of a drawn matrix, its expectation. */
 double rc_matrix_density(const rc_matrix_spec *spec);
+bool rc_weights_are_symmetric(const rc_matrix_spec *spec, const void *weights);
 
 /* One member's part of the matrix, packed for the fastest product. */
 typedef struct rc_matrix rc_matrix;
@@ -32,7 +33,13 @@ int64_t rc_matrix_links(const rc_matrix *matrix);
  * the sum is exact, so all kernels and groups agree to the bit. Collective. */
 void rc_matrix_multiply(rc_matrix *matrix, const double *x, double *y);
 
-/* The same bits, and sooner if the states come in a long run that was announced. */
+/* With int8 weights, for any x, which is rounded to 48 bits of its largest value: two products.
+ * `spare` is room for 2 nodes values. */
+void rc_matrix_multiply_finely(rc_matrix *matrix, int nodes, const double *x, double *y,
+                               double *spare);
+
+/* The same bits as rc_matrix_multiply, and sooner if the states come in a long run that was
+ * announced. */
 void rc_matrix_multiply_state(rc_matrix *matrix, const double *state, double *y);
 void rc_matrix_expect_states(rc_matrix *matrix, int count);
 

@@ -74,7 +74,8 @@ rc_status rc_dde_checkpoints_adopt(rc_dde_checkpoints *self, const rc_dde_recipe
                                    {"validation", recipe->validation},
                                    {"seed", (double)recipe->seed},
                                    {0}};
-  const uint64_t data = self->fingerprint = rc_examples_fingerprint(examples);
+  const uint64_t data = rc_examples_fingerprint(examples);
+  self->fingerprint = self->examples = data;
   for (const rc_dde_figure *option = options; option->name; option++)
     self->fingerprint = rc_fingerprint_add(self->fingerprint, &option->value, sizeof option->value);
   char manifest[PATH_MAX];

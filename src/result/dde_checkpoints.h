@@ -10,9 +10,9 @@
 typedef struct {
   rc_workspace workspace;
   const volatile sig_atomic_t *asked_to_stop; /* then the training saves, and gives RC_STOPPED */
-  uint64_t fingerprint;
-  rc_journal_index journals; /* of earlier runs */
-  int last_run;              /* each checkpoint is a journal of one record, numbered like a run */
+  uint64_t examples, fingerprint;             /* of the examples, and of them with the options */
+  rc_journal_index journals;                  /* of earlier runs */
+  int last_run; /* each checkpoint is a journal of one record, numbered like a run */
   double start, due;
 } rc_dde_checkpoints;
 

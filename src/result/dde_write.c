@@ -1,5 +1,6 @@
 /* Writing a network, folded or unfolded. */
 #include <stdio.h>
+#include <stdlib.h>
 
 #include "result/dde_parts.h"
 
@@ -95,11 +96,15 @@ rc_status rc_dde_put_picture(hid_t file, const rc_dde_network *network) {
   RC_TRY(rc_dde_heaviest_delays(network, 2 * nodes, &all, &delay_count));
   RC_TRY(rc_dde_heaviest_delays(network, PICTURED_DELAYS, &steps, &shown));
   RC_ALLOCATE(heights, (size_t)layers * shown * nodes);
-  float *height = heights;
-  for (int l = 0; l < layers; l++)
-    for (int d = 0; d < shown; d++)
-      for (int i = 0; i < nodes; i++)
-        *height++ = (float)rc_modulation_height(&network->modulations[l], steps[d], i);
+  for (size_t l = 0; l < (size_t)layers; l++) {
+    const rc_modulation *m = &network->modulations[l];
+    for (int d = 0; d < m->delay_count; d++) {
+      const int32_t *row =
+          bsearch(&m->delay_steps[d], steps, shown, sizeof *row, rc_compare_delays);
+      for (int64_t k = m->delay_ptr[d]; row && k < m->delay_ptr[d + 1]; k++)
+        heights[(l * shown + (row - steps)) * nodes + m->slot[k]] = (float)m->height[k];
+    }
+  }
   RC_H5 hid_t group = 0;
   RC_TRY(rc_h5_create_group(file, "modulations", &group));
   RC_TRY(rc_h5_set_integer(group, "N", nodes));
@@ -115,13 +120,18 @@ rc_status rc_dde_put_picture(hid_t file, const rc_dde_network *network) {
                      heights);
 }
 
+static void unfold_rows(const void *modulation, int first, int rows, int columns, double *values) {
+  rc_dde_unfold_rows(modulation, first, rows, columns, values);
+}
+
 static rc_status put_matrix(hid_t file, const char *name, const rc_dde_network *network,
                             int layer) {
-  RC_AUTO double *weights = NULL;
-  RC_TRY(rc_dde_unfold_layer(network, layer, &weights));
-  return rc_dde_put(file, name,
-                    RC_SHAPE(network->widths[layer], rc_dde_source_width(network, layer)),
-                    "Weights, from the column's node to the row's", weights);
+  rc_shape shape = RC_SHAPE(network->widths[layer], rc_dde_source_width(network, layer));
+  RC_TRY(rc_dde_check_unfolded_size(network, layer));
+  return rc_h5_write_rows(file,
+                          (rc_dataset){name, H5T_NATIVE_DOUBLE, shape, "1",
+                                       "Weights, from the column's node to the row's"},
+                          unfold_rows, &network->modulations[layer]);
 }
 
 static rc_status put_loss(hid_t file, const rc_dde_loss *loss) {

@@ -50,6 +50,39 @@ static void unfolding_undoes_folding_and_taps_multiply(void **unused) {
   }
 }
 
+static void int8_taps_keep_the_accuracy_of_float64(void **unused) {
+  (void)unused;
+  enum { NODES = 90, WIDTH = 2 };
+  rc_random random = test_stream(7);
+  static double weights[NODES * NODES];
+  for (int trial = 0; trial < 12; trial++) {
+    const double gain = rc_random_between(&random, 1e-4, 1e-2), size = pow(10, 3 * (trial - 6));
+    double x[NODES * WIDTH], sums[NODES * WIDTH] = {0};
+    fill(&random, NODES * NODES, trial % 3 ? 127 : 5, trial % 4 ? 0.5 : 0.06, weights);
+    for (int k = 0; k < NODES * NODES; k++) weights[k] = gain * rint(weights[k]);
+    for (int k = 0; trial % 2 && k < NODES * NODES; k++)
+      weights[k] = weights[k % NODES * NODES + k / NODES];
+    if (trial == 5) weights[1] = gain * (1 + 1e-9); /* nearly int8 must not pass for it */
+    fill(&random, NODES * WIDTH, size, 1, x);
+    RC_SCOPED(rc_modulation_release) rc_modulation m = {0};
+    assert_ok(rc_dde_fold(NODES, NODES, NODES, weights, &m));
+    assert_ok(rc_modulation_prepare(&m));
+    assert_non_null(m.product);
+    rc_modulation_add_taps(&m, WIDTH, x, sums);
+    for (int k = 0; k < NODES * WIDTH; k++) {
+      long double product = 0, row_sum = 0;
+      for (int j = 0; j < NODES; j++) {
+        product += (long double)weights[k / WIDTH * NODES + j] * x[j * WIDTH + k % WIDTH];
+        row_sum += fabs(weights[k / WIDTH * NODES + j]);
+      }
+      assert_near(sums[k], (double)product, 0x1p-47 * size * (double)row_sum);
+    }
+    x[0] = NAN;
+    rc_modulation_add_taps(&m, WIDTH, x, sums);
+    assert_true(isnan(sums[0]));
+  }
+}
+
 static rc_dde_network worked_layers(void) {
   rc_dde_network network = blank_network(RC_DDE_FEED_FORWARD, 3, 2);
   assert_ok(rc_modulation_create(3, 0, 0, &network.modulations[0]));
@@ -209,6 +242,7 @@ int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(three_nodes_fold_onto_three_delays),
       cmocka_unit_test(unfolding_undoes_folding_and_taps_multiply),
+      cmocka_unit_test(int8_taps_keep_the_accuracy_of_float64),
       cmocka_unit_test(each_scheme_gives_the_worked_nodes),
       cmocka_unit_test(fine_steps_converge_with_order_two),
       cmocka_unit_test(the_euler_map_takes_any_right_side),

@@ -97,6 +97,7 @@ static rc_status train(const rc_arguments *arguments) {
   const bool talks = !rc_argument(arguments, "quiet");
   if (talks && checkpoints.last_run)
     fprintf(stderr, "Resuming from %s\n", checkpoints.workspace.folder);
+  history.examples = checkpoints.examples;
   const rc_dde_keeper keeper = rc_dde_checkpoints_keeper(&checkpoints);
   rc_status status =
       rc_dde_train(&recipe, &examples, &keeper, talks ? print_progress : NULL, &network, &history);
