@@ -57,6 +57,13 @@ def test_the_spectrum_is_lorenz_s_and_that_of_numpy_s_qr():
     assert "{value:.3f} [{ci_low:.3f}, {ci_high:.3f}]".format(**mean) in done.stdout
 
 
+def test_a_network_without_memory_has_exponents_through_its_feedback():
+    changes = {"task.param.rho": 28, "reservoir.leak": 1, "reservoir.spectral_radius": 0}
+    study(diagnostics__spectrum=3, **changes)
+    means = read("out.h5", "tasks/lorenz/lyapunov_spectrum_mean")[:, 0]
+    np.testing.assert_allclose(means, [0.906, 0, -14.57], atol=0.05, rtol=0.05)
+
+
 def test_too_few_exponents_give_no_dimension_and_too_many_are_refused():
     assert "raise diagnostics.spectrum" in study(diagnostics__spectrum=1).stdout
     assert shown()["kaplan_yorke_dimension_mean"] is None

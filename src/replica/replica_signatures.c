@@ -12,12 +12,6 @@ int rc_segment_length(const rc_experiment *experiment, int task) {
                                                            : 0;
 }
 
-size_t rc_segment_work_bytes(int units, unsigned measures) {
-  const bool correlates = rc_measures_have(measures, RC_MEASURE_COARSE_GRAINING) ||
-                          rc_measures_have(measures, RC_MEASURE_PARTICIPATION);
-  return correlates ? 3 * sizeof(float) * units * ((size_t)units + 512) : 0;
-}
-
 static bool records_alike(const rc_probe *a, const rc_probe *b) {
   return a->quantity.row == b->quantity.row &&
          a->census->recorded_steps == b->census->recorded_steps &&

@@ -9,8 +9,6 @@
 int rc_segment_length(const rc_experiment *experiment, int task);
 rc_status rc_segment_follow(rc_probe *probe, int step, const double *state);
 rc_status rc_segment_measure(const rc_probe *probe, double *values);
-/* What measuring takes, beside the recorded states. */
-size_t rc_segment_work_bytes(int units, unsigned measures);
 
 /* From that row's column. */
 rc_status rc_signatures_of_replicas(const rc_column *sums, const rc_diagnostics *diagnostics,

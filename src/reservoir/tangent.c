@@ -41,6 +41,8 @@ static void feed_back(rc_tangent *tangent, const double *state, const double *ve
 static void advance(rc_tangent *tangent, const double *feedback, double *vector) {
   const rc_network *network = tangent->network;
   const int nodes = network->nodes;
+  /* The first step has no feedback yet. A network without memory would lose the vector in it. */
+  if (tangent->closed && !tangent->started && network->gain == 0 && network->leak == 1) return;
   double *image = tangent->image;
   rc_matrix_multiply(network->matrix, vector, image);
   cblas_dgemv(CblasRowMajor, CblasTrans, network->inputs, nodes, 1, network->input_weights, nodes,
@@ -71,6 +73,7 @@ void rc_tangent_follow(rc_tangent *tangent, const double *state, bool counted) {
     if (tangent->closed) feed_back(tangent, state, vector, feedback);
   }
   tangent->steps += counted;
+  tangent->started = true;
 }
 
 double rc_tangent_exponent(const rc_tangent *tangent, int index) {

@@ -13,7 +13,8 @@ typedef struct {
   double *feedback;             /* count x inputs: what each adds to the output */
   double *squares, *log_growth; /* of each */
   double *image;                /* nodes */
-  int steps;
+  int steps;                    /* that were counted */
+  bool started;
 } rc_tangent;
 
 rc_status rc_tangent_create(rc_network *network, bool closed, int count, rc_random random,
