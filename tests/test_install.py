@@ -5,6 +5,7 @@ import os
 import re
 import shlex
 import subprocess
+import sys
 import tarfile
 from pathlib import Path
 
@@ -29,6 +30,13 @@ def run_and_draw(prefix):
     output_of("mpirun", "-n", 2, prefix / "bin" / "rc_ensemble", *arguments(preset))
     output_of(prefix / "bin" / "rc_plot", "out.h5", "-o", "plots")
     assert "data:image/png" in Path("plots/report.html").read_text()
+    script = f"""
+import site; site.addsitedir("{prefix}/lib/python3/dist-packages")
+import rc_ensemble as rc
+print(rc.__file__, rc.open("out.h5").network(0).forecast(5)[4, 0])"""
+    package, value = output_of(sys.executable, "-c", script, RC_BUILD="nowhere").split()
+    assert Path(package).is_relative_to(prefix)
+    assert float(value) == read("out.h5", "tasks/lorenz/example/forecast")[4, 0]
 
 
 @pytest.fixture(scope="module")

@@ -111,7 +111,7 @@ def test_the_defaults_suit_a_signal_far_from_zero():
     Path("a.ini").write_text("[task.a]\nfile = series.npy")
     chosen = re.findall(r"  (\w+)\S*(\.\w+) = (.*)", ensemble("a.ini", "--dry-run").stderr)
     assert {a + b: value for a, b, value in chosen}.items() <= model.settings_.items()
-    assert len(chosen) > 5
+    assert len(chosen) > 5 and model.settings_["ensemble.defaults"] == "fixed"
 
 
 def test_the_states_and_outputs_follow_the_formula():

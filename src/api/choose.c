@@ -33,8 +33,9 @@ static rc_status held_out_error(const void *context, const rc_settings *settings
 
 /* From lines such as "  task.series.scaling = standard", of which some concern only a study. */
 static rc_status list_changes(const char *changes, char **list) {
-  char *end = *list = rc_allocate(strlen(changes) + 1, 1);
-  RC_REQUIRE(end, RC_FAILED, "out of memory");
+  static const char nothing_is_open[] = "ensemble.defaults=fixed\n";
+  RC_ALLOCATE(*list, sizeof nothing_is_open + strlen(changes));
+  char *end = stpcpy(*list, nothing_is_open);
   char key[64], value[64], text[160];
   for (int used; sscanf(changes, "%63s = %63s%n", key, value, &used) == 2; changes += used) {
     snprintf(text, sizeof text, "%.*s%s=%s\n", (int)strcspn(key, "."), key, strrchr(key, '.'),

@@ -58,6 +58,7 @@ def python() -> None:
     table("From Python", *columns, "x training", "x forecast")
     variants: dict[str, Callable[..., Forecast]] = {
         "rc_ensemble": ours,
+        "rc_ensemble, directed": partial(ours, symmetric=False),
         "rc_ensemble, directed float64": partial(ours, symmetric=False, weights="float64"),
     }
     for nodes in (100, 500, 2000):
