@@ -73,8 +73,8 @@ static rc_status set_pace(const rc_signal_spec *spec, rc_flow *flow) {
              "the integration step of %g is longer than a delay of %g; raise substeps",
              rc_step_of(*pace), flow->shortest_lag);
   const double transient = round(spec->transient / pace->dt);
-  /* A dt that is yet to be chosen may suit a transient that the default does not. */
-  if (classic || !isnan(spec->dt)) RC_TRY(rc_flow_check_transient(transient, *pace));
+  /* Else dt or the transient may yet be chosen, and the step's test makes this check. */
+  if (classic) RC_TRY(rc_flow_check_transient(transient, *pace));
   flow->transient = (int)fmin(transient, 1e9);
   return RC_OK;
 }

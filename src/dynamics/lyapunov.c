@@ -17,6 +17,8 @@ static const double STANDARD_ERROR = 0.01, PATIENT_STANDARD_ERROR = 0.015;
 /* On a cycle or a torus the distance changes by a bounded or slowly growing factor, far below this
  * many e-foldings. */
 static const double EXPONENTIAL = 15;
+/* Patient twins may be few, and all just past the jump of a relaxation oscillator. */
+static const double SURELY_DYING = 45;
 /* While the time doubles, it gains or loses less than this many. */
 static const double PARTING = 1;
 
@@ -86,6 +88,7 @@ rc_status rc_lyapunov_measure(const rc_bundle *orbits, const rc_twins *twins, rc
   for (int k = 0; k < count; k++) growth[k] = 0;
 
   const int usual = twins->samples / ROUND;
+  const double dying = twins->patient ? SURELY_DYING : EXPONENTIAL;
   double mean = 0, halfway = 0;
   for (int rounds = 1, last = usual; rounds <= last; rounds++) {
     RC_TRY(follow(&pairs, twins, ROUND, growth));
@@ -95,7 +98,7 @@ rc_status rc_lyapunov_measure(const rc_bundle *orbits, const rc_twins *twins, rc
     const double error = sqrt(moments.variance / (count - 1));
     lyapunov->relative_error = error / fabs(mean);
     const bool precise = error < (twins->patient ? PATIENT_STANDARD_ERROR : STANDARD_ERROR) * mean;
-    if (mean < -EXPONENTIAL || (mean > EXPONENTIAL && precise && rounds >= FEWEST_ROUNDS)) break;
+    if (mean < -dying || (mean > EXPONENTIAL && precise && rounds >= FEWEST_ROUNDS)) break;
     if (mean > EXPONENTIAL && twins->patient && (twins->rough || rounds >= AMPLE_ROUNDS)) break;
     if (rounds == usual / 2) halfway = mean;
     if (rounds == last && twins->patient && last < MOST_ROUNDS && fabs(mean - halfway) > PARTING) {
@@ -104,7 +107,7 @@ rc_status rc_lyapunov_measure(const rc_bundle *orbits, const rc_twins *twins, rc
     }
   }
   lyapunov->motion = mean > EXPONENTIAL    ? RC_MOTION_CHAOTIC
-                     : mean < -EXPONENTIAL ? RC_MOTION_DYING
+                     : mean < -dying ? RC_MOTION_DYING
                                            : RC_MOTION_REGULAR;
   /* The cycle of a map or of a forced flow attracts from all sides. */
   if (lyapunov->motion == RC_MOTION_DYING &&
