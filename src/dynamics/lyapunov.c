@@ -17,8 +17,8 @@ static const double STANDARD_ERROR = 0.01, PATIENT_STANDARD_ERROR = 0.015;
 /* On a cycle or a torus the distance changes by a bounded or slowly growing factor, far below this
  * many e-foldings. */
 static const double EXPONENTIAL = 15;
-/* Patient twins may be few, and all just past the jump of a relaxation oscillator. */
-static const double SURELY_DYING = 45;
+/* After losing this many, an orbit that dies moves by less than this share of its size. */
+static const double SURELY_DYING = 45, AT_REST = 1e-6;
 /* While the time doubles, it gains or loses less than this many. */
 static const double PARTING = 1;
 
@@ -76,6 +76,15 @@ static void place_twins(const rc_bundle *orbits, const rc_twins *twins, rc_rando
           twins->separation * twins->sizes[i] * rc_random_between(random, -1, 1);
 }
 
+static bool still_moves(rc_bundle *pairs, const rc_twins *twins) {
+  double before[RC_MAX_DIMENSION], moved = 0;
+  for (int i = 0; i < pairs->flow->dimension; i++) before[i] = pairs->x[i * pairs->orbits];
+  rc_bundle_advance(pairs, RESCALE_EVERY);
+  for (int i = 0; i < pairs->flow->dimension; i++)
+    moved += fabs(pairs->x[i * pairs->orbits] - before[i]) / twins->sizes[i];
+  return moved > AT_REST;
+}
+
 rc_status rc_lyapunov_measure(const rc_bundle *orbits, const rc_twins *twins, rc_random random,
                               rc_lyapunov *lyapunov) {
   const int count = orbits->orbits;
@@ -106,12 +115,14 @@ rc_status rc_lyapunov_measure(const rc_bundle *orbits, const rc_twins *twins, rc
       last *= 2;
     }
   }
-  lyapunov->motion = mean > EXPONENTIAL    ? RC_MOTION_CHAOTIC
-                     : mean < -dying ? RC_MOTION_DYING
-                                           : RC_MOTION_REGULAR;
-  /* The cycle of a map or of a forced flow attracts from all sides. */
+  lyapunov->motion = mean > EXPONENTIAL ? RC_MOTION_CHAOTIC
+                     : mean < -dying    ? RC_MOTION_DYING
+                                        : RC_MOTION_REGULAR;
+  /* The cycle of a map or of a forced flow attracts from all sides, and a relaxation oscillator's
+   * jump can merge twins. */
   if (lyapunov->motion == RC_MOTION_DYING &&
-      (pairs.flow->is_map || pairs.flow->state > pairs.flow->dimension))
+      (pairs.flow->is_map || pairs.flow->state > pairs.flow->dimension ||
+       (twins->patient && still_moves(&pairs, twins))))
     lyapunov->motion = RC_MOTION_REGULAR;
   return RC_OK;
 }

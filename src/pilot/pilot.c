@@ -28,6 +28,7 @@ typedef struct {
   const rc_recordings *recordings;
   const rc_pilot_judge *judge;
   rc_settings given;
+  const rc_starts *starts;
   double scales[RC_MAX_TASKS];    /* of time; NAN where dt is not to be chosen */
   double exponents[RC_MAX_TASKS]; /* rough ones */
   double error_limit;             /* one step ahead, or 0 for none */
@@ -71,9 +72,10 @@ static bool would_change(const pilot *self, rc_recipe recipe) {
 static rc_status survey(pilot *self, int point) {
   rc_settings *given = &self->given;
   rc_study_point(self->study, point, given);
-  self->best = rc_all_tasks_are_measured(given) ? rc_recipe_for_records
-               : given->tasks->signal.is_map    ? rc_recipe_for_maps
-                                                : rc_recipe_for_flows;
+  self->starts = rc_all_tasks_are_measured(given) ? &rc_starts_for_records
+                 : given->tasks->signal.is_map    ? &rc_starts_for_maps
+                                                  : &rc_starts_for_flows;
+  self->best = self->starts->recipes[0];
   for (int task = 0; task < given->task_count; task++)
     self->scales[task] = self->exponents[task] = NAN;
   for (int task = 0; task < given->task_count; task++) {
@@ -166,10 +168,22 @@ static rc_status try_fixed_defaults(pilot *self, const rc_strategy *strategy) {
   return is_over(self, strategy) ? RC_OK : challenge(self, strategy, fixed, &won);
 }
 
+static rc_status find_start(pilot *self, const rc_strategy *strategy) {
+  bool won = true;
+  for (int next = 1; next < self->starts->count; next++) {
+    if (!would_change(self, self->starts->recipes[next])) continue;
+    if (!self->score.attempts) RC_TRY(challenge(self, strategy, self->best, &won));
+    if (!self->score.attempts || self->score.proficient || is_over(self, strategy)) break;
+    RC_TRY(challenge(self, strategy, self->starts->recipes[next], &won));
+  }
+  return RC_OK;
+}
+
 static rc_status fly(pilot *self) {
   const bool measured = rc_all_tasks_are_measured(&self->given);
   const rc_strategy *first = measured ? &rc_predict_record : &rc_learn_equations;
   RC_TRY(try_fixed_defaults(self, first));
+  RC_TRY(find_start(self, first));
   RC_TRY(climb(self, first));
   if (!measured || self->judge || self->given.ensemble.accept == RC_ACCEPT_ALL) return RC_OK;
   const rc_recipe forecaster = self->best;

@@ -7,17 +7,26 @@
 
 /* Input scale, leak, radius, bias, ridge, noise, pace and training. The bias breaks the symmetry of
  * tanh, and the noise teaches the way back to the attractor. */
-const rc_recipe rc_recipe_for_flows = {.knobs = {0.4, 0.8, 0.6, 2, 1e-7, 2e-4, 1, 1}};
-const rc_recipe rc_recipe_for_maps = {.knobs = {0.8, 1, 0.1, 1, 1e-7, 1e-4, 1, 1}};
-const rc_recipe rc_recipe_for_records = {.knobs = {0.4, 0.8, 0.95, 1, 0.1, 0.02, 1, 1}};
+const rc_starts rc_starts_for_flows = {
+    5,
+    {{.knobs = {0.4, 0.8, 0.6, 2, 1e-7, 2e-4, 1, 1}},
+     {.knobs = {0.16, 0.8, 0.6, 2, 1e-7, 2e-4, 1, 1}},  /* for spikes */
+     {.knobs = {0.4, 0.8, 0.95, 2, 1e-7, 2e-4, 1, 1}},  /* for delays and hidden variables */
+     {.knobs = {0.9, 0.8, 0.6, 2, 1e-7, 3e-4, 0.5, 2}}, /* for a rugged field */
+     {.knobs = {0.9, 0.8, 0.3, 2, 1e-5, 2e-3, 1, 1}}}}; /* for kinks */
+const rc_starts rc_starts_for_maps = {4,
+                                      {{.knobs = {0.8, 1, 0.1, 1, 1e-7, 1e-4, 1, 1}},
+                                       {.knobs = {2, 1, 0.1, 1, 1e-4, 1e-3, 1, 1}},
+                                       {.knobs = {0.8, 1, 0.5, 1, 1e-6, 1e-3, 1, 1}},
+                                       {.knobs = {3, 1, 0.1, 1, 1e-2, 5e-3, 1, 3}}}};
+const rc_starts rc_starts_for_records = {1, {{.knobs = {0.4, 0.8, 0.95, 1, 0.1, 0.02, 1, 1}}}};
 static const rc_recipe LEAST = {.knobs = {0.01, 0.1, 0.05, 0, 1e-8, 1e-6, 0.25, 1}};
 static const rc_recipe MOST = {.knobs = {4, 1, 0.95, 2, 1e5, 0.2, 4, 5}};
 
-/* Spikes want a weaker input, and a rugged field a stronger one and more data. Hidden variables and
- * delays want memory: a larger radius, or a longer dt. */
 static const rc_move EQUATION_MOVES[] = {{0.4, RC_KNOB_INPUT_SCALE, RC_CURES_STRAYING},
                                          {2.2, RC_KNOB_INPUT_SCALE, RC_CURES_STRAYING},
                                          {5, RC_KNOB_NOISE, RC_CURES_STRAYING},
+                                         {100, RC_KNOB_RIDGE, RC_CURES_STRAYING},
                                          {0.15, RC_KNOB_NOISE, RC_CURES_SHORT_FORECASTS},
                                          {1.6, RC_KNOB_RADIUS, RC_CURES_ANY},
                                          {3, RC_KNOB_TRAINING, RC_CURES_ANY},
@@ -27,7 +36,7 @@ static const rc_move EQUATION_MOVES[] = {{0.4, RC_KNOB_INPUT_SCALE, RC_CURES_STR
                                          {2, RC_KNOB_PACE, RC_CURES_ANY},
                                          {0.3, RC_KNOB_RADIUS, RC_CURES_ANY},
                                          {0.5, RC_KNOB_LEAK, RC_CURES_ANY},
-                                         {100, RC_KNOB_RIDGE, RC_CURES_STRAYING},
+
                                          {4, RC_KNOB_NOISE, RC_CURES_ANY}};
 
 static const rc_move PREDICTING_MOVES[] = {

@@ -35,7 +35,14 @@ typedef struct {
   int move_count;
 } rc_strategy;
 
-extern const rc_recipe rc_recipe_for_flows, rc_recipe_for_maps, rc_recipe_for_records;
+/* Where to start. Among attempts that all fail, one knob at a time finds no way, so the later
+ * recipes are tried until one gives a proficient attempt. */
+typedef struct {
+  int count;
+  rc_recipe recipes[5];
+} rc_starts;
+extern const rc_starts rc_starts_for_flows, rc_starts_for_maps, rc_starts_for_records;
+
 /* A record's pilot first finds a good forecaster, and then makes its closed loop last. */
 extern const rc_strategy rc_learn_equations, rc_predict_record, rc_sustain_record;
 

@@ -10,6 +10,7 @@ enum { HOPELESS = 3 }; /* failures with no success */
 /* Past those of any ensemble, whose replicas are thus not the ones that the choice was made on. */
 static const uint32_t FIRST_ATTEMPT = 3u << 30;
 static const double WORST_ERROR = 1e6, TRIFLE = 0.01;
+static const double NEAR_MISS_GAIN = 0.04; /* less is luck */
 
 bool rc_all_tasks_are_measured(const rc_settings *settings) {
   for (int task = 0; task < settings->task_count; task++)
@@ -80,6 +81,7 @@ rc_status rc_trial_run(const rc_experiment *experiment, rc_aim aim, int attempts
     score->sums[score->attempts++] = sum;
     if (score->attempts == 1 && score->short_lived) continue; /* that may be its orbit's fault */
     if (rival->attempts && sum < rival->sums[score->attempts - 1]) break;
+    if (rival->attempts && !score->proficient && !rc_trial_leads(score, rival)) break;
     if (score->attempts == HOPELESS && !score->proficient) break;
   }
   for (int later = score->attempts; later < attempts; later++)
@@ -90,6 +92,8 @@ rc_status rc_trial_run(const rc_experiment *experiment, rc_aim aim, int attempts
 bool rc_trial_leads(const rc_trial_score *score, const rc_trial_score *rival) {
   const int last = score->attempts - 1;
   if (score->proficient < rival->proficient) return false;
-  return !rival->attempts ||
-         score->sums[last] > rival->sums[last] + TRIFLE * fabs(rival->sums[last]);
+  const bool all_fail = !score->proficient && score->sums[last] >= 0;
+  const double margin =
+      all_fail ? NEAR_MISS_GAIN * score->attempts : TRIFLE * fabs(rival->sums[last]);
+  return !rival->attempts || score->sums[last] > rival->sums[last] + margin;
 }

@@ -471,6 +471,14 @@ static void regular_motion_is_timed_in_steps(void **state) {
   }
 }
 
+static void a_stiff_cycle_is_no_fixed_point(void **state) {
+  (void)state;
+  rc_signal_spec spec = checked(EQUATIONS({"x", "v"}, {"v", "100*(1 - x^2)*v - x"}), "1, 0");
+  spec.dt = 0.0032;
+  spec.transient = 19;
+  assert_true(try_to_create(spec) == RC_OK || !strstr(rc_error_message(), "fixed point"));
+}
+
 static void orbits_without_an_attractor_are_named(void **state) {
   (void)state;
   rc_signal_spec coarse = built_in("lorenz");
@@ -558,6 +566,7 @@ int main(void) {
       cmocka_unit_test(valid_time_ends_at_the_first_large_error),
       cmocka_unit_test(true_orbits_deviate_as_much_as_the_references),
       cmocka_unit_test(regular_motion_is_timed_in_steps),
+      cmocka_unit_test(a_stiff_cycle_is_no_fixed_point),
       cmocka_unit_test(orbits_without_an_attractor_are_named),
       cmocka_unit_test(mistakes_are_named),
       cmocka_unit_test(long_equations_work_and_their_mistakes_are_named),
