@@ -138,6 +138,15 @@ def test_sunspots_give_an_ensemble_that_is_near_the_linear_model():
     assert np.median(read("a.h5", "tasks/a/one_step_error")) < 0.315  # that has 0.303
 
 
+def test_own_matrices_keep_their_sizes():
+    for nodes in (20, 410):
+        np.save(f"{nodes}.npy", np.roll(np.eye(nodes), 1, axis=0))
+    task = record(autoregression(400, 3)) + "\n[sweep]\nreservoir.matrix = 20.npy, 410.npy"
+    start(task, "ensemble.accept=all", "ensemble.replicas=1")
+    assert [read("a.h5", f"points/{i}/networks/W_out").shape[-1] for i in (0, 1)] == [20, 410]
+    assert stored()["task.a.scaling"] == "standard"
+
+
 def test_a_failure_blames_a_coarse_signal():
     done = start(
         record(np.sin(np.arange(800) ** 2 / 7)),

@@ -87,9 +87,14 @@ rc_status rc_study_open_defaults(rc_study *study) {
   return RC_OK;
 }
 
+static bool has_own_matrix(const rc_study *study) {
+  return ((const rc_settings *)study->points[0])->reservoir.matrix;
+}
+
 static bool is_open(const rc_study *study, int row, int task) {
   const bool follows = study->base.ensemble.defaults == RC_DEFAULTS_SIGNAL;
   const bool typed = task >= 0 && study->base.tasks[task].signal.equation_count;
+  if (row == row_of("reservoir", "nodes") && has_own_matrix(study)) return false;
   return (follows || (typed && KEYS[row].kind == METHOD)) && is_left_out(study, row, task);
 }
 

@@ -77,7 +77,7 @@ static void place_twins(const rc_bundle *orbits, const rc_twins *twins, rc_rando
 }
 
 static bool still_moves(rc_bundle *pairs, const rc_twins *twins) {
-  double before[RC_MAX_DIMENSION], moved = 0;
+  double before[RC_MAX_DIMENSION] = {0}, moved = 0;
   for (int i = 0; i < pairs->flow->dimension; i++) before[i] = pairs->x[i * pairs->orbits];
   rc_bundle_advance(pairs, RESCALE_EVERY);
   for (int i = 0; i < pairs->flow->dimension; i++)

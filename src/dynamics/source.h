@@ -36,12 +36,12 @@ typedef struct {
   int equation_count, parameter_count;
   const rc_equation *equations; /* in the order of the variables */
   bool is_map;                  /* they give the next values, not the rates of change */
+  bool rough;                   /* for a pilot: the exponent need only be good to some 10% */
   const char *start;            /* comma-separated; may be NULL for a built-in system */
   rc_parameter parameters[RC_MAX_PARAMETERS];
   double transient; /* time units */
   int substeps;     /* Runge-Kutta steps for each sample, or auto */
   rc_integration integration;
-  bool rough; /* for a pilot: the exponent need only be good to some 10% */
 
   const char *file;
   const char *columns;     /* of the file, or the variables that the reservoir sees; NULL for all */

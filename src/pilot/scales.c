@@ -23,6 +23,13 @@ double rc_round_off(double value) {
   return strtod(text, NULL);
 }
 
+void rc_limit_nodes(int most, rc_settings *settings) {
+  if (most < settings->reservoir.nodes && !settings->reservoir.matrix &&
+      rc_topology_check(&settings->reservoir.topology, most, settings->reservoir.symmetric) ==
+          RC_OK)
+    settings->reservoir.nodes = most;
+}
+
 void rc_choose_pace(const rc_study *study, const double *scales, double stretch,
                     rc_settings *settings) {
   for (int task = 0; task < settings->task_count; task++) {
@@ -64,7 +71,7 @@ void rc_choose_sizes(const rc_study *study, const rc_source_info *info, double s
   }
   const double nodes = fmax(rc_round_off((double)rows / ROWS_A_NODE), FEWEST_NODES);
   if (files && rc_study_leaves_open(study, "reservoir", RC_NO_TASK, "nodes"))
-    settings->reservoir.nodes = (int)fmin(nodes, settings->reservoir.nodes);
+    rc_limit_nodes((int)nodes, settings);
   if (files) return; /* a record's own length decides the rest */
   if (rc_study_leaves_open(study, "training", RC_NO_TASK, "steps"))
     settings->protocol.training_steps = (int)fmin(stretch * training, TRAINING.most);

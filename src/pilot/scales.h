@@ -7,6 +7,9 @@
 /* To two digits, as a person would write it. */
 double rc_round_off(double value);
 
+/* Lowers the nodes to `most`, unless the matrix or the topology needs more. */
+void rc_limit_nodes(int most, rc_settings *settings);
+
 /* Sets dt, `stretch` times the usual one, and the transient. `scales` holds each task's time scale
  * from rc_source_time_scale. */
 void rc_choose_pace(const rc_study *study, const double *scales, double stretch,

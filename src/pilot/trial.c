@@ -3,13 +3,14 @@
 #include <math.h>
 
 #include "base/memory.h"
+#include "pilot/scales.h"
 #include "replica/replica.h"
 
 enum { MOST_NODES = 400, MOST_TRAINING = 20000, MOST_VALIDATION = 30000, MOST_ROWS = 8000 };
 enum { HOPELESS = 3 }; /* failures with no success */
 /* Past those of any ensemble, whose replicas are thus not the ones that the choice was made on. */
 static const uint32_t FIRST_ATTEMPT = 3u << 30;
-static const double WORST_ERROR = 1e6, TRIFLE = 0.01;
+static const double DENSE = 0.1, WORST_ERROR = 1e6, TRIFLE = 0.01;
 static const double NEAR_MISS_GAIN = 0.04; /* less is luck */
 
 bool rc_all_tasks_are_measured(const rc_settings *settings) {
@@ -40,10 +41,12 @@ rc_status rc_trial_prepare(const rc_settings *settings, rc_aim aim, const rc_rec
   small.parallel.ranks_per_replica = 1;
   small.diagnostics = (__typeof__(small.diagnostics)){0};
   small.label_switch.from = small.label_switch.to = NULL;
-  small.reservoir.nodes = RC_MIN(small.reservoir.nodes, MOST_NODES);
+  rc_limit_nodes(MOST_NODES, &small);
+  const double share = (double)small.reservoir.nodes / settings->reservoir.nodes;
+  const double density = settings->reservoir.density; /* a sparse network keeps its degree */
+  small.reservoir.density = fmax(density, fmin(density / share, DENSE));
   /* Against noise, a ridge acts in proportion to a sum over the nodes. */
-  if (rc_all_tasks_are_measured(settings))
-    small.training.ridge *= (double)small.reservoir.nodes / settings->reservoir.nodes;
+  if (rc_all_tasks_are_measured(settings)) small.training.ridge *= share;
   protocol->one_step = 0;
   if (aim == RC_AIM_ONE_STEP) RC_TRY(keep_to_training_rows(recordings, &small));
   protocol->training_steps = RC_MIN(protocol->training_steps, protocol->washout + MOST_TRAINING);
