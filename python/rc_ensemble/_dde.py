@@ -17,7 +17,7 @@ class DelayEquation:
         self._handle, self._outputs, self._lock = handle, outputs, threading.Lock()
         self.delays = np.empty(library().rc_dde_delay_count(handle), np.int32)
         self.heights = empty("the heights", len(self.delays), nodes)
-        library().rc_dde_modulations(handle, self.delays, self.heights)
+        library().rc_dde_modulations(handle, self.delays.ctypes.data, self.heights.ctypes.data)
 
     def simulate(
         self,

@@ -56,24 +56,7 @@ class RecordingOptions(ctypes.Structure):
     ]
 
 
-class Doubles:
-    """An argument that is an array, or None."""
-
-    dtype: Any = np.float64
-
-    @classmethod
-    def from_param(cls, array: Any) -> c_void_p | None:
-        if array is None:
-            return None
-        if array.dtype != cls.dtype or not (array.flags.c_contiguous and array.flags.aligned):
-            raise TypeError(f"the library needs a contiguous array of {cls.dtype.__name__}")
-        return c_void_p(array.ctypes.data)
-
-
-class Integers(Doubles):
-    dtype = np.int32
-
-
+Doubles, Integers = np.dtype(np.float64), np.dtype(np.int32)  # an array of them, or None
 HANDLE, OUT, POLL, TEXTS = c_void_p, POINTER(c_void_p), POINTER(Poll), POINTER(c_char_p)
 TABLE = [Doubles, c_int, c_int]
 FIT = [c_char_p, c_int, c_uint64, POLL, POINTER(Estimate), OUT]
@@ -128,7 +111,9 @@ def library() -> ctypes.CDLL:
     except OSError as error:
         raise ImportError(f"{error}; build it, or name the build folder in RC_BUILD") from error
     for name, arguments in ARGUMENTS.items():
-        getattr(loaded, name).argtypes = arguments
+        getattr(loaded, name).argtypes = [
+            c_void_p if isinstance(kind, np.dtype) else kind for kind in arguments
+        ]
     loaded.rc_error_message.restype = c_char_p
     return loaded
 
@@ -148,6 +133,15 @@ def watch_signals(caught: list[BaseException]) -> Generator[int, object, None]:
         yield STOPPED
 
 
+def converted(kind: Any, value: Any) -> Any:
+    """Not left to ctypes, which would turn a Ctrl-C during its conversions into another error."""
+    if not isinstance(kind, np.dtype) or value is None:
+        return value
+    if value.dtype != kind or not (value.flags.c_contiguous and value.flags.aligned):
+        raise TypeError(f"the library needs a contiguous array of {kind}")
+    return value.ctypes.data
+
+
 def call(name: str, *arguments: object) -> None:
     """Fills the place of `POLL` among the arguments, and turns a failure into an exception."""
     caught: list[BaseException] = []
@@ -156,7 +150,9 @@ def call(name: str, *arguments: object) -> None:
         watcher = watch_signals(caught)
         next(watcher)
         poll = Poll(PollCall(watcher.send))
-    status = getattr(library(), name)(*(poll if each is POLL else each for each in arguments))
+    pairs = zip(ARGUMENTS[name], arguments, strict=True)
+    values = [poll if value is POLL else converted(kind, value) for kind, value in pairs]
+    status = getattr(library(), name)(*values)
     if caught:
         raise caught.pop()
     if status != OK:

@@ -37,7 +37,7 @@ class Network:
         self.inputs: int = library().rc_reservoir_inputs(self.handle)
         self.outputs: int = library().rc_reservoir_outputs(self.handle)
         self.start = np.empty(self.nodes)
-        library().rc_reservoir_get_state(self.handle, self.start)
+        library().rc_reservoir_get_state(self.handle, self.start.ctypes.data)
         self.lock = threading.RLock()
 
     @contextmanager
