@@ -216,6 +216,8 @@ def test_bad_arrays_are_refused_with_their_cause(values, error, cause):
         (lambda: rc.fit_power_law([1, 2.5, 3]), ValueError, "2.5"),
         (lambda: rc.fit_power_law([1, 2, 3], counts=[1]), ValueError, "3 sizes and 1 counts"),
         (lambda: rc.fit_histograms([[0, -1, 3]]), ValueError, "whole numbers"),
+        (lambda: rc.cluster_sizes(1e30 * X), ValueError, "rescale"),
+        (lambda: rc.cluster_sizes(1e-13 * X), ValueError, "rescale"),
         (lambda: rc.fold(X), ValueError, "square"),
         (lambda: rc.open("absent.h5"), FileNotFoundError, "absent.h5"),
         (lambda: rc.open(__file__), ValueError, "not an HDF5 file"),

@@ -24,7 +24,8 @@ def cluster_spec(threshold: float, rule: str, absolute: bool) -> ClusterSpec:
 def cluster_labels(
     states: ArrayLike, threshold: float = 0.98, *, rule: str = "leader", absolute: bool = False
 ) -> NDArray[np.int32]:
-    """For each column of `states`, the lowest column in its synchronous cluster."""
+    """For each column of `states`, the lowest column in its synchronous cluster. A column
+    whose standard deviation is under 1e-6 is silent, and stands alone."""
     states = floats("states", states, 2)
     rows, nodes = states.shape
     labels, histogram, silent = (np.empty(size, np.int32) for size in (nodes, nodes + 1, 1))

@@ -16,6 +16,11 @@ rc_status rc_find_clusters(const double *states, int rows, int nodes, const rc_c
   RC_REQUIRE(fabs(spec->threshold) <= 1, RC_BAD_INPUT, "the threshold must be from -1 to 1");
   RC_REQUIRE((unsigned)spec->rule <= RC_RULE_COMPONENTS, RC_BAD_INPUT, "there is no such rule");
   RC_TRY(rc_require_finite("states", states, rows, nodes));
+  /* Otherwise every node would be silent, or its sums in single precision would overflow. */
+  double largest = 0;
+  for (size_t at = 0; at < (size_t)rows * nodes; at++) largest = fmax(largest, fabs(states[at]));
+  RC_REQUIRE(largest == 0 || (largest >= 1e-5 && largest <= 1e12), RC_BAD_INPUT,
+             "the largest state is %.3g; rescale them to about 1", largest);
   RC_SCOPED(rc_window_release) rc_window *window = NULL;
   RC_TRY(rc_window_create(nodes, rows, rc_group_alone(), &window));
   for (size_t t = 0; t < (size_t)rows; t++) rc_window_add(window, states + t * nodes);
