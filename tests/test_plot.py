@@ -12,7 +12,17 @@ import h5py
 import numpy as np
 import pytest
 from programs import ENVIRONMENT, ROOT, ensemble, run
-from rc_ensemble.plot import correlations, files, modulations, result, signals, sizes, style, sweeps
+from rc_ensemble.plot import (
+    correlations,
+    curves,
+    files,
+    modulations,
+    result,
+    signals,
+    sizes,
+    style,
+    sweeps,
+)
 
 PLOT = ROOT / "tools" / "rc_plot"
 ODD_NAME = '_<b>$\\x_&"=1$'
@@ -219,7 +229,7 @@ def test_nodes_that_do_not_move_are_blank(single):
 
 
 def test_the_fitted_line_holds_the_share_of_clusters_in_its_range(task):
-    (low, high), (first, last) = sizes.fitted_line(task)
+    (low, high), (first, last) = curves.curve_of(task, curves.span_of(task)).line
     s = np.arange(low, high + 1)
     law = first * (s / low) ** (np.log(last / first) / np.log(high / low))
     assert law.sum() == pytest.approx(task.p[1:31].sum())
@@ -227,7 +237,7 @@ def test_the_fitted_line_holds_the_share_of_clusters_in_its_range(task):
 
 @pytest.mark.parametrize("nodes", [1, 2, 9, 10, 100, 1999])
 def test_bins_keep_a_flat_law_flat(nodes):
-    s, p = sizes.log_binned(np.r_[0, np.full(nodes, 0.25)])
+    s, p = curves.log_binned(np.r_[0, np.full(nodes, 0.25)])
     assert s[0] == 1 and s[-1] <= nodes and (p == 0.25).all()
 
 

@@ -6,7 +6,18 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from .plot import BadInput, correlations, modulations, scores, signals, sizes, style, sweeps
+from .plot import (
+    BadInput,
+    correlations,
+    criticality,
+    lyapunov,
+    modulations,
+    scores,
+    signals,
+    sizes,
+    style,
+    sweeps,
+)
 from .plot.files import Group
 from .plot.result import Sweep, Task
 from .plot.style import Drawing
@@ -26,12 +37,17 @@ def modulation_map(task: Task) -> Drawing | None:
 
 
 def overlay(root: Group, name: str) -> Drawing | None:
-    return sizes.overlay(sweeps.overlaid_runs(Sweep(root), name), "")
+    sweep = Sweep(root)
+    return sizes.overlay(sweeps.overlaid_runs(sweep, name), "", sweeps.legend_title(sweep))
 
 
 def trends(root: Group, name: str) -> Drawing | None:
     sweep = Sweep(root)
     return (sweeps.trends if len(sweep.varied) == 1 else sweeps.maps)(sweep, name)
+
+
+def signatures(root: Group, name: str) -> Drawing | None:
+    return sweeps.signature_chart(Sweep(root), name)
 
 
 def scaling(root: Group, name: str) -> Drawing | None:
@@ -46,9 +62,12 @@ OF_TASK: dict[str, Callable[[Task], Drawing | None]] = {
     "spread": scores.spread,
     "exponents": scores.exponents,
     "spectra": lambda task: correlations.spectra([(task.name, task)]),
+    "lyapunov": lyapunov.spectrum,
+    "avalanches": criticality.avalanches,
+    "coarse_graining": criticality.units,
     "modulations": modulation_map,
 }
-OF_SWEEP = {"overlay": overlay, "trends": trends, "scaling": scaling}
+OF_SWEEP = {"overlay": overlay, "trends": trends, "signatures": signatures, "scaling": scaling}
 
 
 def draw(make: Callable[[], Drawing | None], ax: Axes | Iterable[Axes] | None) -> Figure | None:

@@ -32,6 +32,10 @@ class Estimate(ctypes.Structure):
     _fields_ = fields(c_double, "value low high standard_error")
 
 
+class Span(ctypes.Structure):
+    _fields_ = fields(c_double, "low high")
+
+
 class ForecastTest(ctypes.Structure):
     _fields_ = [("rows", c_int), *fields(c_double, "error last_row_error linear_error coverage")]
 
@@ -78,6 +82,11 @@ ARGUMENTS: dict[str, list[Any]] = {
     "rc_find_clusters": [*TABLE, POINTER(ClusterSpec), POLL, Integers, Integers, Integers],
     "rc_fit_sizes": [Doubles, Doubles, c_size_t, *FIT],
     "rc_fit_histograms": [Integers, c_int, c_int, *FIT],
+    "rc_fit_common_span": [POINTER(Span), c_int, POINTER(Span)],
+    "rc_fit_curve": [
+        *[Integers, c_int, c_int, Integers, c_int, Span, c_int, c_uint64],
+        *[POINTER(Estimate), POINTER(Estimate), POINTER(c_double)],
+    ],
     "rc_fit_renew": [c_char_p, Doubles, c_int, OUT],
     "rc_analyse": [Doubles, c_size_t, c_int, c_bool, POINTER(RecordingOptions), POLL, OUT],
     "rc_dde_from_reservoir": [HANDLE, OUT],
@@ -115,6 +124,7 @@ def library() -> ctypes.CDLL:
             c_void_p if isinstance(kind, np.dtype) else kind for kind in arguments
         ]
     loaded.rc_error_message.restype = c_char_p
+    loaded.rc_fit_common_span.restype = c_bool
     return loaded
 
 

@@ -80,7 +80,8 @@ def main() -> int:
         print(f"rc_plot: {error}", file=sys.stderr)
         return 2
     except ImportError as error:
-        print(f"rc_plot: {error}; install python3-h5py and python3-matplotlib", file=sys.stderr)
+        advice = "; install python3-h5py and python3-matplotlib" if error.name else ""
+        print(f"rc_plot: {error}{advice}", file=sys.stderr)
         return 1
     except OSError as error:
         print(f"rc_plot: cannot write the figures: {error}", file=sys.stderr)

@@ -83,8 +83,8 @@ def spectra(
         drawn = np.concatenate([line.get_xydata() for line in panel.lines])
         style.log_axis(panel, "x", drawn[drawn[:, 1] > 0, 0])
         style.log_axis(panel, "y", drawn[:, 1])
-    axes[0].set(xlabel="Rank", ylabel="Eigenvalue")
-    axes[1].set(xlabel="Frequency (cycles a step)", ylabel="Power")
+    axes[0].set(xlabel="Rank r", ylabel="Eigenvalue λ(r)")
+    axes[1].set(xlabel="Frequency f (cycles a step)", ylabel="Power S(f)")
     if named:
         style.legend(axes[0], columns=2, title=title)
     return Drawing(

@@ -1,13 +1,12 @@
 """The signatures of criticality, each beside its shifted control."""
 
 from dataclasses import dataclass
-from string import ascii_lowercase
 
 import matplotlib
 import numpy as np
 from matplotlib.axes import Axes
 
-from . import sizes, style, words
+from . import style, words
 from .files import Array, Group
 from .page import Table
 from .style import Drawing
@@ -26,6 +25,15 @@ FIGURES = {
     "coarse_graining/variance_exponent": "Variance exponent",
     "coarse_graining/silence_exponent": "Silence exponent",
     "coarse_graining/spectrum_exponent": "Spectrum exponent",
+    "participation_ratio": "Participation ratio",
+}
+CHARTED = {  # across a sweep
+    "avalanches/size_exponent": "Avalanche size exponent",
+    "avalanches/duration_exponent": "Avalanche duration exponent",
+    "avalanches/growth_exponent": "Growth exponent of ⟨S⟩(T)",
+    "avalanches/crackling_gap": "Crackling gap",
+    "branching_ratio": "Branching ratio m",
+    "coarse_graining/variance_exponent": "Variance exponent of σ²(K)",
     "participation_ratio": "Participation ratio",
 }
 LAWS = {"sizes": "avalanches/size_range", "durations": "avalanches/duration_range"}
@@ -73,18 +81,6 @@ def table(task: Group) -> Table:
         if name in task
     ]
     return Table("The signatures of criticality, with 95% intervals.", ["Figure", *views], rows)
-
-
-def letter(axes: Axes, index: int) -> None:
-    axes.annotate(
-        f"({ascii_lowercase[index]})",
-        (0, 1),
-        xycoords="axes fraction",
-        xytext=(-6, 7),
-        textcoords="offset points",
-        ha="right",
-        weight="bold",
-    )
 
 
 def draw_points(axes: Axes, curve: Array, label: str, look: dict) -> None:
@@ -175,11 +171,8 @@ def draw(task: Group, wanted: list[Panel], participation: bool, caption: str) ->
         draw_panel(each, task, panel)
     if participation:
         draw_participation(axes[count - 1], task)
-    for index, each in enumerate(axes):
-        if index >= count:
-            each.remove()
-        elif count > 1:
-            letter(each, index)
+    for spare in axes[count:]:
+        spare.remove()
     return Drawing(
         figure,
         f"{caption} Bars, bands and brackets are 95% intervals. Lines are fits over their ranges. "
@@ -195,34 +188,3 @@ def avalanches(task: Group) -> Drawing | None:
 def units(task: Group) -> Drawing | None:
     caption = "Sums of the most correlated units, and the dimension of the covariance."
     return draw(task, UNITS, "participation_ratio" in task, caption)
-
-
-def binned_sizes(group: Group) -> Array:
-    """Rows as in a stored curve. The interval is a jackknife's over the blocks of windows."""
-    blocks = group.array("replica_histograms")
-    size, p = sizes.log_binned(group.array("p"))
-    count, reach = len(blocks), np.full(len(p), np.nan)
-    if count > 1:
-        rests = blocks.sum(axis=0) - blocks
-        spread = np.nan_to_num([sizes.log_binned(rest / rest.sum())[1] for rest in rests]).std(0)
-        student = 1.96 + 2.37 / (count - 1) + 2.82 / (count - 1) ** 2 + 5.55 / (count - 1) ** 3
-        reach = student * np.sqrt(count - 1) * spread
-    return np.stack([size, p, p - reach, p + reach, np.full(len(p), np.nan)], axis=1)
-
-
-def clusters(task: Group) -> Drawing:
-    figure, (axes,) = style.panels(style.COLUMN, 3.25)
-    curves = [binned_sizes(task), binned_sizes(task.group("shifted"))]
-    draw_points(axes, curves[0], "Observed", OBSERVED)
-    draw_points(axes, curves[1], "Shifted", SHIFTED)
-    caption = "Cluster sizes in logarithmic bins, with 95% intervals, and the shifted control."
-    fit = task.group("fit/ml")
-    if np.isfinite(gamma := fit.number("gamma")):
-        ends = np.array([fit.number("s_min"), min(fit.number("s_max"), task.length("p") - 1)])
-        label = f"γ = {words.interval(fit, 'gamma', '.2f')} on {words.fit_range(fit)}"
-        axes.plot(ends, fit.number("normalisation") * ends**gamma, color=style.INK, label=label)
-        caption += " The line is the maximum-likelihood fit, whether or not a power law holds."
-    sizes.frame(axes, [(curve[:, 0], curve[:, 1]) for curve in curves])
-    axes.set(ylabel="Probability p(s)")
-    style.legend(axes)
-    return Drawing(figure, caption)

@@ -35,7 +35,9 @@ def draw_signal(axes: Axes, run: Group, first: float, last: float) -> None:
         style.legend(axes, columns=3)
     for start in range(0, int(last) + 1, nodes):
         axes.axvline(start, color=style.GREY, ls=":", lw=0.8)
-    axes.set(xlabel="Time t / θ", ylabel="x", xlim=style.limits(np.array([first, last]), 0.015))
+    axes.set(
+        xlabel="Time t / θ", ylabel="Signal x(t)", xlim=style.limits(np.array([first, last]), 0.015)
+    )
     style.whole_ticks(axes.xaxis, 10)
 
 
@@ -54,7 +56,7 @@ def signal(run: Group) -> Drawing | None:
         first = slots - MOST_MARKED // 2
         axes[0].axvspan(first, slots, color="#d9d9d9", lw=0, zorder=0)
         draw_signal(axes[1], run, first, slots)
-        caption += " The lower panel enlarges the shaded end."
+        caption += " (b) enlarges the shaded end."
     return Drawing(figure, caption)
 
 

@@ -73,7 +73,7 @@ def draw_map(axes: Axes, delays: Array, heights: Array, nodes: int) -> None:
     axes.set_yticks(np.interp(ticks, delays, range(len(delays))), list(map(words.whole, ticks)))
     axes.set(xlabel="Time t / θ", ylabel="Delay τ / θ")
     style.whole_ticks(axes.xaxis)
-    axes.figure.colorbar(image, ax=axes, label="Modulation", pad=0.02)
+    axes.figure.colorbar(image, ax=axes, label="Modulation M", pad=0.02)
 
 
 def draw_traces(axes: list[Axes], delays: Array, heights: Array, nodes: int) -> None:
@@ -102,8 +102,8 @@ def draw(delays: Array, heights: Array, nodes: int, caption: str) -> Drawing:
     draw_traces([figure.add_subplot(grid[row, 1]) for row in range(traces)], delays, heights, nodes)
     return Drawing(
         figure,
-        f"{caption} In the grey region a delay would not reach the previous cycle. Right: the "
-        "strongest of these modulations as signals.",
+        f"{caption} In the grey region a delay would not reach the previous cycle. The small "
+        "panels show the strongest of these modulations as signals.",
     )
 
 

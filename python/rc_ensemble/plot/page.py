@@ -79,8 +79,9 @@ body { font: 16px/1.5 system-ui, sans-serif; color: #1c1c1c; background: #fff;
        max-width: 62rem; margin: 2rem auto; padding: 0 1rem; overflow-wrap: anywhere }
 h2 { border-bottom: 2px solid #1c1c1c; margin-top: 2.5rem }
 h3 { margin: 2rem 0 .5rem }
-.verdict, .warning { padding: .6rem 1rem; border-left: 4px solid #0072b2; background: #eef5fa }
-.warning { border-color: #d55e00; background: #fdf2ea; white-space: pre-wrap }
+.verdict, .warning { padding: .6rem 1rem; border-left: 4px solid #0072b2; background: #eef5fa;
+                     white-space: pre-wrap }
+.warning { border-color: #d55e00; background: #fdf2ea }
 .caption, figcaption { font-size: .875rem; color: #444 }
 .caption { margin: 1.4rem 0 .3rem }
 .table { overflow-x: auto; margin-bottom: 1.2rem }

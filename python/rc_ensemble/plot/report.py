@@ -12,6 +12,7 @@ from . import (
     dde,
     degrees,
     forecasts,
+    lyapunov,
     modulations,
     page,
     scores,
@@ -54,13 +55,24 @@ class Report:
 
 
 def add_verdict(report: Report, task: Task) -> None:
-    analysis = task.group("fit")
-    report.add(Text(verdict_of(task).sentence, "verdict"), Text(analysis.text("note")))
-    report.add(Text(task.text("note")), tables.scores(task))
+    verdict = verdict_of(task)
+    report.add(Text(verdict.sentence, "verdict"), Text(task.group("fit").text("note")))
+    report.add(Text(verdict.causes, "verdict"), Text(task.text("note")))
+    report.add(tables.scores(task), *tables.baselines(task))
     if task.is_fitted:
         report.add(tables.fits(task), tables.rivals(task))
-        if "control" in analysis:
-            report.add(tables.control(task))
+        if "fit/control" in task:
+            report.add(tables.controls(task))
+
+
+def add_signatures(report: Report, task: Task) -> None:
+    if "blocks" not in task.attributes:
+        return
+    report.add(Text(task.text("verdict"), "verdict"), criticality.table(task))
+    notes = task.group("notes")
+    report.add(*(Text(f"{name}: {notes.text(name)}") for name in sorted(notes.attributes)))
+    report.draw(criticality.avalanches(task), "avalanches", task.name)
+    report.draw(criticality.units(task), "coarse_graining", task.name)
 
 
 def add_task(report: Report, task: Task) -> None:
@@ -76,6 +88,8 @@ def add_task(report: Report, task: Task) -> None:
     if "example" in task:
         report.draw(correlations.matrix(task), "correlation", task.name)
     report.draw(degrees.against_size([(task.name, task)]), "degree", task.name)
+    report.draw(lyapunov.spectrum(task), "lyapunov", task.name)
+    add_signatures(report, task)
 
 
 def add_switch(report: Report, point: Point) -> None:
@@ -94,6 +108,8 @@ def add_switch(report: Report, point: Point) -> None:
         "p(s) before and after the switch, and when the second task is recalled by its own cue."
     )
     report.draw(sizes.overlay(runs, caption), "switch_sizes")
+    report.draw(lyapunov.spectrum(switch), "switch_lyapunov")
+    add_signatures(report, switch)
 
 
 def add_point(report: Report, point: Point) -> None:
@@ -119,17 +135,17 @@ def add_point(report: Report, point: Point) -> None:
 def add_swept_task(report: Report, root: Group, sweep: Sweep, name: str) -> None:
     report.add(Heading(f"Task {name}"), tables.points(sweep, name))
     one_key = len(sweep.varied) == 1
-    if one_key:
-        report.draw(sweeps.trends(sweep, name), "trends", name)
-    else:
-        report.draw(sweeps.maps(sweep, name), "maps", name)
+    chart, kind = (sweeps.trends, "trends") if one_key else (sweeps.maps, "maps")
+    report.draw(chart(sweep, name), kind, name)
+    report.draw(sweeps.signature_chart(sweep, name), "signatures", name)
     if one_key or len(sweep.points) <= sweeps.MOST_OVERLAID:
         runs = sweeps.overlaid_runs(sweep, name)
-        title = shorten(", ".join(map(sweep.short_key, sweep.varied)), 45)
+        title = sweeps.legend_title(sweep)
         ordered = one_key and sweep.is_numeric(sweep.varied[0])
         caption = f"p(s) at {len(runs)} of the {len(sweep.points)} points."
         report.draw(sizes.overlay(runs, caption, title, ordered), "overlay", name)
         report.draw(correlations.spectra(runs, title, ordered), "spectra", name)
+        report.draw(lyapunov.overlay(runs, title, ordered), "lyapunov", name)
         report.draw(degrees.against_size(runs, title, ordered), "degree", name)
     if f"scaling/{name}" in root:
         scaling = root.group(f"scaling/{name}")
@@ -181,14 +197,6 @@ def add_result(report: Report, root: Group, point: Point | None, index: int | No
             block.text = hide(block.text)
 
 
-def add_signatures(report: Report, task: Task) -> None:
-    report.add(Text(task.text("verdict"), "verdict"), criticality.table(task))
-    notes = task.group("notes")
-    report.add(*(Text(f"{name}: {notes.text(name)}") for name in sorted(notes.attributes)))
-    report.draw(criticality.avalanches(task), "avalanches", task.name)
-    report.draw(criticality.units(task), "coarse_graining", task.name)
-
-
 def add_recording(report: Report, root: Group) -> Task:
     task = Task(Point(root.h5), "tasks/recording")
     report.add(tables.attributes(root, "The recording."), Text(task.text("note"), "warning"))
@@ -197,7 +205,7 @@ def add_recording(report: Report, root: Group) -> Task:
         report.add(Heading("Clusters"), Text(verdict_of(task).sentence, "verdict"))
         if task.is_fitted:
             report.add(tables.fits(task), tables.rivals(task))
-        report.draw(criticality.clusters(task), "sizes", task.name)
+        report.draw(sizes.distribution(task), "sizes", task.name)
     return task
 
 
@@ -243,6 +251,7 @@ def add_comparison(report: Report, points: dict[str, Point], recordings: Runs) -
         report.draw(signals.compared_attractors(runs), "attractors", name)
     if sum("eigenvalues" in task for _, task in everything) > 1:
         report.draw(correlations.spectra(everything), "spectra")
+    report.draw(lyapunov.overlay(everything), "lyapunov")
 
 
 def labels_of(paths: list[Path]) -> list[str]:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from .files import Array, Group
+from .labels import labels_of
 from .paths import PathHider
 
 
@@ -100,6 +101,7 @@ class Sweep:
         for values in self.values.values():
             values[:] = [hide(value) if isinstance(value, str) else value for value in values]
         self.varied = [key for key in self.keys if len(set(self.values[key])) > 1] or self.keys[:1]
+        self.labels = labels_of(self.keys)
         self.task_names = list(dict.fromkeys(name for point in self.points for name in point.tasks))
 
     def is_numeric(self, key: str) -> bool:

@@ -70,7 +70,7 @@ def exponents(task: Task) -> Drawing | None:
         task,
         "closed_loop_exponent",
         [0.8 * true, 1.2 * true],
-        "Closed-loop exponent (1 / time)",
+        "Closed-loop exponent λ₁ (1 / time)",
     )
     draw_mark(left, true, f"True exponent {words.number(true)}")
     draw_histogram(right, task, "conditional_exponent", [0], "Conditional exponent (1 / time)")

@@ -1,83 +1,99 @@
-"""p(s): one task with its fit and control, overlays, and finite-size scaling."""
+"""p(s): one task with its fit and controls, overlays, and finite-size scaling."""
+
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
 
 from . import style, words
-from .files import Array, Group
+from .curves import Curve, common_span, curve_of, span_of
+from .files import Group
 from .result import Task
 from .style import Drawing
 
-BINS_PER_DECADE = 7
+CONTROLS = {
+    "driven": ("Untrained", style.RED, "s", "the same reservoirs, driven by the true signal"),
+    "unlinked": ("Unlinked", style.GREEN, "^", "also without their links"),
+    "surrogate": ("Surrogate", style.PINK, "D", "untrained, on that signal with random phases"),
+    "shifted": ("Shifted", style.RED, "s", "each unit rotated in time"),
+}
+BARS = "Markers are logarithmic bins. Bars and brackets are 95% intervals, by resampling {}."
 
 
-def log_binned(p: Array) -> tuple[Array, Array]:
-    """The mean of p(s) over each bin's sizes, NaN where it is empty. Small sizes stay single."""
-    steps = np.arange(np.log10(len(p)) * BINS_PER_DECADE + 1)
-    edges = np.unique(np.minimum(np.round(10 ** (steps / BINS_PER_DECADE)), len(p))).astype(int)
-    means = np.add.reduceat(p, edges[:-1]) / np.diff(edges)
-    return np.sqrt(edges[:-1] * (edges[1:] - 1)), np.where(means > 0, means, np.nan)
+def bars_caption(task: Group) -> str:
+    if task.length("replica_histograms") == 1:
+        return BARS.format("single clusters")
+    return BARS.format("blocks of windows" if "shifted/p" in task else "replicas")
 
 
-def fitted_line(task: Task) -> tuple[Array, Array]:
-    fit = task.fit
-    ends = np.array([fit.number("s_min"), min(fit.number("s_max"), len(task.p) - 1)])
-    return ends, fit.number("normalisation") * ends ** fit.number("gamma")
+def draw_curve(axes: Axes, curve: Curve, **look: Any) -> None:
+    """An interval that reaches 0 runs off the panel's foot."""
+    axes.vlines(curve.s, np.maximum(curve.low, 1e-30), curve.high, color=look["color"], lw=0.6)
+    axes.plot(curve.s, curve.p, ls="none", **look)
 
 
-def frame(axes: Axes, points: list[tuple[Array, Array]]) -> None:
-    style.log_axis(axes, "x", np.concatenate([[1, 10], *(s[p > 0] for s, p in points)]))
-    style.log_axis(axes, "y", np.concatenate([p for _, p in points]))
-    axes.set(xlabel="Cluster size s", ylabel="p(s)")
+def frame(axes: Axes, curves: list[Curve]) -> None:
+    style.log_axis(axes, "x", np.concatenate([[1, 10], *(c.s[c.p > 0] for c in curves)]))
+    style.log_axis(axes, "y", np.concatenate([c.p for c in curves] + [c.high for c in curves]))
+    axes.set(xlabel="Cluster size s", ylabel="Probability p(s)")
 
 
 def distribution(task: Task) -> Drawing | None:
-    control = task.array("driven/p") if "driven" in task else np.zeros(1)
     if not task.p.any():
         return None
-    figure, (axes,) = style.panels(style.COLUMN, 3.2)
-    sizes = np.flatnonzero(task.p)
-    points = [(sizes, task.p[sizes]), log_binned(task.p)]
-    axes.plot(*points[0], ".", color=style.SKY, ms=2.5, mew=0, rasterized=len(sizes) > 2000)
-    axes.plot(*points[1], "o", color=style.BLUE, label="Trained")
-    caption = "Cluster sizes. Small dots are single sizes, and markers are logarithmic bins."
-    if control.any():
-        points.append(log_binned(control))
-        axes.plot(*points[2], "s", color=style.RED, mfc="none", ms=5, label="Untrained")
-        caption += " The untrained control is the same reservoir, driven by the true signal."
+    figure, (axes,) = style.panels(style.COLUMN, 3.3)
+    sizes, span = np.flatnonzero(task.p), span_of(task)
+    axes.plot(sizes, task.p[sizes], ".", c=style.SKY, ms=2.2, mew=0, rasterized=len(sizes) > 2000)
+    curves = [curve_of(task, span)]
+    name = "Observed" if "shifted/p" in task else "Trained"
+    draw_curve(axes, curves[0], color=style.BLUE, marker="o", ms=3, zorder=4, label=name)
+    caption = f"Cluster sizes. {bars_caption(task)} Small dots are single sizes."
+    for control, (name, colour, marker, meaning) in CONTROLS.items():
+        if f"{control}/p" in task and task.array(f"{control}/p").any():
+            curves.append(curve_of(task, span, control))
+            size = 3.8 if marker == "D" else 4.6
+            draw_curve(
+                axes, curves[-1], color=colour, marker=marker, mfc="none", ms=size, label=name
+            )
+            caption += f" {name}: {meaning}."
     if task.is_fitted:
-        ends, line = fitted_line(task)
-        gamma = words.interval(task.fit, "gamma", ".2f")
-        axes.plot(ends, line, color=style.INK, label=f"γ = {gamma}")
-        label = f"Range {words.fit_range(task.fit)}"
-        axes.axvspan(ends[0], ends[1], color=style.PALE, lw=0, zorder=0, label=label)
-        caption += " The line is the maximum-likelihood fit, with its 95% interval in brackets."
-    frame(axes, points)
-    style.legend(axes, columns=2)
+        gamma = f"γ = {words.estimate(*curves[0].gamma, '.2f')}"
+        axes.plot(*curves[0].line, color=style.INK, lw=0.9, zorder=5, label=gamma)
+        label = f"Fitted on {words.sizes(*span)}"
+        axes.axvspan(*curves[0].line[0], color=style.PALE, lw=0, zorder=0, label=label)
+        caption += " The line is the maximum-likelihood fit, whether or not a power law holds."
+    frame(axes, curves)
+    style.legend(axes, columns=3 if len(curves) > 2 else 2)
     return Drawing(figure, caption)
 
 
 def overlay(
     runs: list[tuple[str, Task]], caption: str, title: str | None = None, ordered: bool = False
 ) -> Drawing | None:
-    if not any(task.p.any() for _, task in runs):
+    held = [task for _, task in runs if task.p.any()]
+    if not held:
         return None
-    figure, (axes,) = style.panels(style.COLUMN, 2.85 + 0.135 * (len(runs) + bool(title)))
-    points = [log_binned(task.p) for _, task in runs]
-    for index, (label, task) in enumerate(runs):
+    span, overlaps = common_span(list(held))
+    figure, (axes,) = style.panels(style.COLUMN, 2.85 + 0.135 * (len(runs) + 1 + bool(title)))
+    curves = [curve_of(task, span) for _, task in runs]
+    for index, ((label, task), curve) in enumerate(zip(runs, curves, strict=True)):
         look = style.series_look(index, len(runs), ordered)
         outcome = "no fit" if task.p.any() else "no replicas"
-        if task.is_fitted:
-            outcome = f"γ = {words.number(task.fit.number('gamma'), '.2f')}"
-            axes.plot(*fitted_line(task), "--", color=look["color"], lw=0.8)
-        label = f"{words.shorten(label, 30)}: {outcome}"
-        axes.plot(*points[index], ls="none", mfc="none", ms=4, mew=0.9, label=label, **look)
-    frame(axes, points)
+        if np.isfinite(curve.gamma[0]):
+            outcome = f"γ = {words.estimate(*curve.gamma, '.2f')}"
+            axes.plot(*curve.line, "--", color=look["color"], lw=0.8)
+        label = f"{words.shorten(label, 23)}: {outcome}"
+        draw_curve(axes, curve, mfc="none", ms=4, mew=0.9, label=label, **look)
+    end = max(curve.line[0][1] for curve in curves)
+    label = f"All fitted on {words.sizes(*span)}"
+    axes.axvspan(span[0], end, color=style.PALE, lw=0, zorder=0, label=label)
+    frame(axes, curves)
     style.legend(axes, title=title)
+    reason = "the overlap of their own" if overlaps else "the first's, as theirs hardly overlap"
     return Drawing(
         figure,
-        f"{caption} Sizes are in logarithmic bins. A dashed line is the maximum-likelihood fit "
-        "over its range, whether or not a power law holds.",
+        f"{caption} {bars_caption(held[0])} Dashed lines are maximum-likelihood fits, whether or "
+        f"not a power law holds. All have one range: {reason}.",
     )
 
 
@@ -109,7 +125,7 @@ def draw_collapse(axes: Axes, scaling: Group) -> None:
         words.number(scaling.group(name).number("value"), ".2f")
         for name in ("collapse_gamma", "collapse_exponent")
     )
-    axes.set(xlabel="s / Nᵈ", ylabel="p(s) / sᵞ, rescaled")
+    axes.set(xlabel="Scaled size s / Nᵈ", ylabel="Scaled probability p(s) / sᵞ")
     style.legend(axes, columns=3, title=f"γ = {gamma}, d = {exponent}")
 
 
@@ -123,7 +139,7 @@ def finite_size(scaling: Group) -> Drawing | None:
     if collapses:
         draw_collapse(axes[1], scaling)
         caption += (
-            " Right: the collapse. Each p(s) is divided by sᵞ and by its share of the sizes up to "
+            " (b) The collapse. Each p(s) is divided by sᵞ and by its share of the sizes up to "
             f"{words.whole(scaling.number('s_min'))}."
         )
     return Drawing(figure, caption)

@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass
+from string import ascii_lowercase
 from typing import Any, cast
 
 import matplotlib
@@ -16,8 +17,11 @@ from matplotlib import ticker
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.backends.backend_pdf import FigureCanvasPdf
 from matplotlib.figure import Figure
+from matplotlib.markers import TICKDOWN, TICKLEFT
 from matplotlib.text import Text
+from PIL import Image
 
 from . import words
 from .files import Array
@@ -36,6 +40,7 @@ BLUE, RED, GREEN, ORANGE, PINK, SKY = (
 INK, GREY, PALE = "#1c1c1c", "#8a8a8a", "#ececec"
 COLOURS = [BLUE, RED, GREEN, ORANGE, PINK, SKY, INK]
 MARKERS = "os^Dv<>pXh"
+DPI = 300
 SIGNED = "RdBu_r"
 LARGEST = 1e100  # a diverged value beyond this would overflow the axes' arithmetic
 
@@ -46,6 +51,7 @@ def apply() -> None:
         {
             "font.size": 8,
             "axes.titlesize": 8,
+            "axes.titley": 1,  # spares a search for its place at every draw
             "xtick.labelsize": 7,
             "ytick.labelsize": 7,
             "legend.fontsize": 7,
@@ -58,15 +64,12 @@ def apply() -> None:
             "axes.formatter.limits": (-4, 6),
             "xtick.major.width": 0.6,
             "ytick.major.width": 0.6,
-            "xtick.minor.width": 0.4,
-            "ytick.minor.width": 0.4,
             "lines.linewidth": 1,
             "lines.markersize": 3.5,
             "lines.markeredgewidth": 0.7,
             "image.interpolation": "nearest",
             "image.aspect": "auto",
             "pdf.fonttype": 42,  # journals refuse Type 3 fonts
-            "savefig.dpi": 300,
         }
     )
     # Silent nodes, diverged loops and names in scripts that the font lacks are all drawn anyway.
@@ -95,23 +98,44 @@ def drawing_on(provide: Callable[..., list[Axes]]) -> Iterator[None]:
         lent.reset(token)
 
 
+def add_letters(figure: Figure) -> None:
+    lettered = [axes for axes in figure.axes if axes.get_label() != "<colorbar>"]
+    for letter, axes in zip(ascii_lowercase, lettered if len(lettered) > 1 else [], strict=False):
+        inset = not axes.get_ylabel() and not axes.get_legend()  # no margin to stand in
+        axes.annotate(
+            f"({letter})",
+            (0, 1),
+            xycoords="axes fraction",
+            xytext=(0, 4) if inset else (-7, 6),
+            textcoords="offset points",
+            ha="left" if inset else "right",
+            size=9,
+        )
+
+
 @dataclass
 class Drawing:
     figure: Figure
     caption: str
 
     def __post_init__(self) -> None:
+        if not lent.get(None):  # a caller's own panels come between ours
+            add_letters(self.figure)
         # A user's "$" is text; symbols are written in Unicode.
         for owner in lent.get().axes if lent.get(None) else [self.figure]:
             for text in owner.findobj(Text):
                 text.set_parse_math(False)
 
     def render(self, name: str) -> Picture:
-        FigureCanvasAgg(self.figure)
+        """Through the canvases, since savefig draws everything twice."""
         png, pdf = io.BytesIO(), io.BytesIO()
-        self.figure.savefig(png, format="png")
+        self.figure.set_dpi(DPI)
+        canvas = FigureCanvasAgg(self.figure)
+        canvas.draw()
+        pixels = Image.fromarray(np.asarray(canvas.buffer_rgba())).convert("RGB")
+        pixels.save(png, "png", dpi=(DPI, DPI), compress_level=3)
         self.figure.set_constrained_layout(False)  # the PDF keeps the PNG's layout
-        self.figure.savefig(pdf, format="pdf", metadata={"CreationDate": None})
+        FigureCanvasPdf(self.figure).print_pdf(pdf, metadata={"CreationDate": None})
         width = self.figure.get_figwidth()
         return Picture(name, self.caption, width, png.getvalue(), pdf.getvalue())
 
@@ -146,6 +170,11 @@ def legend(axes: Axes, columns: int = 1, title: str | None = None) -> None:
         text.set_text(handle.get_label())
 
 
+def say_empty(axes: Axes, text: str) -> None:
+    axes.set_yticks([])
+    axes.text(0.5, 0.5, text, ha="center", color=GREY, transform=axes.transAxes)
+
+
 def series_look(index: int, count: int, ordered: bool = False) -> dict[str, Any]:
     """Colour and marker both differ, so that a print in grey still reads."""
     colour = COLOURS[index % len(COLOURS)]
@@ -157,6 +186,17 @@ def series_look(index: int, count: int, ordered: bool = False) -> dict[str, Any]
 def power_of_ten(value: float, _position: int) -> str:
     exponent = round(math.log10(value))
     return "10" + str(exponent).translate(str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹"))
+
+
+def add_minor_ticks(axes: Axes, which: str, low: float, high: float) -> None:
+    """As markers of one artist: matplotlib's own have five each, and took most of the time."""
+    decades = 10.0 ** np.arange(math.floor(math.log10(low)), math.log10(high))
+    places = np.outer(decades, range(1, 10)).ravel()
+    places = places[(places >= low) & (places <= high)]
+    along = (places, 0 * places) if which == "x" else (0 * places, places)
+    look = {"s": 4, "c": "black", "lw": 0.4, "marker": TICKDOWN if which == "x" else TICKLEFT}
+    edge = getattr(axes, f"get_{which}axis_transform")()
+    axes.scatter(*along, transform=edge, clip_on=False, in_layout=False, **look)
 
 
 def log_axis(axes: Axes, which: str, values: Array) -> None:
@@ -173,8 +213,10 @@ def log_axis(axes: Axes, which: str, values: Array) -> None:
         axis.set_major_locator(ticker.LogLocator(subs=(1, 2, 5)))
     else:
         axis.set_major_locator(ticker.LogLocator(numticks=8))
-    if high / low > 1e6:
+    if not lent.get(None):
         axis.set_minor_locator(ticker.NullLocator())
+        if high / low <= 1e7:
+            add_minor_ticks(axes, which, low, high)
     if high / low < 100 or (low > 0.005 and high < 1e4):
         axis.set_major_formatter(lambda value, _: words.number(value))
     else:

@@ -2,18 +2,23 @@
 
 import itertools
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 
-from . import style, words
+from . import criticality, lyapunov, sizes, style, words
 from .files import Array
 from .result import Sweep, Task
 from .style import Drawing
 
 MOST_OVERLAID = 8
+CONTROLS = {"Untrained": "fit/control", "Unlinked": "fit/unlinked", "Surrogate": "fit/surrogate"}
+LOOKS = {
+    name: {"color": c, "marker": m, "mfc": "none"} for name, c, m, _ in sizes.CONTROLS.values()
+}
+MARKS = "An open circle is an incomplete point, and a cross one that could not run."
 
 
 @dataclass
@@ -22,45 +27,76 @@ class Quantity:
     form: str
     values: Array  # for each point; NaN where it has none
     interval: tuple[Array, Array] | None = None
-    reference: tuple[str, Array] | None = None
+    references: dict[str, Array] = field(default_factory=dict)
     span: tuple[float, float] | None = None
 
 
+class Reader:
+    """One figure from every point of a sweep, NaN where there is none."""
+
+    def __init__(self, sweep: Sweep, name: str) -> None:
+        self.tasks = [point.tasks.get(name) for point in sweep.points]
+        self.present = [task for task in self.tasks if task]
+
+    def each(self, read: Callable[[Task], float], needs: str = ".") -> Array:
+        values = [read(task) if task and needs in task else np.nan for task in self.tasks]
+        return style.drawable(np.array(values))
+
+    def number(self, key: str, group: str = ".") -> Array:
+        return self.each(lambda task: task.group(group).number(key), group)
+
+    def estimate(self, label: str, group: str, key: str = "value", form: str = ".2f") -> Quantity:
+        interval = self.number("ci_low", group), self.number("ci_high", group)
+        return Quantity(label, form, self.number(key, group), interval)
+
+    def first_row(self, label: str, dataset: str) -> Quantity:
+        rows = np.full((len(self.tasks), 3), np.nan)
+        for row, task in zip(rows, self.tasks, strict=True):
+            if task and dataset in task:
+                row[:] = style.drawable(task.array(dataset, 0))
+        return Quantity(label, ".2f", rows[:, 0], (rows[:, 1], rows[:, 2]))
+
+
 def quantities(sweep: Sweep, name: str) -> list[Quantity]:
-    tasks = [point.tasks.get(name) for point in sweep.points]
-    present = [task for task in tasks if task]
-
-    def each(read: Callable[[Task], float]) -> Array:
-        return style.drawable(np.array([read(task) if task else np.nan for task in tasks]))
-
-    def own(key: str) -> Array:
-        return each(lambda task: task.number(key))
-
-    def fit(key: str) -> Array:
-        return each(lambda task: task.fit.number(key))
-
-    units = " or ".join(sorted({task.clock.unit for task in present}))
+    read = Reader(sweep, name)
+    units = " or ".join(sorted({task.clock.unit for task in read.present}))
+    acceptance = read.each(lambda task: task.point.number("acceptance"))
+    gamma = read.estimate("Exponent γ", "fit/ml", "gamma")
+    for label, group in CONTROLS.items():
+        gamma.references[label] = read.number("gamma", group)
+    deviation = read.number("attempts_median_deviation")
     found = [
-        Quantity(
-            "Acceptance", ".2f", each(lambda task: task.point.number("acceptance")), span=(0, 1)
-        ),
-        Quantity(f"Valid time ({units})", ".3g", own("attempts_median_valid_time")),
-        Quantity(
-            "Deviation D", ".2f", own("attempts_median_deviation"), reference=("D₀", own("d0"))
-        ),
-        Quantity("Exponent γ (ml)", ".2f", fit("gamma"), (fit("ci_low"), fit("ci_high"))),
-        Quantity("KS distance (ml)", ".3f", fit("ks_distance")),
-        Quantity(
-            "Fit distance (ls)", ".3f", each(lambda task: task.group("fit/ls").number("distance"))
-        ),
+        Quantity("Share accepted", ".2f", acceptance, span=(0, 1)),
+        Quantity(f"Valid time ({units})", ".3g", read.number("attempts_median_valid_time")),
+        Quantity("Deviation D", ".2f", deviation, references={"True D₀": read.number("d0")}),
+        gamma,
+        Quantity("KS distance of the fit", ".3f", read.number("ks_distance", "fit/ml")),
+        Quantity("Least-squares distance", ".3f", read.number("distance", "fit/ls")),
     ]
-    if any("closed_loop_exponent" in task for task in present):
-        closed, true = own("attempts_median_closed_loop_exponent"), ("True", own("lyapunov"))
-        found.append(Quantity("Closed-loop exponent", ".2f", closed, reference=true))
-        found.append(
-            Quantity("Conditional exponent", ".2f", own("attempts_median_conditional_exponent"))
+    if any("closed_loop_exponent" in task for task in read.present):
+        closed, driven = (
+            read.number(f"attempts_median_{kind}_exponent")
+            for kind in ("closed_loop", "conditional")
         )
+        true = {"True": read.number("lyapunov")}
+        found.append(Quantity("Closed-loop exponent λ₁", ".2f", closed, references=true))
+        found.append(Quantity("Conditional exponent", ".2f", driven))
     return found
+
+
+def signatures(sweep: Sweep, name: str) -> list[Quantity]:
+    read, found = Reader(sweep, name), []
+    for path, label in criticality.CHARTED.items():
+        found.append(read.estimate(label, path, form=".3g"))
+        found[-1].references["Shifted"] = read.number("value", f"shifted/{path}")
+    found.append(read.first_row("Lyapunov exponent λ₁", lyapunov.SPECTRUM))
+    found[-1].references["True"] = read.number("lyapunov")
+    found.append(read.first_row("Kaplan–Yorke dimension", lyapunov.DIMENSION))
+    return [quantity for quantity in found if np.isfinite(quantity.values).any()]
+
+
+def legend_title(sweep: Sweep) -> str:
+    return words.shorten(", ".join(sweep.labels[key] for key in sweep.varied), 45)
 
 
 def overlaid_runs(sweep: Sweep, name: str) -> list[tuple[str, Task]]:
@@ -125,34 +161,39 @@ def draw_trend(axes: Axes, sweep: Sweep, quantity: Quantity) -> None:
     floor = axes.get_xaxis_transform()
     axes.plot(failed, np.full(len(failed), 0.05), "x", color=style.RED, mew=1.2, transform=floor)
     reached = [y, *(quantity.interval or ()), np.array(quantity.span or ())]
-    if quantity.reference:
-        label, values = quantity.reference
-        axes.plot(
-            x[order], values[order], "_", ls=line.replace("-", ":"), color=style.INK, label=label
-        )
-        style.legend(axes)
-        reached += [0.85 * values, 1.15 * values]  # or a trifling gap would fill the panel
+    references = {k: v for k, v in quantity.references.items() if np.isfinite(v).any()}
+    for label, values in references.items():
+        look = LOOKS.get(label, {"color": style.INK, "marker": "_"})
+        axes.plot(x[order], values[order], ls=line.replace("-", ":"), lw=0.8, label=label, **look)
+        # A trifling gap to the truth would otherwise fill the panel.
+        reached += [values] if label in LOOKS else [0.85 * values, 1.15 * values]
+    if references:
+        style.legend(axes, columns=2)
     axes.set_ylim(style.limits(np.concatenate(reached), margin=0.12))
-    axes.set(xlabel=words.shorten(sweep.short_key(key)), ylabel=quantity.label)
+    axes.set(xlabel=words.shorten(sweep.labels[key], 33), ylabel=quantity.label)
     if not np.isfinite(y).any():
-        axes.set_yticks([])
-        axes.text(0.5, 0.5, "no values", ha="center", color=style.GREY, transform=axes.transAxes)
+        style.say_empty(axes, "no values")
 
 
-def trends(sweep: Sweep, name: str) -> Drawing:
-    found = quantities(sweep, name)
-    rows = -(-len(found) // 3)
-    figure, axes = style.panels(style.PAGE, 2.05 * rows, rows, 3)
+def draw_trends(sweep: Sweep, found: list[Quantity], caption: str) -> Drawing:
+    columns = 2 if len(found) == 4 else min(len(found), 3)
+    rows = -(-len(found) // columns)
+    width = style.COLUMN if columns == 1 else style.PAGE * columns / 3
+    figure, axes = style.panels(width, 2.15 * rows, rows, columns)
     for panel, quantity in zip(axes, found, strict=False):
         draw_trend(panel, sweep, quantity)
     for spare in axes[len(found) :]:
         spare.remove()
     figure.align_ylabels()
-    return Drawing(
-        figure,
-        f"Trends with {sweep.varied[0]}. Scores are medians over all attempts, and γ has its "
-        "95% interval. An open marker is an incomplete point, and a cross one that could not run.",
+    return Drawing(figure, f"{caption} Bars are 95% intervals. {MARKS}")
+
+
+def trends(sweep: Sweep, name: str) -> Drawing:
+    caption = (
+        f"Trends with {sweep.varied[0]}. Scores are medians over all attempts. γ is the "
+        "maximum-likelihood exponent, on each point's own range."
     )
+    return draw_trends(sweep, quantities(sweep, name), caption)
 
 
 @dataclass
@@ -179,20 +220,20 @@ def grid_of(sweep: Sweep) -> Grid:
     return Grid(
         [words.setting(value) for value in columns],
         [", ".join(map(words.setting, values)) for values in rows],
-        words.shorten(sweep.short_key(across)),
-        ",\n".join(words.shorten(sweep.short_key(key)) for key in down),
+        words.shorten(sweep.labels[across], 33),
+        ",\n".join(words.shorten(sweep.labels[key], 33) for key in down),
         cells,
         min(len(rows), 10 if len(down) == 1 and sweep.is_numeric(down[0]) else 24),
     )
 
 
 def draw_map(axes: Axes, sweep: Sweep, grid: Grid, quantity: Quantity) -> None:
-    field = np.full((len(grid.rows), len(grid.columns)), np.nan)
-    field[tuple(np.transpose(grid.cells))] = quantity.values
-    low, high = quantity.span or style.limits(field, margin=0)
+    cells = np.full((len(grid.rows), len(grid.columns)), np.nan)
+    cells[tuple(np.transpose(grid.cells))] = quantity.values
+    low, high = quantity.span or style.limits(cells, margin=0)
     axes.set_facecolor(style.PALE)
-    image = axes.imshow(field, "viridis", vmin=low, vmax=high, origin="lower")
-    if np.isfinite(field).any():
+    image = axes.imshow(cells, "viridis", vmin=low, vmax=high, origin="lower")
+    if np.isfinite(cells).any():
         axes.figure.colorbar(image, ax=axes, pad=0.02)
     has_room = len(grid.columns) <= 6 and len(grid.rows) <= max(12, grid.named_rows)
     marks: dict[str, list[tuple[float, float]]] = {"could not run": [], "incomplete": []}
@@ -211,17 +252,38 @@ def draw_map(axes: Axes, sweep: Sweep, grid: Grid, quantity: Quantity) -> None:
     name_ticks(axes.xaxis, grid.columns)
     name_ticks(axes.yaxis, grid.rows, grid.named_rows)
     axes.set(title=quantity.label, xlabel=grid.column_title, ylabel=grid.row_title)
-    axes.label_outer()
+
+
+def draw_maps(sweep: Sweep, found: list[Quantity], caption: str) -> Drawing:
+    grid, columns = grid_of(sweep), min(len(found), 2)
+    rows, height = -(-len(found) // 2), max(1.75, 0.35 + 0.15 * grid.named_rows)
+    width = style.PAGE if columns == 2 else style.COLUMN
+    figure, axes = style.panels(width, 0.4 + height * rows, rows, columns)
+    for index, (panel, quantity) in enumerate(zip(axes, found, strict=False)):
+        draw_map(panel, sweep, grid, quantity)
+        if index % columns:
+            panel.set(ylabel="", yticklabels=[])
+        if index + columns < len(found):
+            panel.set(xlabel="", xticklabels=[])
+    for spare in axes[len(found) :]:
+        spare.remove()
+    return Drawing(
+        figure,
+        f"{caption} A white dot marks an incomplete point, a cross one that could not run, and a "
+        "grey cell has no value.",
+    )
 
 
 def maps(sweep: Sweep, name: str) -> Drawing:
-    found, grid = quantities(sweep, name), grid_of(sweep)
-    height = max(1.75, 0.35 + 0.15 * grid.named_rows)
-    figure, axes = style.panels(style.PAGE, 0.4 + height * len(found) / 2, len(found) // 2, 2)
-    for panel, quantity in zip(axes, found, strict=True):
-        draw_map(panel, sweep, grid, quantity)
-    return Drawing(
-        figure,
-        f"Maps over {', '.join(sweep.varied)}. Scores are medians over all attempts. A white dot "
-        "marks an incomplete point, a cross one that could not run, and a grey cell has no value.",
+    caption = (
+        f"Maps over {', '.join(sweep.varied)}. Scores are medians over all attempts. γ is the "
+        "maximum-likelihood exponent, on each point's own range."
     )
+    return draw_maps(sweep, quantities(sweep, name), caption)
+
+
+def signature_chart(sweep: Sweep, name: str) -> Drawing | None:
+    if not (found := signatures(sweep, name)):
+        return None
+    caption = f"The signatures of criticality against {', '.join(sweep.varied)}."
+    return (draw_trends if len(sweep.varied) == 1 else draw_maps)(sweep, found, caption)

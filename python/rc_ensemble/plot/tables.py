@@ -1,7 +1,9 @@
 """The report's tables. Every entry is a stored figure."""
 
+import math
+
 from .files import Group
-from .page import Table
+from .page import Block, Table, Text
 from .result import Sweep, Task
 from .verdict import verdict_of
 from .words import ABSENT, fit_range, interval, number, setting, whole
@@ -21,6 +23,11 @@ CONCLUSIONS = {
     "power_law": "power law",
     "near_power_law": "near a power law",
     "not_power_law": "no power law",
+}
+CONTROLS = {
+    "control": "Untrained, against trained",
+    "unlinked": "Unlinked, against untrained",
+    "surrogate": "Surrogate, against untrained",
 }
 SUMMARY_CAPTION = (
     "Valid time (in Lyapunov times, unless it says steps) and D are medians over all attempts, "
@@ -46,6 +53,8 @@ def scores(task: Task) -> Table:
         "Clusters a replica": "clusters_per_replica",
         "Silent nodes a replica": "silent_per_replica",
     }
+    if task.text("series"):  # its error stands in `baselines`, and never alone
+        del columns["One-step error"]
     cells = {title: number(task.number(name)) for title, name in columns.items()}
     cells = {title: cell for title, cell in cells.items() if cell != ABSENT}
     caption = "Scores are medians over the replicas; D₀ and the counts are means."
@@ -54,6 +63,30 @@ def scores(task: Task) -> Table:
         if "closed_loop_exponent" not in task:
             caption += " The reservoir's exponents are those of the first attempt."
     return Table(caption, list(cells), [list(cells.values())])
+
+
+def baselines(task: Task) -> list[Block]:
+    if not task.text("series"):
+        return []
+    median = "median" if task.point.status == "complete" else "attempts_median"
+    error = task.number(f"{median}_one_step_error")
+    if math.isnan(error):
+        return []
+    if "linear_error" not in task.attributes:
+        return [Text("rc_ensemble show prints the one-step error beside its baselines.", "caption")]
+    others = {
+        "repeating the last row": task.number("last_row_error"),
+        f"a linear autoregression of order {whole(task.number('linear_order'))}": task.number(
+            "linear_error"
+        ),
+    }
+    table = Table(
+        "One-step errors (RMSE / sd), all on the same held-out rows.",
+        ["Reservoir (median)", *(name.capitalize() for name in others)],
+        [[number(value, ".4g") for value in (error, *others.values())]],
+    )
+    winners = " and to ".join(name for name, other in others.items() if other < error)
+    return [table, Text(winners and f"The reservoir loses to {winners}.", "warning")]
 
 
 def fits(task: Task) -> Table:
@@ -91,22 +124,30 @@ def rivals(task: Task) -> Table:
     return Table(caption, ["Rival", "Log-likelihood ratio", "p"], rows)
 
 
-def control(task: Task) -> Table:
-    group = task.group("fit/control")
+def controls(task: Task) -> Table:
+    groups = {title: task.group(f"fit/{n}") for n, title in CONTROLS.items() if f"fit/{n}" in task}
+    each = groups.values()
     rows = [
-        ["γ of the control (ml)", interval(group, "gamma"), "", ""],
-        ["Its difference from the trained γ", interval(group.group("gamma_difference")), "", ""],
+        ["γ of the control (ml)", *(interval(group, "gamma") for group in each)],
+        ["Difference in γ", *(interval(group.group("gamma_difference")) for group in each)],
     ]
-    for name, title in (("ks", "KS distance"), ("total_variation", "Total variation")):
-        distance = group.group(name)
-        floor = figures(distance, ".4f", "noise_floor")
-        rows.append(
-            [title, interval(distance, form=".4f"), *floor, *figures(distance, ".3f", "p_value")]
-        )
+    for name, title in (
+        ("ks_in_range", "KS distance in the range"),
+        ("ks", "KS distance, all sizes"),
+        ("total_variation", "Total variation"),
+    ):
+        distances = [group.group(name) for group in each]
+        cells = [
+            "{}; {}; {}".format(
+                interval(d), *figures(d, ".3f", "noise_floor"), *figures(d, ".3f", "p_value")
+            )
+            for d in distances
+        ]
+        rows.append([title, *cells])
     return Table(
-        "The untrained control against the trained reservoirs. The noise floor is the distance "
-        "that sampling alone would give.",
-        ["Measure", "Value [95% interval]", "Noise floor", "p"],
+        "The controls, with 95% intervals. After each distance come its noise floor, which "
+        "sampling alone would give, and its p-value.",
+        ["Measure", *groups],
         rows,
     )
 

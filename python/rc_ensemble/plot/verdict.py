@@ -17,6 +17,7 @@ from .result import Task
 class Verdict:
     conclusion: str
     sentence: str
+    causes: str  # a line for each control
 
 
 def as_json(group: Group) -> dict[str, Any]:
@@ -34,9 +35,9 @@ def analysis_of(task: Task) -> dict[str, Any]:
 
 def verdict_of(task: Task) -> Verdict:
     if Group(task.h5.file).number("format_version") > 1:
-        return Verdict(task.group("fit").text("conclusion"), task.group("fit").text("verdict"))
-    try:
-        analysis = analysis_of(task)
-    except ImportError:  # a checkout draws without being built
-        return Verdict("undecided", "A result of 1.0.0 is judged anew by librc_core: build it.")
-    return Verdict(analysis["conclusion"], analysis["verdict"])
+        fit = task.group("fit")
+        causes = fit.group("causes").text("text") if "causes" in fit else ""
+        return Verdict(fit.text("conclusion"), fit.text("verdict"), causes)
+    analysis = analysis_of(task)
+    causes = analysis.get("causes", {}).get("text", "")
+    return Verdict(analysis["conclusion"], analysis["verdict"], causes)

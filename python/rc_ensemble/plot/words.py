@@ -23,20 +23,24 @@ def setting(value: float | str) -> str:
     return value if isinstance(value, str) else format(value, ".15g")
 
 
-def has_interval(group: Group) -> bool:
-    """Release 1.0.0 stored intervals of no width where all resamples agreed."""
-    return group.number("ci_high") - group.number("ci_low") >= 1e-9
+def estimate(value: float, low: float, high: float, form: str = ".3f") -> str:
+    """With its 95% interval, if it has one. Release 1.0.0 stored some of no width."""
+    if math.isnan(value) or not high - low >= 1e-9:
+        return number(value, form)
+    return f"{number(value, form)} [{number(low, form)}, {number(high, form)}]"
 
 
 def interval(group: Group, name: str = "value", form: str = ".3f") -> str:
-    """An estimate, with its 95% interval if it has one."""
-    value, low, high = (number(group.number(key), form) for key in (name, "ci_low", "ci_high"))
-    return f"{value} [{low}, {high}]" if value != ABSENT and has_interval(group) else value
+    return estimate(group.number(name), group.number("ci_low"), group.number("ci_high"), form)
 
 
 def fit_range(fit: Group) -> str:
     low, high = fit.number("s_min"), fit.number("s_max")
     return f"[{whole(low)}, {whole(high)}{')' if math.isinf(high) else ']'}"
+
+
+def sizes(low: float, high: float) -> str:
+    return f"s ≥ {whole(low)}" if math.isinf(high) else f"{whole(low)} ≤ s ≤ {whole(high)}"
 
 
 def shorten(name: str, length: int = 26) -> str:
