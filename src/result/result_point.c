@@ -1,4 +1,5 @@
 /* One point of a result: its attempts, and the measurements of each task. */
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -9,6 +10,7 @@
 #include "result/measurements_file.h"
 #include "result/recordings_file.h"
 #include "result/result_write.h"
+#include "result/stored_series.h"
 
 /* One field of each of `count` structs. */
 static rc_status write_column(hid_t group, rc_dataset column, const void *first, size_t stride) {
@@ -131,6 +133,15 @@ static rc_status write_task_attributes(hid_t group, const rc_point_records *reco
   return rc_h5_set_text(group, "to", settings->label_switch.to);
 }
 
+static rc_status write_baselines(hid_t group, const rc_point_records *records,
+                                 const rc_experiment *prepared, int task) {
+  rc_baselines baselines;
+  RC_TRY(rc_task_baselines(prepared, records->plan->recordings, task, &baselines));
+  RC_TRY(rc_h5_set_real(group, "last_row_error", baselines.last_row));
+  RC_TRY(rc_h5_set_real(group, "linear_error", baselines.linear));
+  return rc_h5_set_integer(group, "linear_order", baselines.order);
+}
+
 static rc_status write_diagnosis(hid_t point, const rc_point_records *records,
                                  const rc_experiment *prepared, const rc_verdict *verdicts,
                                  double typical[][RC_MOST_MEASUREMENTS]) {
@@ -185,6 +196,9 @@ rc_status rc_lay_out_point(hid_t file, const rc_point_records *records, rc_exper
     RC_TRY(rc_h5_create_group(point, rc_result_recall_path(settings, recall).text, &task));
     RC_TRY(write_task_attributes(task, records, prepared, recall));
     RC_TRY(write_measurements(task, records, recall, &fits[recall], typical[recall]));
+    if (recall < settings->task_count && settings->tasks[recall].signal.file &&
+        !isnan(typical[recall][RC_ONE_STEP_ERROR]))
+      RC_TRY(write_baselines(task, records, prepared, recall));
   }
   if (!records->complete) RC_TRY(write_diagnosis(point, records, prepared, verdicts, typical));
   RC_TRY(rc_lay_out_example(point, records, verdicts, places));
