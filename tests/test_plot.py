@@ -1,6 +1,7 @@
 """rc_plot on files that the real programs wrote."""
 
 import base64
+import json
 import math
 import shutil
 import subprocess
@@ -16,12 +17,14 @@ from rc_ensemble.plot import (
     correlations,
     curves,
     files,
+    labels,
     modulations,
     result,
     signals,
     sizes,
     style,
     sweeps,
+    words,
 )
 
 PLOT = ROOT / "tools" / "rc_plot"
@@ -133,6 +136,10 @@ def test_a_result_with_an_odd_name_gets_every_figure_and_its_own_numbers():
     with h5py.File("wave.h5") as file:
         fit = file["tasks"][ODD_NAME]["fit"]
         assert fit.attrs["verdict"].decode() in report.texts
+        assert fit["causes"].attrs["text"].decode() in report.texts
+        shown = json.loads(ensemble("show", "wave.h5", "--json").stdout)["tasks"][ODD_NAME]
+        for baseline in ("last_row", "linear"):
+            assert words.number(shown["baselines"][baseline], ".4g") in report.texts
         for method in ("ml", "ks", "ls"):
             cell = "{gamma:.3f} [{ci_low:.3f}, {ci_high:.3f}]".format_map(fit[method].attrs)
             assert cell.replace("-", "−") in report.texts
@@ -239,6 +246,58 @@ def test_the_fitted_line_holds_the_share_of_clusters_in_its_range(task):
 def test_bins_keep_a_flat_law_flat(nodes):
     s, p = curves.log_binned(np.r_[0, np.full(nodes, 0.25)])
     assert s[0] == 1 and s[-1] <= nodes and (p == 0.25).all()
+
+
+def test_the_bars_are_those_of_resampling_replicas():
+    path = study("many.h5", LORENZ, *BARE, "ensemble.replicas=30", "fit.resamples=1000")
+    many = result.Point(root_of(path).h5).tasks["lorenz"]
+    axes = sizes.distribution(many).figure.axes[0]
+    names = {
+        "Trained": ".",
+        "Untrained": "driven",
+        "Unlinked": "unlinked",
+        "Surrogate": "surrogate",
+    }
+    for (label, group), bars in zip(names.items(), axes.collections, strict=False):
+        counts = many.h5[group]["replica_histograms"][()]
+        share, totals = counts[:, 1].sum() / counts.sum(), counts.sum(axis=1)
+        error = (counts[:, 1] - share * totals).std(ddof=1) / np.sqrt(30) / totals.mean()
+        assert lines_of(axes)[label][0] == pytest.approx((1, share))
+        assert bars.get_segments()[0][1, 1] - share == pytest.approx(2.045 * error, rel=0.15)
+
+
+def test_an_overlay_fits_on_the_range_and_to_the_exponents_of_compare():
+    other = "[task.other]\n" + TASK.replace("1:30", "2:40") + "label = 0.2\n"
+    point = result.Point(root_of(study("two.h5", LORENZ + other, *BARE)).h5)
+    (pair,) = json.loads(ensemble("compare", "two.h5", "--json").stdout)
+    axes = sizes.overlay(list(point.tasks.items()), "").figure.axes[0]
+    fits = [line.get_xydata() for line in axes.lines if line.get_linestyle() == "--"]
+    for ends, gamma in zip(fits, (pair["first_gamma"]["value"], pair["gamma"]), strict=True):
+        assert ends[:, 0].tolist() == [2, 30]
+        assert np.polyfit(*np.log(ends).T, 1)[0] == pytest.approx(gamma)
+
+
+def test_a_sweep_draws_its_signatures_in_lettered_panels_with_words():
+    measures = ("diagnostics.spectrum=4", "diagnostics.participation_ratio=true")
+    study("s.h5", LORENZ, *BARE, *measures, "sweep.reservoir.spectral_radius=0.5,1")
+    sweep = result.Sweep(root_of("s.h5"))
+    axes = sweeps.signature_chart(sweep, "lorenz").figure.axes
+    assert [each.texts[-1].get_text() for each in axes] == ["(a)", "(b)", "(c)"]
+    assert axes[0].get_xlabel() == "Spectral radius ρ(A)"
+    tasks = [point.h5["tasks/lorenz"] for point in sweep.points]
+    shifted = [task["shifted/participation_ratio"].attrs["value"] for task in tasks]
+    assert lines_of(axes[0])["Shifted"][:, 1].tolist() == shifted
+    largest = [task["lyapunov_spectrum"][:, 0].mean() for task in tasks]
+    assert axes[1].lines[0].get_ydata() == pytest.approx(largest)
+    plot("s.h5", "--point", 1)
+    assert {"lyapunov-lorenz", "coarse_graining-lorenz"} <= set(Report("s_point_1_plots").images)
+
+
+def test_keys_that_would_read_alike_are_told_apart():
+    keys = ["task.a.param.rho", "task.a.threshold", "task.b.threshold"]
+    assert list(labels.labels_of(keys).values()) == [
+        *("Parameter ρ", "Correlation threshold, a", "Correlation threshold, b")
+    ]
 
 
 def test_a_legend_shows_a_name_as_it_is(task):

@@ -11,7 +11,7 @@ from .files import Array, Group
 from .page import Table
 from .style import Drawing
 
-SHAPE_POINTS = 16
+SHAPE_POINTS, MOST_MARKERS = 16, 40
 FIGURES = {
     "avalanches/size_exponent": "Size exponent",
     "avalanches/duration_exponent": "Duration exponent",
@@ -84,11 +84,14 @@ def table(task: Group) -> Table:
 
 
 def draw_points(axes: Axes, curve: Array, label: str, look: dict) -> None:
-    x, y, low, high, fitted = curve.T
+    marked = np.unique(np.geomspace(1, len(curve), MOST_MARKERS).round().astype(int)) - 1
+    x, y, low, high, _ = (curve[marked] if len(curve) > MOST_MARKERS else curve).T
     axes.vlines(x, low, high, color=look["color"], lw=0.6, alpha=0.6)
     axes.plot(x, y, ls="none", label=label, **look)
     line = style.INK if look is OBSERVED else style.RED
-    axes.plot(x, fitted, color=line, lw=0.8, ls="-" if look is OBSERVED else "--", zorder=3)
+    axes.plot(
+        curve[:, 0], curve[:, 4], color=line, lw=0.8, ls="-" if look is OBSERVED else "--", zorder=3
+    )
 
 
 def draw_shapes(axes: Axes, curve: Array, exponent: float, label: str, look: dict) -> None:

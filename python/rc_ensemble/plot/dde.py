@@ -106,7 +106,7 @@ def forecast(run: Group) -> Drawing:
 
 
 def attractor(run: Group) -> Drawing:
-    title = f"DDE, D = {words.number(run.group('forecast').number('deviation'), '.2f')}"
+    title = f"Delay equation\nD = {words.number(run.group('forecast').number('deviation'), '.2f')}"
     outputs = [(title, run.array("output"))]
     figure = signals.attractors(run.array("forecast/truth"), outputs, output_names(run))
     return Drawing(figure, "The true attractor, and the delay equation's closed loop.")

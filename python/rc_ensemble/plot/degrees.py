@@ -89,7 +89,7 @@ def against_size(
         ticks = [k for k in (0, 1, 3, 10, 30, 100, 300, 1000, 3000, 10000) if k <= high]
         axes.set_xticks(ticks, map(words.whole, ticks))
         axes.set_xlim(-0.3, 1.2 * high)
-    axes.set(xlabel="Degree (links into the node)", ylabel="Size of the node's cluster")
+    axes.set(xlabel="Degree k (links into the node)", ylabel="Size s of the node's cluster")
     if named:
         style.legend(axes, columns=2, title=title)
     return Drawing(figure, caption)

@@ -38,6 +38,7 @@ def forecast(path: Path) -> Drawing:
         if has_band:
             edges = columns[f"{name}_low"], columns[f"{name}_high"]
             panel.fill_between(time, *edges, color=style.SKY, alpha=0.4, lw=0, rasterized=True)
+            panel.fill([], [], color=style.SKY, alpha=0.4, lw=0, label="Its band")
         if (observed := columns.get(f"{name}_observed")) is not None:
             panel.plot(time, observed, color=style.INK, lw=0.6, marker=marker, label="Observed")
             if np.isnan(observed[-1]):
@@ -46,8 +47,8 @@ def forecast(path: Path) -> Drawing:
         panel.plot(time, columns[name], color=style.BLUE, marker=marker, label="Forecast")
         panel.set(ylabel=words.shorten(name, 18))
         panel.margins(x=0.005)
-    axes[-1].set(xlabel=words.shorten(clock, 60))
-    style.legend(axes[0], columns=3)
+    axes[-1].set(xlabel=clock.capitalize() if clock == header[0] else words.shorten(clock, 60))
+    style.legend(axes[0], columns=4)
     caption = "The forecast" + (", with its band shaded." if has_band else ".")
     if header[0] == "row":
         caption += " Where a row was observed, it is predicted one step ahead."

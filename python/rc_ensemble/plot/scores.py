@@ -16,6 +16,7 @@ def draw_histogram(axes: Axes, task: Task, score: str, marks: list[float], label
     low, high = (values[known].min(), values[known].max()) if known.any() else span
     width = max((high - low) / np.clip(2 * np.sqrt(known.sum()), 8, 40), (span[1] - span[0]) / 60)
     edges = low + width * (np.arange((high - low) // width + 3) - 0.5)
+    span = min(span[0], edges[0] - width / 4), max(span[1], high + width)
     below = np.zeros(len(edges) - 1)
     for name, chosen, look in (
         ("Accepted", accepted, {"facecolor": style.BLUE}),

@@ -121,7 +121,7 @@ def attractors(truth: Array, outputs: list[tuple[str, Array]], names: list[str])
     views = [planes(orbit, names, delay) for orbit in (truth, *(orbit for _, orbit in outputs))]
     rows, columns = len(views[0]), len(views)
     width, side = (style.COLUMN, 1.4) if columns == 2 else (style.PAGE, 6 / max(columns, 3.3))
-    figure, axes = style.panels(width, 0.5 + side * rows, rows, columns)
+    figure, axes = style.panels(width, 0.65 + side * rows, rows, columns)
     for row, (true_x, true_y, x_name, y_name) in enumerate(views[0]):
         x_limits = shared_limits(true_x, np.concatenate([view[row][0] for view in views[1:]]))
         y_limits = shared_limits(true_y, np.concatenate([view[row][1] for view in views[1:]]))
@@ -146,7 +146,7 @@ def score_of(task: Task, name: str = "deviation") -> str:
 
 
 def task_attractor(task: Task) -> Drawing:
-    outputs = [(f"Learned, D = {score_of(task)}", task.array("example/forecast"))]
+    outputs = [(f"Learned\nD = {score_of(task)}", task.array("example/forecast"))]
     return Drawing(
         attractors(true_orbit(task), outputs, task.components),
         f"The true attractor, and the closed loop of {task.example_title}. True orbits deviate "

@@ -28,7 +28,9 @@ def bars_caption(task: Group) -> str:
 
 def draw_curve(axes: Axes, curve: Curve, **look: Any) -> None:
     """An interval that reaches 0 runs off the panel's foot."""
-    axes.vlines(curve.s, np.maximum(curve.low, 1e-30), curve.high, color=look["color"], lw=0.6)
+    axes.vlines(
+        curve.s, np.maximum(curve.low, 1e-30), curve.high, color=look["color"], lw=0.6, alpha=0.6
+    )
     axes.plot(curve.s, curve.p, ls="none", **look)
 
 
@@ -41,7 +43,7 @@ def frame(axes: Axes, curves: list[Curve]) -> None:
 def distribution(task: Task) -> Drawing | None:
     if not task.p.any():
         return None
-    figure, (axes,) = style.panels(style.COLUMN, 3.3)
+    figure, (axes,) = style.panels(style.COLUMN, 3.4)
     sizes, span = np.flatnonzero(task.p), span_of(task)
     axes.plot(sizes, task.p[sizes], ".", c=style.SKY, ms=2.2, mew=0, rasterized=len(sizes) > 2000)
     curves = [curve_of(task, span)]
@@ -63,7 +65,7 @@ def distribution(task: Task) -> Drawing | None:
         axes.axvspan(*curves[0].line[0], color=style.PALE, lw=0, zorder=0, label=label)
         caption += " The line is the maximum-likelihood fit, whether or not a power law holds."
     frame(axes, curves)
-    style.legend(axes, columns=3 if len(curves) > 2 else 2)
+    style.legend(axes, columns=2)
     return Drawing(figure, caption)
 
 
@@ -85,15 +87,14 @@ def overlay(
         label = f"{words.shorten(label, 23)}: {outcome}"
         draw_curve(axes, curve, mfc="none", ms=4, mew=0.9, label=label, **look)
     end = max(curve.line[0][1] for curve in curves)
-    label = f"All fitted on {words.sizes(*span)}"
-    axes.axvspan(span[0], end, color=style.PALE, lw=0, zorder=0, label=label)
+    axes.axvspan(span[0], end, color=style.PALE, lw=0, zorder=0)
     frame(axes, curves)
-    style.legend(axes, title=title)
+    style.legend(axes, title="\n".join(filter(None, [f"Fitted on {words.sizes(*span)}", title])))
     reason = "the overlap of their own" if overlaps else "the first's, as theirs hardly overlap"
     return Drawing(
         figure,
         f"{caption} {bars_caption(held[0])} Dashed lines are maximum-likelihood fits, whether or "
-        f"not a power law holds. All have one range: {reason}.",
+        f"not a power law holds. All have the shaded range: {reason}.",
     )
 
 

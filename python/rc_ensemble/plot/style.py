@@ -56,7 +56,8 @@ def apply() -> None:
             "ytick.labelsize": 7,
             "legend.fontsize": 7,
             "legend.frameon": False,
-            "legend.handlelength": 1.8,
+            "legend.handlelength": 1.6,
+            "legend.handletextpad": 0.5,
             "legend.columnspacing": 1.2,
             "legend.labelspacing": 0.3,
             "axes.linewidth": 0.6,
@@ -99,17 +100,21 @@ def drawing_on(provide: Callable[..., list[Axes]]) -> Iterator[None]:
 
 
 def add_letters(figure: Figure) -> None:
+    """In the margin of the vertical labels. Where panels share those, there is none."""
     lettered = [axes for axes in figure.axes if axes.get_label() != "<colorbar>"]
-    for letter, axes in zip(ascii_lowercase, lettered if len(lettered) > 1 else [], strict=False):
-        inset = not axes.get_ylabel() and not axes.get_legend()  # no margin to stand in
+    if len(lettered) < 2:
+        return
+    place: dict[str, Any] = {"xytext": (-7, 6), "ha": "right"}
+    if not all(axes.get_ylabel() for axes in lettered):
+        place = {"xytext": (0, 6)}
+    for letter, axes in zip(ascii_lowercase, lettered, strict=False):
         axes.annotate(
             f"({letter})",
             (0, 1),
             xycoords="axes fraction",
-            xytext=(0, 4) if inset else (-7, 6),
             textcoords="offset points",
-            ha="left" if inset else "right",
             size=9,
+            **place,
         )
 
 
@@ -210,7 +215,9 @@ def log_axis(axes: Axes, which: str, values: Array) -> None:
     axis = getattr(axes, f"{which}axis")
     axis.set_minor_formatter(ticker.NullFormatter())
     if high / low < 100:
-        axis.set_major_locator(ticker.LogLocator(subs=(1, 2, 5)))
+        axis.set_major_locator(
+            ticker.LogLocator(subs=(1, 2, 5) if high > 12 * low else (1, 2, 3, 4, 6))
+        )
     else:
         axis.set_major_locator(ticker.LogLocator(numticks=8))
     if not lent.get(None):

@@ -29,6 +29,7 @@ class Quantity:
     interval: tuple[Array, Array] | None = None
     references: dict[str, Array] = field(default_factory=dict)
     span: tuple[float, float] | None = None
+    lawless: Array = field(default_factory=lambda: np.zeros(0, bool))  # where no power law holds
 
 
 class Reader:
@@ -89,6 +90,8 @@ def signatures(sweep: Sweep, name: str) -> list[Quantity]:
     for path, label in criticality.CHARTED.items():
         found.append(read.estimate(label, path, form=".3g"))
         found[-1].references["Shifted"] = read.number("value", f"shifted/{path}")
+        if (law := path.replace("_exponent", "_range")) in criticality.LAWS.values():
+            found[-1].lawless = read.number("power_law", law) == 0
     found.append(read.first_row("Lyapunov exponent λ₁", lyapunov.SPECTRUM))
     found[-1].references["True"] = read.number("lyapunov")
     found.append(read.first_row("Kaplan–Yorke dimension", lyapunov.DIMENSION))
@@ -157,6 +160,8 @@ def draw_trend(axes: Axes, sweep: Sweep, quantity: Quantity) -> None:
         axes.vlines(x, *quantity.interval, color=style.BLUE, lw=0.8)
     for state, face in (("complete", style.BLUE), ("incomplete", "white")):
         axes.plot(x[status == state], y[status == state], "o", color=style.BLUE, mfc=face, ms=4)
+    if (lawless := quantity.lawless).any():
+        axes.plot(x[lawless], y[lawless], "o", color=style.GREY, ms=4, label="No power law")
     failed = x[status == "could not run"]
     floor = axes.get_xaxis_transform()
     axes.plot(failed, np.full(len(failed), 0.05), "x", color=style.RED, mew=1.2, transform=floor)
@@ -167,7 +172,7 @@ def draw_trend(axes: Axes, sweep: Sweep, quantity: Quantity) -> None:
         axes.plot(x[order], values[order], ls=line.replace("-", ":"), lw=0.8, label=label, **look)
         # A trifling gap to the truth would otherwise fill the panel.
         reached += [values] if label in LOOKS else [0.85 * values, 1.15 * values]
-    if references:
+    if references or lawless.any():
         style.legend(axes, columns=2)
     axes.set_ylim(style.limits(np.concatenate(reached), margin=0.12))
     axes.set(xlabel=words.shorten(sweep.labels[key], 33), ylabel=quantity.label)
@@ -237,14 +242,16 @@ def draw_map(axes: Axes, sweep: Sweep, grid: Grid, quantity: Quantity) -> None:
         axes.figure.colorbar(image, ax=axes, pad=0.02)
     has_room = len(grid.columns) <= 6 and len(grid.rows) <= max(12, grid.named_rows)
     marks: dict[str, list[tuple[float, float]]] = {"could not run": [], "incomplete": []}
-    for point, (row, column), value in zip(sweep.points, grid.cells, quantity.values, strict=True):
+    for index, (point, (row, column)) in enumerate(zip(sweep.points, grid.cells, strict=True)):
+        value = quantity.values[index]
         if (status := point.status) in marks:
             corner = 0.33 * (status == "incomplete")
             marks[status].append((column + corner, row + corner))
         if has_room and np.isfinite(value):
             colour = "white" if image.norm(value) < 0.55 else "black"
             text = words.number(value, quantity.form)
-            axes.text(column, row, text, color=colour, ha="center", va="center", size=6.5)
+            text = f"({text})" if quantity.lawless[index : index + 1].any() else text
+            axes.text(column, row, text, color=colour, ha="center", va="center", size=7)
     axes.plot(*np.reshape(marks["could not run"], (-1, 2)).T, "x", color=style.RED, mew=1.2)
     axes.plot(
         *np.reshape(marks["incomplete"], (-1, 2)).T, "o", mfc="white", mec="black", ms=2.8, mew=0.4
@@ -286,4 +293,9 @@ def signature_chart(sweep: Sweep, name: str) -> Drawing | None:
     if not (found := signatures(sweep, name)):
         return None
     caption = f"The signatures of criticality against {', '.join(sweep.varied)}."
-    return (draw_trends if len(sweep.varied) == 1 else draw_maps)(sweep, found, caption)
+    if len(sweep.varied) == 1:
+        return draw_trends(sweep, found, caption)
+    caption += (
+        " Exponents are drawn whether or not a power law holds; brackets mean that none does."
+    )
+    return draw_maps(sweep, found, caption)
