@@ -186,7 +186,7 @@ rc_status rc_lay_out_point(hid_t file, const rc_point_records *records, rc_exper
              records->journals->folder);
 
   const rc_settings *settings = &prepared->settings;
-  double typical[RC_MAX_RECALLS][RC_MOST_MEASUREMENTS];
+  double typical[RC_MAX_RECALLS][RC_MOST_MEASUREMENTS] = {0};
   RC_AUTO rc_verdict *verdicts = NULL;
   RC_TRY(rc_point_verdicts(records, &verdicts));
   RC_TRY(write_attempts(point, records, verdicts));

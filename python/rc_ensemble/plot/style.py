@@ -41,6 +41,7 @@ INK, GREY, PALE = "#1c1c1c", "#8a8a8a", "#ececec"
 COLOURS = [BLUE, RED, GREEN, ORANGE, PINK, SKY, INK]
 MARKERS = "os^Dv<>pXh"
 DPI = 300
+IMAGES: dict[Any, Any] = {"image.interpolation": "nearest", "image.aspect": "auto"}
 SIGNED = "RdBu_r"
 LARGEST = 1e100  # a diverged value beyond this would overflow the axes' arithmetic
 
@@ -68,8 +69,7 @@ def apply() -> None:
             "lines.linewidth": 1,
             "lines.markersize": 3.5,
             "lines.markeredgewidth": 0.7,
-            "image.interpolation": "nearest",
-            "image.aspect": "auto",
+            **IMAGES,
             "pdf.fonttype": 42,  # journals refuse Type 3 fonts
         }
     )
@@ -94,7 +94,8 @@ def drawing_on(provide: Callable[..., list[Axes]]) -> Iterator[None]:
     """Meanwhile, `panels` passes its arguments to `provide`."""
     token = lent.set(Loan(provide, []))
     try:
-        yield
+        with matplotlib.rc_context(IMAGES):
+            yield
     finally:
         lent.reset(token)
 
