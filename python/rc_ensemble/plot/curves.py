@@ -43,7 +43,7 @@ def span_of(task: Group) -> tuple[float, float]:
 def common_span(tasks: list[Group]) -> tuple[tuple[float, float], bool]:
     """As `rc_ensemble compare` finds it, and whether it lies within the range of each."""
     fitted = [task for task in tasks if np.isfinite(task.group("fit/ml").number("gamma"))]
-    spans = [span_of(task) for task in fitted] or [(1, np.inf)]
+    spans = [Span(*span_of(task)) for task in fitted] or [Span(1, np.inf)]
     common = Span()
     overlaps = library().rc_fit_common_span((Span * len(spans))(*spans), len(spans), common)
     return (common.low, common.high), overlaps

@@ -16,7 +16,8 @@ def has_spectrum(task: Task) -> bool:
 
 
 def dimension_text(task: Task) -> str:
-    return words.estimate(*task.array(DIMENSION, 0), form=".2f")
+    value, low, high = task.array(DIMENSION, 0)
+    return words.estimate(value, low, high, ".2f")
 
 
 def draw_spectra(axes: Axes, runs: list[tuple[str, Task]], ordered: bool = False) -> None:
