@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.20)
-project(rc_ensemble VERSION 1.0.0 LANGUAGES C
+project(rc_ensemble VERSION 2.0.0 LANGUAGES C
         DESCRIPTION "Ensembles of reservoir computers and their synchronous clusters")
 
 option(RC_CORE_ONLY "Build librc_core alone, without MPI, HDF5 and ScaLAPACK" OFF)
