@@ -6,7 +6,7 @@ from pathlib import Path
 import h5py
 import numpy as np
 import pytest
-from dde_files import EXAMPLES, dde, idx, outputs, refused, saved
+from dde_files import EXAMPLES, columns, dde, idx, outputs, refused, saved
 from programs import ENVIRONMENT, command, ensemble
 
 RESERVOIR = """
@@ -103,6 +103,7 @@ def test_few_delays_forecast_after_a_refit_and_so_does_the_physical_equation():
 
     physical = ["--scheme=continuous", "--theta=1"]
     assert forecast_of("five.h5", *physical)["valid_time"] < 0.5
+    refused("--loop held", "fold", "five.h5", *physical, "--loop=taps", "-o", "physical.h5")
     dde("fold", "five.h5", *physical, "-o", "physical.h5")
     for finer in [[], ["--substeps=100"]]:
         found = forecast_of("physical.h5", *finer)
@@ -110,6 +111,18 @@ def test_few_delays_forecast_after_a_refit_and_so_does_the_physical_equation():
     assert "this run differs" in dde("run", "physical.h5", "--theta=2", "--closed=1").stdout
     dde("fold", "physical.h5", "--scheme=map", "-o", "back.h5")
     assert forecast_of("back.h5")["valid_time"] == after
+
+
+def test_every_replica_of_the_preset_folds_to_its_number_of_delays():
+    small = ["--set=ensemble.replicas=2", "--set=output.networks=all", "--set=fit.resamples=10"]
+    ensemble(EXAMPLES.parent / "delays.ini", *small, "--quiet", "-o", "result.h5")
+    for point, count in [(1, 2), (4, 9)]:
+        found = set()
+        for replica in range(2):
+            stored = ["result.h5", "--point", point, "--replica", replica]
+            names = columns("signals", *stored, "--loop=held")
+            found |= {name for name in names if name[0] in "MQ"}
+        assert len(found) == count
 
 
 def test_a_refit_is_the_ridge_regression_of_every_task_on_the_pruned_states():

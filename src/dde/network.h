@@ -1,7 +1,7 @@
 /* A network folded into one delay equation,
  *   x'(t) = -alpha x(t) + f(z(t) + sum_d M_d(t) x(t - n_d theta)).
  * Cycle l (from 1) has N slots of length theta; node i (from 0) is x at the end of slot i.
- * docs/dde.md states Properties I to VI, which the messages name. */
+ * docs/dde-files.md states Properties I to VI, which the messages name. */
 #pragma once
 
 #include <stdbool.h>

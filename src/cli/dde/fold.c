@@ -182,6 +182,8 @@ static rc_status fold(const rc_arguments *arguments) {
   /* Taps would bring back every delay, and a readout learns from inputs that are held. */
   if (refit || (most && network->regime == RC_DDE_RESERVOIR)) network->loop = RC_DDE_HELD;
   RC_TRY(rc_dde_loop_argument(arguments, network));
+  RC_REQUIRE(!refit || network->loop == RC_DDE_HELD || network->timing.scheme != RC_DDE_CONTINUOUS,
+             RC_BAD_INPUT, "a readout is trained on inputs that are held, so it needs --loop held");
   if (outdated) loaded.origin.refitted = false;
   if (refit) RC_TRY(rc_dde_refit(&loaded, &report));
   RC_TRY(rc_dde_write_network(&output, network, &loaded.origin, most ? &loss : NULL));
