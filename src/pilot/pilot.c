@@ -7,7 +7,8 @@
 #include "pilot/scales.h"
 #include "pilot/strategy.h"
 
-enum { SOURCE_COST = 4 }; /* in attempts, for the reference orbits of equations */
+/* In attempts, for the reference orbits of equations. A small reservoir's attempts are cheaper. */
+enum { SOURCE_COST = 4, SMALL_SOURCE_COST = 14, SMALL_NODES = 150 };
 /* What a record's one-step error may lose for the sake of its closed loop. */
 static const double ERROR_FACTOR = 1.02, ERROR_IN_QUADRATURE = 0.1;
 
@@ -108,7 +109,7 @@ static rc_status run_trial(pilot *self, const rc_strategy *strategy, rc_recipe r
   if (status == RC_OK)
     status = rc_trial_prepare(&settings, strategy->aim, self->recordings, &self->experiment);
   if (self->experiment.sources_fingerprint != sources && strategy == &rc_learn_equations)
-    self->spent += SOURCE_COST;
+    self->spent += settings.reservoir.nodes < SMALL_NODES ? SMALL_SOURCE_COST : SOURCE_COST;
   if (status == RC_OK)
     status = self->judge
                  ? ask_judge(self, score)
