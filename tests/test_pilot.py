@@ -80,6 +80,13 @@ def test_the_published_protocol_stays(task, keys):
     assert (found["task.a.scaling"], found["reservoir.bias"]) == ("peak", "0")
 
 
+def test_no_preset_of_built_in_systems_is_left_to_the_pilot():
+    presets = [p for p in (ROOT / "inputs").rglob("*.ini") if "\nsystem =" in p.read_text()]
+    assert len(presets) > 10
+    for preset in presets:
+        assert "defaults = fixed" in ensemble(preset, "--dry-run").stdout, preset
+
+
 def test_keys_that_are_set_or_swept_stay_even_at_the_fixed_default():
     given = {
         "task.a.dt": "0.05",

@@ -61,13 +61,13 @@ static bool is_left_out(const rc_study *study, int row, int task) {
   return is_unset(study, row, task, KEYS[row].kind == SIZE && !has_recipe);
 }
 
-/* The table's defaults were published for Lorenz's system, and need no pilot. */
+/* The table's defaults were published for Lorenz's system, and for several in one reservoir. */
 static bool is_published(const rc_study *study, const rc_settings *first, int task) {
   const char *system = first->tasks[task].signal.system;
   if (!system) return false;
   for (int row = 0; row < RC_COUNT(KEYS); row++)
     if (KEYS[row].kind == RECIPE && !is_left_out(study, row, task)) return true;
-  return !strcasecmp(system, "lorenz");
+  return !strcasecmp(system, "lorenz") || first->task_count > 1;
 }
 
 rc_status rc_study_open_defaults(rc_study *study) {
