@@ -64,7 +64,7 @@ def python(*words, **variables):
 
 
 def printed_forecast(text):
-    return pd.read_csv(io.StringIO(text), float_precision="round_trip").filter(regex="^(?!step|t)")
+    return pd.read_csv(io.StringIO(text)).filter(regex="^(?!step|t)")
 
 
 def test_the_example():
