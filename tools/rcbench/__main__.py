@@ -19,6 +19,7 @@ def main() -> None:
         features,
         flows,
         forecasts,
+        frameworks,
         measure,
         ranks,
         release,
@@ -27,6 +28,7 @@ def main() -> None:
 
     parts = (replicas.headline, replicas.sizes, replicas.densities, replicas.variants)
     others = (
+        frameworks.frameworks,
         release.release,
         binding.python,
         features.features,
