@@ -1,4 +1,9 @@
-/* From the sums of avalanches to their ranges, exponents and collapse. */
+/* From the sums of avalanches to their ranges, exponents and collapse.
+ *
+ * Avalanches are counted in 20 classes a decade, and a given range is narrowed to whole classes.
+ * The automatic range is the widest that holds from 4 upwards, less up to a quarter at each end
+ * (a factor of 4 at most). Where none holds, all values are fitted. The control gets its own
+ * ranges. */
 #include "criticality/avalanches.h"
 
 #include "base/memory.h"

@@ -1,3 +1,5 @@
+/* The most correlated standardised units are summed in pairs, until a cluster holds a quarter of
+ * all. The spectrum's exponent is fitted to the upper half of the modes of the largest clusters. */
 #include "criticality/coarse_graining.h"
 
 #include <cblas.h>

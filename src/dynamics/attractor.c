@@ -1,3 +1,7 @@
+/* Twins are followed for at most 640,000 steps (160,000 of a map), and a slow flow takes the
+ * longest accurate step for this, whatever dt is. The motion is chaotic if they part by more
+ * than 15 e-foldings. It is regular if their distance changes by under one while the time
+ * doubles, from 40,000 steps on. */
 #include "dynamics/attractor.h"
 
 #include <math.h>

@@ -1,3 +1,6 @@
+/* The test follows the orbit from the start over the transient, 4000 samples and 20 of the
+ * longest delay, or 32,768 steps if that is more. Each step is compared with two half steps, and
+ * the mean error must hold in every stretch of 8192 steps. */
 #include "dynamics/step.h"
 
 #include <math.h>

@@ -1,3 +1,6 @@
+/* Inside a wide true law, the range of least KS distance is a chance part of the whole. So each
+ * bound moves outwards, in steps of about 10%, as far as the fit predicts the counts. The grown
+ * range is kept unless its KS distance exceeds 1 / sqrt(n). */
 #include "fit/range_growth.h"
 
 #include <math.h>

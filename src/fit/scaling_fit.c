@@ -1,3 +1,5 @@
+/* The collapse takes p(s) from the lower bound of fit_range on (2 if that is automatic), in bins
+ * of a factor sqrt 2 with at least 10 clusters. */
 #include "fit/scaling.h"
 
 #include <math.h>

@@ -1,3 +1,6 @@
+/* The shortcut serves tiles from about 1500 nodes (750 with avx2), in runs of over 1700 steps.
+ * It reads 0.4 kB more for each node, which on Zen 5 costs avx512 as much as it saves. That
+ * avx512 uses it on Zen 4 alone comes from counting instructions and bytes, not from timings. */
 #include "kernels/subspace_product.h"
 
 #include <math.h>

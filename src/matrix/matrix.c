@@ -1,3 +1,8 @@
+/* The density chooses a layout. For int8 these are sparse (3 bytes a link), patches (2.5 or
+ * more, with VBMI) and tiles (1 a position); for float64, sparse (10 a link) and masked (8 a
+ * link and a bit a position). The crossovers were measured at 2000 nodes on Zen 5. Members of a
+ * group hold equal shares of the rows, or of a symmetric matrix's triangle if all their layouts
+ * can. */
 #include "matrix/matrix.h"
 
 #include <math.h>

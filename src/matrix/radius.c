@@ -1,3 +1,5 @@
+/* The spectral radius, to a relative 1e-6: by Lanczos for a symmetric matrix, and otherwise by
+ * Arnoldi on a power of it. The start vector comes from the seed. */
 #include "matrix/radius.h"
 
 #include <cblas.h>
