@@ -35,3 +35,7 @@ rc_status rc_table_refuse_gaps(const char *path, const rc_table *table, int firs
  * file's code for a gap, "none" to take every number as it stands, or NULL. */
 rc_status rc_table_check_series(const char *path, const rc_table *table, int first, int last,
                                 const char *missing);
+
+/* Whether, in the last column, one of the last few rows has the sum, mean or standard deviation of
+ * the rows above them. */
+bool rc_table_ends_in_its_figures(const rc_table *table);

@@ -131,3 +131,41 @@ rc_status rc_table_check_series(const char *path, const rc_table *table, int fir
   }
   return RC_OK;
 }
+
+static double rounded(double value, int decimals) {
+  const double unit = pow(10, abs(decimals));
+  return decimals < 0 ? rint(value / unit) * unit : rint(value * unit) / unit;
+}
+
+/* Chance is unlikely if the figure, or an `ordinary` value, is given `digits` beyond the spread. */
+static bool is_rounded(double value, double figure, double spread, double ordinary, int digits) {
+  const double scale = fmin(spread, fabs(figure));
+  if (!(spread > 0 && scale > 0 && isfinite(scale))) return false;
+  const int coarse = (int)ceil(-log10(scale));
+  const bool is_fine = ordinary != rounded(ordinary, coarse + digits - 1);
+  for (int decimals = is_fine ? coarse : coarse + digits; decimals < coarse + 18; decimals++)
+    if (value == rounded(figure, decimals)) return true;
+  return false;
+}
+
+bool rc_table_ends_in_its_figures(const rc_table *table) {
+  enum { FEWEST_ROWS = 5, MOST_FIGURES = 6 };
+  const double *values = table->values + table->columns - 1;
+  const size_t rows = table->rows, step = table->columns;
+  double sum = 0, squares = 0;
+  for (size_t above = 1; above < rows; above++) {
+    const double latest = values[(above - 1) * step];
+    sum += latest;
+    squares += latest * latest;
+    if (above < FEWEST_ROWS || above + MOST_FIGURES < rows) continue;
+    const double mean = sum / (double)above,
+                 spread = sqrt((squares - sum * mean) / (double)(above - 1));
+    const double figures[] = {mean, spread, sum};
+    const int count = fabs(sum) > 4 * spread ? 3 : 2;
+    for (size_t row = above; row < rows; row++)
+      for (int i = 0; i < count; i++)
+        if (is_rounded(values[row * step], figures[i], spread, latest, row + 1 == rows ? 2 : 3))
+          return true;
+  }
+  return false;
+}

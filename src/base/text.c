@@ -2,6 +2,7 @@
 
 #include <ctype.h>
 #include <errno.h>
+#include <float.h>
 #include <locale.h>
 #include <math.h>
 #include <stdarg.h>
@@ -106,10 +107,65 @@ static bool is_typeset_minus(const char *text) {
   return *text == '\xE2' && !strncmp(text, "\xE2\x88\x92", 3);
 }
 
+/* Several times as fast as strtod, with the same bits. Both operands are exact in a long double,
+ * so the second rounding can only err from a result halfway between two doubles. */
+static bool scale_exactly(uint64_t digits, int exponent, double *value) {
+  static const long double powers[] = {1e0L,  1e1L,  1e2L,  1e3L,  1e4L,  1e5L,  1e6L,
+                                       1e7L,  1e8L,  1e9L,  1e10L, 1e11L, 1e12L, 1e13L,
+                                       1e14L, 1e15L, 1e16L, 1e17L, 1e18L, 1e19L, 1e20L,
+                                       1e21L, 1e22L, 1e23L, 1e24L, 1e25L, 1e26L, 1e27L};
+  if ((LDBL_MANT_DIG != 64 && LDBL_MANT_DIG != 113) || abs(exponent) >= RC_COUNT(powers))
+    return false;
+  if (digits < 1ULL << 53 && exponent <= 0 && exponent >= -22) { /* exact in a double, too */
+    *value = (double)(int64_t)digits / (double)powers[-exponent];
+    return true;
+  }
+  const long double wide = exponent < 0 ? digits / powers[-exponent] : digits * powers[exponent];
+  *value = (double)wide;
+  const long double mirrored = wide + (wide - *value);
+  return wide == *value || (double)mirrored != mirrored;
+}
+
+static const char *take_digits(const char *at, const char *end, uint64_t *digits) {
+  for (; at < end && rc_is_digit(*at) && *digits < 1000000000000000000; at++)
+    *digits = 10 * *digits + (*at - '0');
+  return at;
+}
+
+/* Returns where the number ends, or NULL. */
+static inline const char *take_plain(const char *text, const char *end, char mark, double *value) {
+  uint64_t digits = 0, power = 0;
+  const char *start = text + (text < end && *text == '-'), *at = take_digits(start, end, &digits);
+  if (at == start) return NULL;
+  const char *fraction = at + (end - at > 1 && *at == mark && rc_is_digit(at[1]));
+  at = take_digits(fraction, end, &digits);
+  int exponent = (int)(fraction - at);
+  if (end - at >= 4 && (*at == 'e' || *at == 'E') && (at[1] == '+' || at[1] == '-')) {
+    const int sign = at[1] == '-' ? -1 : 1;
+    at = take_digits(at + 2, at + 4, &power);
+    if (at[-1] == '+' || at[-1] == '-') return NULL;
+    exponent += sign * (int)power;
+  }
+  if (!scale_exactly(digits, exponent, value)) return NULL;
+  if (start > text) *value = -*value;
+  return at;
+}
+
+bool rc_parse_plain_decimals(const char *text, const char *end, char separator, char mark,
+                             int count, double *values) {
+  for (int i = 0; i < count; i++) {
+    while (text < end && *text == ' ') text++;
+    if (!(text = take_plain(text, end, mark, values + i))) return false;
+    if (i + 1 < count && (text == end || *text++ != separator)) return false;
+  }
+  return text == end && mark != separator;
+}
+
 /* strtod alone would take hexadecimal numbers and "nan" too, but not Fortran's exponent D. */
 bool rc_parse_decimal(const char *text, const char *end, char mark, double *value) {
   char plain[400], *to = plain, *stop;
   if (end - text >= (ptrdiff_t)sizeof plain) return false;
+  if (take_plain(text, end, mark, value) == end) return true;
   for (; text < end; text++) {
     if ((*text >= '0' && *text <= '9') || *text == '-' || *text == '+')
       *to++ = *text;

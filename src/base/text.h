@@ -20,8 +20,17 @@ char *rc_trim(char *text);
 /* The length of the character at `text`, or 0 for a control character or invalid UTF-8. */
 int rc_printable_length(const char *text);
 
+/* Unlike isdigit, this needs no look at the locale. */
+static inline bool rc_is_digit(char c) {
+  return c >= '0' && c <= '9';
+}
+
 /* Whether [text, end) is a finite decimal number, written with `mark` as its decimal mark. */
 bool rc_parse_decimal(const char *text, const char *end, char mark, double *value);
+/* The same for `count` numbers such as -1.25e+03, of up to 19 digits, which is all that most lines
+ * hold. False leaves the matter open. With `mark` 0, they have none. */
+bool rc_parse_plain_decimals(const char *text, const char *end, char separator, char mark,
+                             int count, double *values);
 /* Whether `mark` might separate thousands here, as in 1,250 but not in 0,125 or 1,25. */
 bool rc_may_be_thousands(const char *text, const char *end, char mark);
 

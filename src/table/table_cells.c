@@ -1,7 +1,5 @@
 /* Lines, their cells, and what a cell holds. */
-#include <ctype.h>
 #include <regex.h>
-#include <string.h>
 
 #include "table/table_parts.h"
 
@@ -18,13 +16,14 @@ static const char *const patterns[] = {
     [RC_IS_MISTYPED] =
         "^((([^a-z([][^a-z]*)?([0-9]|\xEF\xBC)|[-+.,][a-z][.,]?[0-9])[^a-z]*([a-z][^a-z]*){0,3}|"
         "[a-z][-0-9]*[.,][0-9][^a-z]*|[oli][0-9]{2,})$",
+    [RC_IS_DATED] = "^[^,]*( 0?1| (1[6-9]|20)[0-9]{2}|(jan|week|day)[a-z]* [0-9]+),",
     [RC_IS_SUMMARY] = "^((sub)?totals?|sum|mean|average|avg|median|"
                       "std?\\.? ?(dev)?\\.?$|m(in|ax)(imum)?$)([^a-z]|$)"};
 
 bool rc_matches(const char *text, int pattern) {
   static _Thread_local regex_t compiled[RC_COUNT(patterns)];
   char start[64];
-  snprintf(start, sizeof start, "%.63s", text);
+  *(char *)mempcpy(start, text, strnlen(text, sizeof start - 1)) = 0;
   return (compiled[pattern].re_nsub ||
           !regcomp(&compiled[pattern], patterns[pattern], REG_EXTENDED | REG_ICASE)) &&
          !regexec(&compiled[pattern], start, 0, NULL, 0);
@@ -57,7 +56,7 @@ bool rc_line_next(rc_line *line) {
   const char *first = start;
   while (*first == ' ' || *first == '\t') first++;
   /* A spreadsheet's blank row keeps its separators; "" alone is one empty cell. */
-  const bool is_blank = !isdigit((unsigned char)*first) &&
+  const bool is_blank = !rc_is_digit(*first) &&
                         start + strspn(start, " \t,;\"\f\x1A\xC2\xA0") == line->end &&
                         !(*first == '"' && line->end - first == 2);
   if (is_blank || (line->number == 1 && !strncmp(start, "sep=", 4))) return true;
@@ -96,7 +95,7 @@ rc_status rc_row_split(rc_line line, char separator, rc_row *row) {
 bool rc_cell_number(const char *cell, double *value) {
   const char *comma = strchr(cell, ',');
   /* "1," and ",5" are pieces of a comma-separated row. */
-  if (comma && (comma == cell || !isdigit((unsigned char)comma[1]))) return false;
+  if (comma && (comma == cell || !rc_is_digit(comma[1]))) return false;
   return rc_parse_decimal(cell, strchr(cell, 0), comma ? ',' : '.', value);
 }
 

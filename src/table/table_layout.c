@@ -1,13 +1,8 @@
 /* The layout of a text table. Its model is the commonest kind of line with numbers, the block
  * starts at the first line like the model, and the header is the last line of names above that. */
-#include <ctype.h>
-#include <math.h>
-#include <stdlib.h>
-#include <string.h>
-
 #include "table/table_parts.h"
 
-enum { SAMPLE_LINES = 128, MOST_PREAMBLE_ROWS = 5, DATE = 6 };
+enum { SAMPLE_LINES = 128, MOST_PREAMBLE_ROWS = 5 };
 
 typedef struct {
   const char *text, *columns, *names; /* `names` is `columns`, unless those are only numbers */
@@ -32,7 +27,7 @@ static void take_sample(survey *file) {
 static int form_of(const char *cell) {
   int runs = 0;
   for (const char *at = cell; *at && runs < 3; at++)
-    runs += isdigit((unsigned char)*at) && !isdigit((unsigned char)at[1]);
+    runs += rc_is_digit(*at) && !rc_is_digit(at[1]);
   return runs ? 2 * runs + !!isalpha((unsigned char)*cell) : 0;
 }
 
@@ -61,7 +56,7 @@ static rc_status find_model(survey *file, rc_table_layout *layout) {
 bool rc_label_fits(const rc_table_layout *layout, const rc_row *row) {
   const char *label = rc_cell(row, layout->label);
   if (layout->form != RC_NUMBERED) return !layout->form || form_of(label) == layout->form;
-  if (!label[strspn(label, "0123456789.-")]) return *label || !layout->is_ordered;
+  if (!label[strspn(label, "0123456789.")]) return *label || !layout->is_ordered;
   const rc_cell_kind kind = rc_kind(row, layout->label);
   return kind != RC_CELL_WORD && kind != RC_CELL_MISTYPED;
 }
@@ -79,7 +74,8 @@ static rc_status find_labels(survey *file, rc_table_layout *layout) {
   const rc_row *model = &layout->model, *row = &file->row;
   while (!rc_kind(model, layout->label)) layout->label++;
   for (int i = model->filled; i--;)
-    if (form_of(model->cells[i]) >= DATE && rc_kind(model, i) < RC_CELL_GROUPED) layout->label = i;
+    if (form_of(model->cells[i]) >= RC_DATED && rc_kind(model, i) < RC_CELL_GROUPED)
+      layout->label = i;
   const bool is_numbered = rc_kind(model, layout->label) >= RC_CELL_GROUPED;
   layout->form = is_numbered ? RC_NUMBERED : form_of(model->cells[layout->label]);
   bool rises = false, falls = false, varies = false;
@@ -91,7 +87,7 @@ static rc_status find_labels(survey *file, rc_table_layout *layout) {
     const bool fits = is_numbered ? rc_cell_number(label, &value) : rc_label_fits(layout, row);
     varies |= !fits && (!isnan(last) || form_of(label));
     if (!fits) continue;
-    if (varies && !is_numbered && layout->form < DATE) layout->form = 0;
+    if (varies && !is_numbered && layout->form < RC_DATED) layout->form = 0;
     rises |= value > last;
     falls |= value < last;
     last = value;
@@ -107,7 +103,8 @@ static role role_of(const rc_table_layout *layout, rc_line line, const rc_row *r
   const rc_cell_counts has = rc_count_cells(row), usual = layout->has;
   const rc_line header = layout->header;
   const bool fits = rc_label_fits(layout, row), has_header = header.kind == RC_LINE_CONTENT;
-  bool is_sound = fits;
+  bool is_sound = fits && (layout->form || row->filled <= layout->model.filled) &&
+                  (*layout->model.cells[0] || rc_kind(row, 0) != RC_CELL_WORD);
   for (int i = 0; is_sound && i < usual.width; i++)
     is_sound = rc_kind(&layout->model, i) < RC_CELL_GROUPED || rc_kind(row, i) >= RC_CELL_GROUPED;
   if (is_sound) return SOUND_ROW;
@@ -185,7 +182,7 @@ static rc_status tell_commas(survey *file, rc_table_layout *layout) {
     const long whole = strtol(line->start, &end, 10);
     if (line->number < layout->first.number || end == line->start) continue;
     bare |= end == line->end;
-    padded |= !names_two && end[0] == ',' && end[1] == '0' && isdigit((unsigned char)end[2]);
+    padded |= !names_two && end[0] == ',' && end[1] == '0' && rc_is_digit(end[2]);
     if (!rows++) start = last = whole;
     trend += (whole > last) - (whole < last);
     slow |= rows > 1 && fabs((double)whole - last) <= line->number - line[-1].number;
@@ -230,10 +227,12 @@ static rc_status choose_separator(survey *file, rc_table_layout *layout) {
   if (rows[BLANKS] < enough || !has_commas[BLANKS])
     return lay_out(file, separators[chosen], layout);
   RC_TRY(lay_out(file, ' ', layout));
-  RC_REQUIRE(chosen == BLANKS || is_headed[BLANKS] || layout->has.numbers == model->filled,
-             RC_BAD_INPUT,
+  /* Two words above `Jan 1990,112` may be a title. */
+  const bool is_vouched =
+      is_headed[BLANKS] && (file->names || !rc_matches(layout->first.start, RC_IS_DATED));
+  RC_REQUIRE(chosen == BLANKS || is_vouched || layout->has.numbers == model->filled, RC_BAD_INPUT,
              "the commas in '%.*s' may be separators or decimal commas; add a header that names "
-             "each column",
+             "each column, and choose by name",
              RC_SHOWN(layout->first));
   return RC_OK;
 }

@@ -1,8 +1,14 @@
 /* The steps of reading a text table: lines into cells, the layout, the rows. */
 #pragma once
 
+#include <ctype.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
 #include "base/memory.h"
 #include "base/text.h"
+#include "hdf5/h5.h"
 #include "table/table.h"
 
 typedef struct {
@@ -24,7 +30,7 @@ typedef struct {
   int count, filled; /* all, and up to the last that is not empty */
 } rc_row;
 
-enum { RC_MAX_COLUMNS = 1000000, RC_NUMBERED = -1 };
+enum { RC_MAX_COLUMNS = 1000000, RC_NUMBERED = -1, RC_DATED = 6 };
 
 /* The separator ' ' stands for any run of spaces and tabs. */
 rc_status rc_row_split(rc_line line, char separator, rc_row *row);
@@ -47,7 +53,7 @@ typedef enum {
 } rc_cell_kind;
 
 rc_cell_kind rc_kind(const rc_row *row, int column);
-enum { RC_IS_ERROR, RC_IS_MISSING, RC_IS_GROUPED, RC_IS_MISTYPED, RC_IS_SUMMARY };
+enum { RC_IS_ERROR, RC_IS_MISSING, RC_IS_GROUPED, RC_IS_MISTYPED, RC_IS_SUMMARY, RC_IS_DATED };
 bool rc_matches(const char *text, int pattern);
 /* Whether the cells from `start` on are 0, 1, 2 ..., as pandas names columns. */
 bool rc_counts_columns(const rc_row *row, int start);
@@ -76,5 +82,7 @@ bool rc_label_fits(const rc_table_layout *layout, const rc_row *row);
 /* Whether a line at an end of the block is rather a faulty row than a title or a footer. */
 bool rc_resembles_row(const rc_table_layout *layout, const rc_row *row);
 
+rc_status rc_table_make_room(int rank, const hsize_t *extents, rc_table *table);
+rc_status rc_table_parse_numpy(const char *bytes, size_t size, rc_table *table);
 rc_status rc_table_parse_text(const char *path, const char *text, rc_table_request request,
                               rc_table *table);

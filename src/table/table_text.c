@@ -1,9 +1,4 @@
 /* The rows of a text table. They end with the last sound one; the rest is a footer. */
-#include <ctype.h>
-#include <math.h>
-#include <stdlib.h>
-#include <string.h>
-
 #include "table/table_parts.h"
 
 typedef struct {
@@ -12,6 +7,7 @@ typedef struct {
   rc_table_layout layout;
   rc_row row;
   int width, *chosen;
+  double *plain;         /* all cells of a row */
   size_t room;           /* rows */
   char mark, marked[64]; /* the decimal mark, and the first cell that had it */
   size_t marked_line;
@@ -24,6 +20,7 @@ static void release_reader(reader *in) {
   free(in->layout.model.cells);
   free(in->row.cells);
   free(in->chosen);
+  free(in->plain);
 }
 
 /* Names and notes go on into HDF5, JSON and CSV, so bytes that are not UTF-8 become '?'. */
@@ -73,7 +70,7 @@ static rc_status split(reader *in, rc_line line) {
   char separator = in->layout.separator;
   if (in->layout.model.count == 1 && !strchr(in->layout.model.cells[0], ',')) {
     const char *at = line.start + strcspn(line.start, ",\t\n");
-    if (at > line.start && at < line.end && !isdigit((unsigned char)at[1])) separator = *at;
+    if (at > line.start && at < line.end && !rc_is_digit(at[1])) separator = *at;
   }
   return rc_row_split(line, separator, &in->row);
 }
@@ -91,6 +88,7 @@ static rc_status choose_columns(reader *in, rc_table *table) {
     RC_ALLOCATE(table->names, in->width);
   }
   RC_ALLOCATE(in->chosen, in->width);
+  RC_ALLOCATE(in->plain, in->width);
   if (in->request.columns)
     RC_TRY(rc_choose_columns(in->request.columns, names, in->width, in->chosen, &table->columns));
   for (int i = 0; !in->request.columns && i < in->width; i++) {
@@ -137,7 +135,7 @@ static rc_status note_mark(reader *in, int column, size_t line) {
 }
 
 /* Words beside a row are a remark. A number too many or too few may have moved the others. */
-static rc_status check_shape(const reader *in) {
+static rc_status check_shape(const reader *in, rc_line line) {
   const rc_row *row = &in->row, *model = &in->layout.model;
   RC_REQUIRE((row->count >= in->layout.has.width || !row->filled) &&
                  rc_kind(row, in->width) < RC_CELL_GROUPED,
@@ -146,7 +144,12 @@ static rc_status check_shape(const reader *in) {
   for (int i = 0; !in->request.columns && i < RC_MIN(row->filled, in->width); i++)
     RC_REQUIRE(*rc_cell(model, i) || rc_kind(row, i) != RC_CELL_NUMBER, RC_BAD_INPUT,
                "column %d has a number here, but a gap in most rows; choose the columns", i + 1);
-  /* Among labels that are words, a summary would pass for one more sample. */
+  /* Among labels that are words, a title or a summary would pass for one more sample. */
+  const bool is_outermost = line.number == in->layout.first.number
+                                ? !in->layout.header.number
+                                : !line.end[strspn(line.end, "\n")];
+  RC_REQUIRE(in->layout.form || !is_outermost || row->filled <= in->width, RC_BAD_INPUT,
+             "it may be a row or a note; start a note with #");
   const bool is_labelled_after =
       model->filled == 1 && row->filled == 2 && strlen(rc_cell(row, in->width)) < 8;
   const char *label = rc_cell(row, is_labelled_after ? in->width : in->layout.label);
@@ -159,7 +162,7 @@ static rc_status check_shape(const reader *in) {
 static rc_status read_row(reader *in, rc_line line, bool fits, rc_table *table) {
   RC_REQUIRE(line.kind == RC_LINE_CONTENT, RC_BAD_INPUT,
              "a blank line within a single column is a gap; fill it in or remove it");
-  RC_TRY(check_shape(in));
+  RC_TRY(check_shape(in, line));
   rc_status status = RC_OK;
   for (int i = 0; i < table->columns; i++) {
     double value;
@@ -187,6 +190,43 @@ static rc_status add_gap(reader *in, size_t line, rc_table *table) {
   return RC_OK;
 }
 
+/* Whether a row above has the same first cell. */
+static bool recurs(const reader *in, const char *line) {
+  const char *first = in->layout.first.start, stops[] = {in->layout.separator, '\n', 0};
+  return line > first && memmem(first, line - first, line - 1, strcspn(line, stops) + 2);
+}
+
+/* Among labels that are words, a summary has a new one where others recur, or a telling value. */
+static rc_status check_last_row(const reader *in, rc_line last, rc_table *table) {
+  const int form = in->layout.form;
+  if (form == RC_NUMBERED || form >= RC_DATED || table->rows < 6 || recurs(in, last.start))
+    return RC_OK;
+  const char *middle = strchr(last.start - (last.start - in->layout.first.start) / 2, '\n');
+  RC_REQUIRE(
+      !(middle && recurs(in, middle + 1)) && !rc_table_ends_in_its_figures(table), RC_BAD_INPUT,
+      "%s:%zu: the rows seem to end in a summary, with '%.*s'; remove it, or number the rows",
+      in->path, last.number, RC_SHOWN(last));
+  if (!form) add_note(table, last, "is read as the last row");
+  return RC_OK;
+}
+
+/* The short path, for plain numbers after a label, if any, that differs from the model's only in
+ * its digits. The first row, and those that might tell the decimal mark, go the long way. */
+static bool read_plain_row(reader *in, rc_line line, rc_table *table) {
+  const rc_table_layout *layout = &in->layout;
+  const int labels = layout->form >= RC_DATED && !layout->label, count = in->width - labels;
+  if (table->rows == 1 || layout->has.numbers != count) return false;
+  if (in->mark && !in->is_decimal && (in->mark == ',' || layout->separator == ';')) return false;
+  for (const char *at = layout->model.cells[0]; labels && *at; at++, line.start++)
+    if (rc_is_digit(*at) ? !rc_is_digit(*line.start) : *at != *line.start) return false;
+  if (labels && *line.start++ != layout->separator) return false;
+  bool is_read = rc_parse_plain_decimals(line.start, line.end, layout->separator, in->mark, count,
+                                         in->plain + labels);
+  for (int i = 0; is_read && i < table->columns && (is_read = in->chosen[i] >= labels); i++)
+    table->values[(table->rows - 1) * table->columns + i] = in->plain[in->chosen[i]];
+  return is_read;
+}
+
 static rc_status read_rows(reader *in, rc_table *table) {
   const rc_table_request *request = &in->request;
   const rc_table_layout *layout = &in->layout;
@@ -194,15 +234,16 @@ static rc_status read_rows(reader *in, rc_table *table) {
                             layout->has.numbers == 1 && layout->form == RC_NUMBERED;
   size_t kept = 0, faulty = 0, footers = 0;
   char fault[RC_MESSAGE_BYTES];
-  rc_line line = layout->first, footer = {0};
+  rc_line line = layout->first, footer = {0}, last = line;
   do {
     const bool is_blank = line.kind == RC_LINE_BLANK;
     if (line.kind == RC_LINE_COMMENT || (is_blank && !blank_is_gap)) continue;
     RC_TRY(add_gap(in, line.number, table));
-    RC_TRY_IN(split(in, line), in->path);
     const size_t row = table->rows;
-    const bool fits = rc_label_fits(layout, &in->row);
-    const bool is_whole = read_row(in, line, fits, table) == RC_OK;
+    const bool is_plain = read_plain_row(in, line, table);
+    if (!is_plain) RC_TRY_IN(split(in, line), in->path);
+    const bool fits = is_plain || rc_label_fits(layout, &in->row);
+    const bool is_whole = is_plain || read_row(in, line, fits, table) == RC_OK;
     if (!is_whole && !faulty && row >= (size_t)request->first_row &&
         (!request->last_row || row <= (size_t)request->last_row)) {
       faulty = row;
@@ -210,16 +251,16 @@ static rc_status read_rows(reader *in, rc_table *table) {
     }
     if (is_blank) continue;
     if (row == 1 || (is_whole ? fits : kept == row - 1 && rc_resembles_row(layout, &in->row)))
-      kept = row, footers = 0;
+      kept = row, footers = 0, last = line;
     else if (!footers++)
       footer = line;
     RC_REQUIRE(!faulty || faulty > kept, RC_BAD_INPUT, "%s", fault);
   } while (rc_line_next(&line));
   table->rows = kept;
-  char told[80];
-  sprintf(told, "starts a footer of %zu line%s, which is left out", footers,
+  RC_TRY(check_last_row(in, last, table));
+  sprintf(fault, "starts a footer of %zu line%s, which is left out", footers,
           footers > 1 ? "s" : "");
-  if (footers) add_note(table, footer, told);
+  if (footers) add_note(table, footer, fault);
   return RC_OK;
 }
 

@@ -158,6 +158,12 @@ static void assert_like_strtod(const char *text) {
 static void numbers_have_the_bits_of_strtod(void **state) {
   (void)state;
   assert_like_strtod("9007199254740993"); /* halfway between two doubles */
+  assert_like_strtod("-1.250000000000000111e+03");
+  assert_like_strtod("18446744073709551617");
+  assert_like_strtod("1e-100");
+  static const char *const faulty[] = {"", "-", "1e", "1e+", "1e+x1", "1e+1x", "1..2", "1.2.3"};
+  for (int i = 0; i < RC_COUNT(faulty); i++)
+    assert_false(rc_parse_decimal(faulty[i], strchr(faulty[i], 0), '.', &(double){0}));
   assert_like_strtod("4.9e-324");
   assert_like_strtod("1.7976931348623157e308");
   for (int round = 0; round < 30 * rounds(); round++) {
