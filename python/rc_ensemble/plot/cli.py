@@ -59,6 +59,7 @@ def draw(arguments: argparse.Namespace) -> Path:
     target = arguments.output or default_folder(arguments.files, arguments.point)
     output = folder.Folder(target, arguments.files, arguments.point, arguments.force)
     output.write(report.make(arguments.files, arguments.point))
+    gc.freeze()  # or the interpreter would collect every artist as it ends
     return target / "report.html"
 
 

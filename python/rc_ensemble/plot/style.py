@@ -3,17 +3,20 @@
 import io
 import math
 import re
+import tempfile
 import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass
+from functools import cache
 from string import ascii_lowercase
-from typing import Any, cast
+from typing import IO, Any, cast
 
 import matplotlib
 import numpy as np
-from matplotlib import ticker
+from fontTools.ttLib import TTFont
+from matplotlib import font_manager, ticker
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 from matplotlib.backends.backend_agg import FigureCanvasAgg
@@ -40,16 +43,31 @@ BLUE, RED, GREEN, ORANGE, PINK, SKY = (
 INK, GREY, PALE = "#1c1c1c", "#8a8a8a", "#ececec"
 COLOURS = [BLUE, RED, GREEN, ORANGE, PINK, SKY, INK]
 MARKERS = "os^Dv<>pXh"
-DPI = 300
+DPI, FONT = 300, "Lean DejaVu Sans"
 IMAGES: dict[Any, Any] = {"image.interpolation": "nearest", "image.aspect": "auto"}
 SIGNED = "RdBu_r"
 LARGEST = 1e100  # a diverged value beyond this would overflow the axes' arithmetic
 
 
+@cache
+def add_lean_font() -> IO[bytes]:
+    """The usual font without its shaping tables, which our text does not need, and which every PDF
+    would parse again. The file lasts as long as the cache."""
+    font = TTFont(font_manager.findfont("DejaVu Sans"), recalcTimestamp=False)
+    for table in {"GDEF", "GPOS", "GSUB", "MATH"} & set(font.keys()):
+        del font[table]
+    file = tempfile.NamedTemporaryFile(suffix=".ttf")  # noqa: SIM115
+    font.save(file.name)
+    font_manager.fontManager.ttflist.append(font_manager.FontEntry(fname=file.name, name=FONT))
+    return file
+
+
 def apply() -> None:
     matplotlib.rcdefaults()
+    add_lean_font()
     matplotlib.rcParams.update(
         {
+            "font.family": FONT,
             "font.size": 8,
             "axes.titlesize": 8,
             "axes.titley": 1,  # spares a search for its place at every draw
@@ -70,6 +88,7 @@ def apply() -> None:
             "lines.markersize": 3.5,
             "lines.markeredgewidth": 0.7,
             **IMAGES,
+            "pdf.compression": 3,
             "pdf.fonttype": 42,  # journals refuse Type 3 fonts
         }
     )
