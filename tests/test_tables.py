@@ -215,7 +215,8 @@ def test_numbered_events_are_no_histogram():
     events = np.loadtxt(path, delimiter=",", skiprows=1, dtype=int)
     np.savetxt("bare.txt", events * [3, 1], fmt="%d")
     np.savetxt("pairs.txt", np.c_[events[::-1, 1], events[:, 1]], fmt="%d", header="size duration")
-    for name in (path, "bare.txt", "pairs.txt"):
+    np.savetxt("timed.txt", np.c_[np.cumsum(events[::-1, 1]), events[:, 1]], fmt="%d")
+    for name in (path, "bare.txt", "pairs.txt", "timed.txt"):
         assert "--columns 2" in ensemble("fit", name, status=2).stderr
     listed, told = fit(path, "--columns", "duration")
     assert "400 values of the column duration as a list of sizes" in told

@@ -16,7 +16,7 @@ typedef struct {
 
 /* Labels each column of `states` with the lowest index in its cluster. histogram[s], for s from 0
  * to `nodes`, counts the clusters of s nodes. The `silent` nodes, whose standard deviation is under
- * 1e-6, stand alone. */
+ * 1e-6, stand alone; their count may be NULL. */
 RC_API rc_status rc_find_clusters(const double *states, int rows, int nodes,
                                   const rc_cluster_spec *spec, const rc_poll *poll, int32_t *labels,
                                   int32_t *histogram, int32_t *silent);

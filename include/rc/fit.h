@@ -13,8 +13,9 @@ typedef struct {
 } rc_estimate;
 
 /* Of independent sizes, each of which occurs as often as `counts` says, or once if that is NULL.
- * `range` is "LO:HI", "LO:", "auto" or "auto:". `gamma` is the maximum-likelihood exponent. Unless
- * it is NULL, `json` gets what `rc_ensemble fit --json` prints, for the caller to rc_free. */
+ * `range` is "LO:HI", "LO:", "auto" or "auto:". `gamma` is the maximum-likelihood exponent, and
+ * `json` gets what `rc_ensemble fit --json` prints, for the caller to rc_free. Either may be NULL.
+ */
 RC_API rc_status rc_fit_sizes(const double *sizes, const double *counts, size_t length,
                               const char *range, int resamples, uint64_t seed, const rc_poll *poll,
                               rc_estimate *gamma, char **json);

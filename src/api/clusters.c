@@ -13,6 +13,7 @@ rc_status rc_find_clusters(const double *states, int rows, int nodes, const rc_c
                            const rc_poll *poll, int32_t *labels, int32_t *histogram,
                            int32_t *silent) {
   RC_REQUIRE(rows >= 2, RC_BAD_INPUT, "correlations need at least 2 rows, not %d", rows);
+  RC_REQUIRE(spec && labels && histogram, RC_BAD_INPUT, "spec, labels or histogram is missing");
   RC_REQUIRE(fabs(spec->threshold) <= 1, RC_BAD_INPUT, "the threshold must be from -1 to 1");
   RC_REQUIRE((unsigned)spec->rule <= RC_RULE_COMPONENTS, RC_BAD_INPUT, "there is no such rule");
   RC_TRY(rc_require_finite("states", states, rows, nodes));
@@ -24,7 +25,7 @@ rc_status rc_find_clusters(const double *states, int rows, int nodes, const rc_c
   RC_SCOPED(rc_window_release) rc_window *window = NULL;
   RC_TRY(rc_window_create(nodes, rows, rc_group_alone(), &window));
   for (size_t t = 0; t < (size_t)rows; t++) rc_window_add(window, states + t * nodes);
-  RC_TRY(rc_window_cluster(window, spec, poll, labels, silent));
+  RC_TRY(rc_window_cluster(window, spec, poll, labels, silent ?: &(int32_t){0}));
   return rc_cluster_histogram(nodes, labels, histogram);
 }
 
@@ -48,7 +49,7 @@ static rc_status fit(const rc_size_list *list, const rc_histograms *histograms,
   RC_TRY(list ? rc_analyse_sizes(list, range, resamples, seed, &analysis)
               : rc_analyse_ensemble(histograms, range, resamples, seed, &analysis));
   RC_REQUIRE(analysis.conclusion != RC_NO_FIT, RC_BAD_INPUT, "%s", analysis.verdict);
-  *gamma = analysis.fits[RC_FIT_ML].gamma;
+  if (gamma) *gamma = analysis.fits[RC_FIT_ML].gamma;
   return text ? hand_over(rc_analysis_json(&analysis), text) : RC_OK;
 }
 

@@ -56,7 +56,20 @@ static void threads_get_the_bits_of_one_alone(void **unused) {
   for (int k = 0; k < THREADS; k++) assert_memory_equal(&outcomes[k], &alone, sizeof alone);
 }
 
+static void what_is_not_wanted_may_be_null(void **unused) {
+  (void)unused;
+  const double values[] = {1, 1, 2, 2, 1, 1, 5, 5};
+  int32_t labels[2], histogram[3];
+  const rc_cluster_spec spec = {.threshold = 0.9};
+  assert_int_equal(rc_find_clusters(values, 4, 2, &spec, NULL, labels, histogram, NULL), RC_OK);
+  assert_int_equal(histogram[2], 1);
+  assert_int_equal(rc_find_clusters(values, 4, 2, NULL, NULL, labels, histogram, NULL),
+                   RC_BAD_INPUT);
+  assert_int_equal(rc_fit_sizes(values, NULL, 8, "1:", 0, 1, NULL, NULL, NULL), RC_OK);
+}
+
 int main(void) {
-  const struct CMUnitTest tests[] = {cmocka_unit_test(threads_get_the_bits_of_one_alone)};
+  const struct CMUnitTest tests[] = {cmocka_unit_test(threads_get_the_bits_of_one_alone),
+                                     cmocka_unit_test(what_is_not_wanted_may_be_null)};
   return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -28,18 +28,18 @@ static bool names_serial_number(const char *name) {
  * their variance, in the mean square; and a histogram has each size once. */
 static bool lists_events(const rc_table *table) {
   double sum = 0, squares = 0, steps = 0, last = 0;
-  bool is_numbered = true, repeats = false;
+  bool is_ordered = true, repeats = false;
   for (size_t row = 0; row < table->rows; row++) {
     const double *pair = table->values + 2 * row, value = log1p(fabs(pair[1]));
     sum += value;
     squares += value * value;
     steps += row ? (value - last) * (value - last) : 0;
-    is_numbered &= !row || pair[0] - pair[-2] == table->values[2] - table->values[0];
+    is_ordered &= !row || (pair[0] > pair[-2]) == (table->values[2] > table->values[0]);
     repeats |= row && pair[0] == pair[-2];
     last = value;
   }
   return table->rows >= 20 &&
-         (is_numbered || repeats || (table->names && !names_count(table->names[1]))) &&
+         (is_ordered || repeats || (table->names && !names_count(table->names[1]))) &&
          steps > fmax(squares - sum * sum / (double)table->rows, 0);
 }
 
