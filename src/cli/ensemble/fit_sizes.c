@@ -38,8 +38,12 @@ static bool lists_events(const rc_table *table) {
     repeats |= row && pair[0] == pair[-2];
     last = value;
   }
+  /* Numbers and times pass evenly, where the sizes of a histogram thin out. */
+  const double *first = table->values, middle = first[2 * (table->rows / 2)],
+               share = (middle - *first) / (first[2 * (table->rows - 1)] - *first);
   return table->rows >= 20 &&
-         (is_ordered || repeats || (table->names && !names_count(table->names[1]))) &&
+         ((is_ordered && fabs(share - 0.5) < 0.3) || repeats ||
+          (table->names && !names_count(table->names[1]))) &&
          steps > fmax(squares - sum * sum / (double)table->rows, 0);
 }
 
