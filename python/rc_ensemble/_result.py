@@ -185,6 +185,11 @@ class Result:
             "label_weights": networks.array("W_b", replica),
             "readout": networks.array("W_out", replica),
             **{name: task.array(name, replica) for name in ("state", "scale", "offset")},
+            **{
+                name: task.array(name, replica)
+                for name in ("target_scale", "target_offset")
+                if task.targets
+            },
         }
 
 

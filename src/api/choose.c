@@ -13,7 +13,7 @@ enum { MOST_TRIAL_ROWS = 8000 };
 
 /* On the last quarter of the latest rows. */
 static rc_status held_out_error(const void *context, const rc_settings *settings, double *error) {
-  rc_lesson part = *(const rc_lesson *)context;
+  rc_training_data part = *(const rc_training_data *)context;
   const int rows = RC_MIN(part.rows, MOST_TRIAL_ROWS), held_out = rows / 4;
   part.series += (size_t)(part.rows - rows) * part.columns;
   part.targets += (size_t)(part.rows - rows) * part.target_columns;
@@ -55,8 +55,8 @@ rc_status rc_reservoir_choose(const char *const *texts, const double *series, in
   RC_TRY(rc_settings_of_texts(texts, &study, &settings));
   RC_TRY(rc_require_finite("series", series, rows, columns));
   if (targets) RC_TRY(rc_require_finite("targets", targets, rows, target_columns));
-  const rc_pilot_judge judge = {held_out_error,
-                                &(rc_lesson){series, targets, rows, columns, target_columns}};
+  const rc_pilot_judge judge = {
+      held_out_error, &(rc_training_data){series, targets, rows, columns, target_columns}};
   struct rc_measured_series measured = {.task = settings.tasks->name,
                                         .file = settings.tasks->signal.file,
                                         .table = {rows, columns, .values = (double *)series}};

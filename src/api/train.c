@@ -8,10 +8,9 @@
 #include "api/settings_texts.h"
 #include "base/memory_limit.h"
 #include "base/random.h"
-#include "kernels/kernel.h"
 #include "matrix/own_matrix.h"
 #include "replica/experiment.h"
-#include "reservoir/loop.h"
+#include "reservoir/lesson.h"
 #include "reservoir/reservoir.h"
 
 static rc_random stream(const rc_settings *settings, rc_purpose purpose) {
@@ -88,52 +87,25 @@ static rc_status measure_units(const rc_settings *settings, const char *name, co
   return RC_OK;
 }
 
-typedef struct {
-  const rc_network *network;
-  const double *targets;
-  int washout;
-  rc_ridge *ridge;
-  double *features;
-} regression;
-
-static rc_status add_row(void *context, int step, const double *state) {
-  const regression *fit = context;
-  if (step < fit->washout) return RC_OK;
-  rc_kernel_features(fit->network->nodes, state, fit->features);
-  return rc_ridge_add(fit->ridge, fit->features,
-                      fit->targets + (size_t)step * fit->network->outputs);
-}
-
-static rc_ridge_spec ridge_spec(const rc_settings *settings, int steps, int outputs) {
-  return (rc_ridge_spec){.features = settings->reservoir.nodes,
-                         .outputs = outputs,
-                         .rows = steps - settings->protocol.washout,
-                         .ridge = settings->training.ridge,
-                         .coarse = settings->reservoir.weights == RC_WEIGHTS_INT8};
-}
-
 /* Both series are in the reservoir's units, and `inputs` gains the noise. */
 static rc_status learn(const rc_settings *settings, double *inputs, const double *targets,
                        int steps, rc_reservoir *reservoir) {
   rc_network *network = &reservoir->network;
-  const double noise = settings->training.noise;
-  rc_random random = stream(settings, RC_DRAW_NOISE);
-  for (size_t i = 0; noise > 0 && i < (size_t)steps * network->inputs; i++)
-    inputs[i] += noise * rc_random_gaussian(&random);
-  const rc_ridge_spec spec = ridge_spec(settings, steps, network->outputs);
+  rc_add_noise(settings->training.noise, stream(settings, RC_DRAW_NOISE),
+               (size_t)steps * network->inputs, inputs);
+  const rc_ridge_spec spec =
+      rc_ridge_spec_for(settings, steps - settings->protocol.washout, network->outputs);
+  const rc_lesson lesson = {inputs, targets, NULL, settings->protocol.washout, {0, steps}};
   RC_SCOPED(rc_ridge_release) rc_ridge *ridge = NULL;
-  RC_AUTO double *features = NULL;
-  RC_ALLOCATE(features, network->nodes);
   RC_TRY(rc_ridge_create(&spec, rc_group_alone(), NULL, &ridge));
-  regression fit = {network, targets, settings->protocol.washout, ridge, features};
-  RC_TRY(rc_drive(network, inputs, steps, reservoir->state, &(rc_observer){add_row, &fit, NULL}));
+  RC_TRY(rc_lesson_teach(network, &lesson, reservoir->state, ridge, NULL));
   bool solved;
   RC_TRY(rc_ridge_solve(ridge, network->readout, &solved));
   RC_REQUIRE(solved, RC_BAD_INPUT, "the regression is singular; raise training.ridge");
   return RC_OK;
 }
 
-rc_status rc_reservoir_learn(const rc_settings *settings, rc_lesson lesson,
+rc_status rc_reservoir_learn(const rc_settings *settings, rc_training_data lesson,
                              rc_reservoir **reservoir) {
   const double *series = lesson.series, *targets = lesson.targets;
   const int rows = lesson.rows, columns = lesson.columns, target_columns = lesson.target_columns;
@@ -146,7 +118,8 @@ rc_status rc_reservoir_learn(const rc_settings *settings, rc_lesson lesson,
   RC_SCOPED(rc_reservoir_release) rc_reservoir *made = NULL;
   RC_AUTO double *inputs = NULL, *wanted = NULL;
   const int outputs = targets ? target_columns : columns;
-  const rc_ridge_spec ridge = ridge_spec(settings, steps, outputs);
+  const rc_ridge_spec ridge =
+      rc_ridge_spec_for(settings, steps - settings->protocol.washout, outputs);
   const size_t copies = sizeof(double) * rows * ((size_t)columns + outputs);
   RC_TRY(build(settings, columns, copies + rc_ridge_bytes(&ridge, 1), &made));
   RC_TRY(measure_units(settings, "series", series, steps, columns, &made->units));
@@ -183,6 +156,6 @@ rc_status rc_reservoir_train_on(const double *matrix, int nodes, const char *con
   if (matrix || nodes) RC_TRY(take_matrix(matrix, nodes, &own, &settings));
   RC_TRY(rc_require_finite("series", series, rows, columns));
   if (targets) RC_TRY(rc_require_finite("targets", targets, rows, target_columns));
-  return rc_reservoir_learn(&settings, (rc_lesson){series, targets, rows, columns, target_columns},
-                            reservoir);
+  return rc_reservoir_learn(
+      &settings, (rc_training_data){series, targets, rows, columns, target_columns}, reservoir);
 }

@@ -24,6 +24,14 @@ void rc_table_stand_upright(rc_table *table) {
   table->lines = NULL;
 }
 
+void rc_split_columns(double *values, size_t rows, size_t first, size_t last, double *rest) {
+  for (size_t t = 0; t < rows; t++) {
+    const double *row = values + t * (first + last);
+    memcpy(rest + t * last, row + first, last * sizeof *row);
+    memmove(values + t * first, row, first * sizeof *row);
+  }
+}
+
 static rc_status find_column(const char *name, const char *const *names, int width, int *column) {
   RC_REQUIRE(*name, RC_BAD_INPUT, "the list of columns has an empty entry");
   if (!name[strspn(name, "0123456789")]) {
@@ -58,17 +66,33 @@ static rc_status find_column(const char *name, const char *const *names, int wid
                  guess.nearest);
 }
 
+/* Where the list's first entry ends, and its closing quote if it has one. */
+static const char *entry_end(const char *list, const char **close) {
+  list += strspn(list, " \t");
+  *close = *list == '"' || *list == '\'' ? strchr(list + 1, *list) : NULL;
+  return strchrnul(*close ?: list, ',');
+}
+
+int rc_count_columns(const char *list) {
+  int count = 0;
+  for (const char *close; list && *list; count++) {
+    list = entry_end(list, &close);
+    list += *list != 0;
+  }
+  return count;
+}
+
 rc_status rc_choose_columns(const char *list, const char *const *names, int width, int *chosen,
                             int *count) {
   RC_AUTO char *copy = strdup(list);
   RC_REQUIRE(copy, RC_FAILED, "out of memory");
   *count = 0;
-  for (char *rest = copy; rest && (*rest || !*count);) {
+  for (char *rest = copy; *rest || !*count;) {
     char *name = rest + strspn(rest, " \t");
-    char *close = *name == '"' || *name == '\'' ? strchr(name + 1, *name) : NULL;
-    if (close) *name = *close = ' ';
-    rest = close ? close : name;
-    strsep(&rest, ",");
+    const char *close;
+    rest = name + (entry_end(name, &close) - name);
+    if (close) *name = name[close - name] = ' ';
+    if (*rest) *rest++ = 0;
     int column;
     RC_TRY(find_column(rc_trim(name), names, width, &column));
     for (int i = 0; i < *count; i++)

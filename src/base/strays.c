@@ -23,12 +23,14 @@ static size_t sort_distinct(double *values, size_t count) {
 static size_t distinct_values(const double *values, size_t count, size_t stride, double *sorted) {
   const size_t step = count / SAMPLED + 1;
   size_t size = 0;
-  for (size_t i = 0; i < count; i += step) sorted[size++] = values[i * stride];
+  for (size_t i = 0; i < count; i += step)
+    if (isfinite(values[i * stride])) sorted[size++] = values[i * stride];
   size = sort_distinct(sorted, size);
   const size_t tail = RC_MIN(size / 2, FEW);
-  const double low = sorted[tail], high = sorted[size - 1 - tail];
+  const double low = size ? sorted[tail] : 0, high = size ? sorted[size - 1 - tail] : 0;
   for (size_t i = 0; i < count; i++)
-    if ((values[i * stride] <= low || values[i * stride] >= high) && i % step)
+    if ((values[i * stride] <= low || values[i * stride] >= high) && i % step &&
+        isfinite(values[i * stride]))
       sorted[size++] = values[i * stride];
   return sort_distinct(sorted, size);
 }
@@ -89,32 +91,49 @@ static rc_status refuse_value(const char *path, const rc_table *table, size_t ro
                  row + 1, value, name, rc_error_message());
 }
 
+/* A code may have been stored in single precision. */
+static bool is_gap(double value, double code) {
+  return !isfinite(value) || value == code || value == (float)code;
+}
+
 rc_status rc_table_refuse_gaps(const char *path, const rc_table *table, int first, int last,
                                double code) {
   const size_t end = last ? RC_MIN((size_t)last, table->rows) : table->rows;
   for (size_t row = RC_MAX(first, 1) - 1; row < end; row++)
     for (int i = 0; i < table->columns; i++) {
-      const double value = table->values[row * table->columns + i];
-      /* A code may have been stored in single precision. */
-      if (isfinite(value) && value != code && value != (float)code) continue;
+      if (!is_gap(table->values[row * table->columns + i], code)) continue;
       rc_error_set("a missing or infinite value; fill it in, or choose rows without it");
       return refuse_value(path, table, row, i);
     }
   return RC_OK;
 }
 
-rc_status rc_table_check_series(const char *path, const rc_table *table, int first, int last,
-                                const char *missing) {
-  const bool takes_all = missing && !strcasecmp(missing, "none");
-  double code = NAN;
+static bool takes_all(const char *missing) {
+  return missing && !strcasecmp(missing, "none");
+}
+
+static rc_status read_code(const char *missing, double *code) {
+  *code = NAN;
   RC_REQUIRE(
-      !missing || takes_all ||
-          rc_parse_decimal(missing, strchr(missing, 0), strchr(missing, ',') ? ',' : '.', &code),
+      !missing || takes_all(missing) ||
+          rc_parse_decimal(missing, strchr(missing, 0), strchr(missing, ',') ? ',' : '.', code),
       RC_BAD_INPUT, "missing must be a number or none, not '%.60s'", missing);
-  RC_TRY(rc_table_refuse_gaps(path, table, first, last, code));
+  return RC_OK;
+}
+
+rc_status rc_table_mark_gaps(rc_table *table, const char *missing) {
+  double code;
+  RC_TRY(read_code(missing, &code));
+  for (size_t at = 0; at < table->rows * table->columns; at++)
+    if (isfinite(table->values[at]) && is_gap(table->values[at], code)) table->values[at] = NAN;
+  return RC_OK;
+}
+
+rc_status rc_table_refuse_strays(const char *path, const rc_table *table, int first, int last,
+                                 const char *missing) {
   const size_t start = RC_MAX(first, 1) - 1,
                end = last ? RC_MIN((size_t)last, table->rows) : table->rows;
-  for (int i = 0; !takes_all && start < end && i < table->columns; i++) {
+  for (int i = 0; !takes_all(missing) && start < end && i < table->columns; i++) {
     size_t found, repeats;
     RC_TRY(find_stray(table->values + start * table->columns + i, end - start, table->columns,
                       &found, &repeats));
@@ -125,11 +144,20 @@ rc_status rc_table_check_series(const char *path, const rc_table *table, int fir
           repeats);
     else
       rc_error_set("a spike far from all other values");
-    rc_error_set("%s; mend it, choose rows without it, or, if it is real, set missing = none",
+    rc_error_set("%s; mend it, choose rows without it, name it as missing, or, if it is real, set "
+                 "missing = none",
                  rc_error_message());
     return refuse_value(path, table, start + found, i);
   }
   return RC_OK;
+}
+
+rc_status rc_table_check_series(const char *path, const rc_table *table, int first, int last,
+                                const char *missing) {
+  double code;
+  RC_TRY(read_code(missing, &code));
+  RC_TRY(rc_table_refuse_gaps(path, table, first, last, code));
+  return rc_table_refuse_strays(path, table, first, last, missing);
 }
 
 static double rounded(double value, int decimals) {

@@ -17,7 +17,7 @@ enum { RC_NO_TASK = -2, RC_EVERY_TASK = -1 };
 typedef struct {
   const char *name;
   rc_signal_spec signal;
-  const char *missing;   /* the file's code for a gap, "none", or NULL */
+
   const char *variables; /* of signal.equations, as one comma-separated text */
   double label;
   int window, window_start;
@@ -30,7 +30,8 @@ typedef enum { RC_ACCEPT_PROFICIENT, RC_ACCEPT_ALL } rc_acceptance;
 typedef enum {
   RC_OBJECTIVE_DEVIATION,
   RC_OBJECTIVE_VALID_TIME,
-  RC_OBJECTIVE_ONE_STEP
+  RC_OBJECTIVE_ONE_STEP,
+  RC_OBJECTIVE_TARGET_ERROR
 } rc_objective;
 typedef enum { RC_SEARCH_EVOLUTION, RC_SEARCH_RANDOM } rc_search_method;
 
@@ -105,6 +106,11 @@ static inline int rc_recorded_steps(const rc_settings *settings) {
 
 static inline int rc_recorded_units(const rc_settings *settings) {
   return RC_MIN(settings->diagnostics.units, settings->reservoir.nodes);
+}
+
+/* A task with targets is its study's only one. */
+static inline bool rc_has_targets(const rc_settings *settings) {
+  return settings->tasks[0].signal.targets;
 }
 
 /* What a change of a setting changes. */

@@ -28,8 +28,12 @@ static rc_status check_task(const rc_settings *settings, int index, rc_blame *bl
   const rc_protocol *protocol = &settings->protocol;
   RC_TRY(check_signal_keys(&task->signal, index, blame));
   *blame = (rc_blame){index, {"task.missing"}};
-  RC_REQUIRE(task->signal.file || !task->missing, RC_BAD_INPUT,
+  RC_REQUIRE(task->signal.file || !task->signal.missing, RC_BAD_INPUT,
              "'missing' is for a task with a 'file'");
+  *blame = (rc_blame){index, {"task.targets"}};
+  RC_REQUIRE(!task->signal.targets || settings->task_count == 1, RC_BAD_INPUT,
+             "a task with 'targets' must be the study's only one");
+  if (task->signal.targets) return RC_OK;
   *blame = (rc_blame){index,
                       {"task.window", "task.window_start", "validation.steps", "training.washout"}};
   RC_REQUIRE(task->window_start + task->window <= protocol->washout + protocol->validation_steps,
@@ -89,6 +93,9 @@ rc_status rc_settings_cross_check(const rc_settings *settings, rc_blame *blame) 
              settings->parallel.ranks_per_replica, settings->reservoir.nodes);
   RC_TRY(check_topology(settings, blame));
   const rc_diagnostics *asked = &settings->diagnostics;
+  *blame = (rc_blame){RC_NO_TASK, {"diagnostics.spectrum"}};
+  RC_REQUIRE(!asked->spectrum || !rc_has_targets(settings), RC_BAD_INPUT,
+             "diagnostics.spectrum is that of a closed loop, which a task with targets lacks");
   *blame = (rc_blame){RC_NO_TASK, {"diagnostics.spectrum", "reservoir.nodes"}};
   RC_REQUIRE(asked->spectrum <= settings->reservoir.nodes, RC_BAD_INPUT,
              "diagnostics.spectrum (%d) is more than reservoir.nodes (%d)", asked->spectrum,

@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/file_list.h"
 #include "base/memory.h"
 #include "config/settings_table.h"
 
@@ -58,11 +59,19 @@ static rc_status assign_rows(const rc_setting *setting, const char *text, rc_sig
 }
 
 static rc_status assign_path(const char *text, const char *folder, rc_pool **pool,
-                             const char **path) {
-  *path = *text ? text : NULL;
-  if (!*text || *text == '/') return RC_OK;
-  while (!strncmp(text, "./", 2)) text += 2;
-  return rc_pool_print(pool, (char **)path, "%s/%s", folder[1] ? folder : "", text);
+                             const char **paths) {
+  *paths = NULL;
+  if (!*text) return RC_OK;
+  RC_AUTO char *list = NULL;
+  size_t size;
+  RC_SCOPED(rc_file_release) FILE *stream = open_memstream(&list, &size);
+  RC_REQUIRE(stream, RC_FAILED, "out of memory");
+  for (char path[PATH_MAX]; text;) {
+    RC_TRY(rc_next_file(&text, folder, path));
+    fprintf(stream, "%s%s", path, text ? ", " : "");
+  }
+  RC_REQUIRE(!fflush(stream), RC_FAILED, "out of memory");
+  return rc_pool_print(pool, (char **)paths, "%s", list);
 }
 
 static int find_variable(const rc_signal_spec *signal, const char *name) {

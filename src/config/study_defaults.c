@@ -21,11 +21,23 @@ static rc_status suit_measured_series(rc_study *study) {
   return rc_settings_set_number(base, "validation.steps", 150);
 }
 
+/* Inference lives on memory, of which a symmetric matrix has little. */
+static void suit_targets(rc_study *study) {
+  if (!rc_study_gives(study, "reservoir", RC_NO_TASK, "symmetric"))
+    study->base.reservoir.symmetric = false;
+  if (!rc_study_gives(study, "search", RC_NO_TASK, "objective"))
+    study->base.search.objective = RC_OBJECTIVE_TARGET_ERROR;
+}
+
 rc_status rc_study_adapt_defaults(rc_study *study) {
   if (study->axis_count && !rc_study_gives(study, "output", RC_NO_TASK, "networks"))
     study->base.output.networks = 1;
   rc_settings first;
   RC_TRY(rc_sweep_fill(study, 0, &first));
+  if (rc_has_targets(&first)) {
+    suit_targets(study);
+    return RC_OK;
+  }
   for (int task = 0; task < first.task_count; task++)
     if (!first.tasks[task].signal.file) return RC_OK;
   return suit_measured_series(study);

@@ -64,7 +64,7 @@ static bool is_left_out(const rc_study *study, int row, int task) {
 /* The table's defaults were published for Lorenz's system, and for several in one reservoir. */
 static bool is_published(const rc_study *study, const rc_settings *first, int task) {
   const char *system = first->tasks[task].signal.system;
-  if (!system) return false;
+  if (!system || rc_has_targets(first)) return false;
   for (int row = 0; row < RC_COUNT(KEYS); row++)
     if (KEYS[row].kind == RECIPE && !is_left_out(study, row, task)) return true;
   return !strcasecmp(system, "lorenz") || first->task_count > 1;

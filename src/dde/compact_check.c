@@ -11,6 +11,10 @@
 
 enum { CLOSED_CYCLES = 2, CYCLES = 4 };
 
+static bool is_closed(const rc_network *network, size_t cycle) {
+  return cycle < CLOSED_CYCLES && !network->infers;
+}
+
 rc_status rc_dde_check_begin(rc_network *network, const rc_matrix_spec *spec, const double *state,
                              rc_dde_check *check) {
   const size_t nodes = network->nodes;
@@ -25,7 +29,7 @@ rc_status rc_dde_check_begin(rc_network *network, const rc_matrix_spec *spec, co
     double *input = check->inputs + (size_t)cycle * network->inputs,
            *next = check->states + (cycle + 1) * nodes;
     memcpy(next, next - nodes, nodes * sizeof *next);
-    if (cycle < CLOSED_CYCLES)
+    if (is_closed(network, cycle))
       rc_network_output(network, next, input);
     else
       for (int d = 0; d < network->inputs; d++) input[d] = rc_random_between(&random, -1, 1);
@@ -101,8 +105,8 @@ double rc_dde_check_error(rc_dde_check *check, const rc_group *group) {
     const double *previous = check->states + cycle * nodes, *expected = previous + nodes;
     double *drive = memcpy(check->row, network->bias, nodes * sizeof(double));
     for (int d = 0; d < network->inputs; d++) {
-      const double input = cycle < CLOSED_CYCLES ? fed_back(network, d, previous)
-                                                 : check->inputs[cycle * network->inputs + d];
+      const double input = is_closed(network, cycle) ? fed_back(network, d, previous)
+                                                     : check->inputs[cycle * network->inputs + d];
       for (size_t i = 0; i < nodes; i++) drive[i] += network->input_weights[d * nodes + i] * input;
     }
     for (size_t i = 0; i < nodes; i++) {

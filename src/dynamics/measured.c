@@ -11,6 +11,7 @@
 
 enum {
   FEWEST_ROWS = 160,
+  FEWEST_IN_PIECE = 10, /* rows after the washout */
   MOST_AUTOMATIC_STEPS = 20000,
   FEWEST_SEGMENTS = 4,
   AMPLE_SEGMENT = 1000, /* rows; a record that has more gets more segments before longer ones */
@@ -33,14 +34,32 @@ static rc_status choose_rows(rc_source *source) {
   const int last = source->spec.last_row ? source->spec.last_row : (int)table->rows;
   RC_REQUIRE(first >= 1 && first <= last && (size_t)last <= table->rows, RC_BAD_INPUT,
              "rows %d:%d do not lie within its %zu rows", first, last, table->rows);
-  source->measured.values = table->values + (size_t)(first - 1) * table->columns;
-  source->measured.rows = last - first + 1;
+  rc_pieces *record = &source->measured.record;
+  const int fewest = source->protocol.washout + FEWEST_IN_PIECE;
+  RC_TRY(rc_pieces_cut(table, (rc_span){first - 1, last - first + 1}, fewest, record));
+  RC_REQUIRE(!record->ages || record->rows >= FEWEST_ROWS, RC_BAD_INPUT,
+             "its gaps leave %d of %d rows in pieces of %d or more, and it needs %d; lower "
+             "training.washout, or choose columns with fewer gaps",
+             record->rows, last - first + 1, fewest, FEWEST_ROWS);
   return RC_OK;
+}
+
+/* Training ends after a piece's washout, and by default leaves a part of that piece to judge a
+ * forecast by. */
+static void split_within_piece(rc_source *source) {
+  rc_source_info *info = &source->info;
+  const rc_span piece = rc_piece_at(&source->measured.record, info->training_steps).rows;
+  const int washout = source->protocol.washout, end = piece.first + piece.count;
+  if (!source->protocol.training_steps && !info->targets)
+    info->training_steps =
+        RC_MIN(info->training_steps, end - RC_MIN(info->truth_steps, (piece.count - washout) / 2));
+  info->training_steps = RC_MAX(info->training_steps, piece.first + washout + 1);
+  info->truth_steps = RC_MIN(info->truth_steps, end - info->training_steps);
 }
 
 static rc_status split_rows(rc_source *source) {
   rc_source_info *info = &source->info;
-  const int rows = source->measured.rows, washout = source->protocol.washout;
+  const int rows = source->measured.record.rows, washout = source->protocol.washout;
   RC_REQUIRE(rows >= FEWEST_ROWS, RC_BAD_INPUT,
              "a record of %d rows is too short to train on and to judge by; it needs %d", rows,
              FEWEST_ROWS);
@@ -54,7 +73,11 @@ static rc_status split_rows(rc_source *source) {
              "a record of %d rows is too short for training.steps = %d: each step needs the next "
              "row as its target, so the most is %d",
              rows, info->training_steps, rows - 1);
-  info->truth_steps = RC_MIN(info->truth_steps, rows - info->training_steps);
+  if (source->measured.record.ages) split_within_piece(source);
+  info->held_out = RC_MIN(info->held_out, rows - info->training_steps);
+  info->truth_steps = RC_MIN(info->truth_steps, info->held_out);
+  RC_REQUIRE(!info->targets || info->truth_steps > 1 || info->held_out > washout + 2, RC_BAD_INPUT,
+             "too few rows are held out to measure the targets' error on; lower training.steps");
   return RC_OK;
 }
 
@@ -64,8 +87,8 @@ static rc_status name_columns(rc_source *source) {
     char *numbered = source->measured.numbered[i];
     snprintf(numbered, sizeof source->measured.numbered[i], "u%d", i + 1);
     source->names[i] = table->names && *table->names[i] ? table->names[i] : numbered;
-    const rc_moments seen =
-        rc_moments_of(source->measured.values + i, source->info.training_steps, table->columns);
+    const rc_moments seen = rc_moments_of(source->measured.record.values + i,
+                                          source->info.training_steps, table->columns);
     RC_REQUIRE(seen.high > seen.low, RC_BAD_INPUT,
                "column '%s' is constant (%g) in the %d training rows; leave it out with columns",
                source->names[i], seen.low, source->info.training_steps);
@@ -78,8 +101,10 @@ static rc_status name_columns(rc_source *source) {
 
 static rc_status check_record(rc_source *source) {
   RC_TRY(choose_rows(source));
+  source->info.targets = rc_count_columns(source->spec.targets);
+  source->info.dimension = source->measured.table->columns - source->info.targets;
+  RC_REQUIRE(source->info.dimension > 0, RC_BAD_INPUT, "it has no column beside the targets");
   RC_TRY(split_rows(source));
-  source->info.dimension = source->measured.table->columns;
   source->info.dt = isnan(source->spec.dt) ? 1 : source->spec.dt;
   return name_columns(source);
 }
@@ -91,14 +116,14 @@ static rc_status describe(rc_source *source) {
 
 static rc_status sample(const rc_source *source, uint32_t attempt, double *values) {
   (void)attempt;
-  const size_t rows = (size_t)source->info.training_steps + source->info.truth_steps;
-  memcpy(values, source->measured.values, rows * source->info.dimension * sizeof *values);
+  const size_t rows = (size_t)source->info.training_steps + source->info.held_out;
+  memcpy(values, source->measured.record.values, rows * rc_source_width(source) * sizeof *values);
   return RC_OK;
 }
 
 /* The attractor's picture needs no unseen data, so training rows fill in if few are held out. */
 static void cut_references(rc_source *source) {
-  const int rows = source->measured.rows, dimension = source->info.dimension;
+  const int rows = source->measured.record.rows, dimension = source->info.dimension;
   const int held_out = rows - source->info.training_steps;
   const int pool = RC_MAX(held_out, RC_MIN(rows / 4, AMPLE_HELD_OUT));
   if (pool > held_out)
@@ -110,12 +135,12 @@ static void cut_references(rc_source *source) {
   const int fitting = pool / RC_MIN(longest, AMPLE_SEGMENT);
   const int count = RC_MIN(RC_MAX(fitting, FEWEST_SEGMENTS), RC_REFERENCES);
   const int length = RC_MIN(pool / count, longest);
-  const double *samples = source->measured.values + (size_t)(rows - pool) * dimension;
+  const double *samples = source->measured.record.values + (size_t)(rows - pool) * dimension;
   const int lag = dimension == 1 ? rc_decorrelation_lag(samples, count * length, length / 4) : 0;
   source->references = (rc_references){count, length, lag, dimension, samples};
   const int cells = (int)fmin(fmax(round(CELLS_PER_ROOT_SAMPLE * sqrt(length)), 3), 100);
-  source->grid = rc_grid_around(source->measured.values, rows - pool + count * length, dimension,
-                                GRID_MARGIN, cells);
+  source->grid = rc_grid_around(source->measured.record.values, rows - pool + count * length,
+                                dimension, GRID_MARGIN, cells);
 }
 
 /* The least tolerance under which true segments pass, from anywhere before the references. It
@@ -123,12 +148,12 @@ static void cut_references(rc_source *source) {
 static rc_status find_tolerance(rc_source *source, const rc_occupancy *occupancy) {
   const rc_references *references = &source->references;
   const int dimension = source->info.dimension;
-  const int64_t before = (references->samples - source->measured.values) / dimension;
+  const int64_t before = (references->samples - source->measured.record.values) / dimension;
   const int64_t last_start = RC_MAX(before - references->length, 0);
   double worst = 0;
   for (int trial = 0; trial < TRIAL_SEGMENTS; trial++) {
     const double *segment =
-        source->measured.values + last_start * trial / (TRIAL_SEGMENTS - 1) * dimension;
+        source->measured.record.values + last_start * trial / (TRIAL_SEGMENTS - 1) * dimension;
     double deviation;
     RC_TRY(rc_occupancy_deviation(occupancy, &source->grid, segment, dimension, &deviation));
     worst = fmax(worst, fabs(deviation - occupancy->d0));
@@ -150,7 +175,10 @@ static rc_status find_min_valid_time(rc_source *source) {
   for (int trial = 0; trial < TRIAL_FORECASTS; trial++) {
     const int64_t row = (int64_t)(training - 1) * trial / (TRIAL_FORECASTS - 1);
     const double *last = signal.values + row * dimension;
-    lasting[trial] = rc_steps_within(limit, dimension, last + dimension, last, 0, horizon);
+    const rc_span piece = rc_piece_at(&source->measured.record, (int)row).rows;
+    const int ahead = piece.first + piece.count - 1 - (int)row;
+    lasting[trial] =
+        rc_steps_within(limit, dimension, last + dimension, last, 0, RC_MIN(horizon, ahead));
   }
   int steps = lasting[TRIAL_FORECASTS - 1];
   for (; steps > 0; steps--) {
@@ -170,11 +198,33 @@ static void note_weak_test(rc_source_info *info, const rc_occupancy *occupancy) 
       "rest can pass the deviation test");
 }
 
+static void note_pieces(rc_source *source) {
+  const rc_pieces *record = &source->measured.record;
+  rc_source_info *info = &source->info;
+  rc_append(
+      info->note, sizeof info->note, "; ",
+      "the record is split at its gaps, and between files, into %d piece%s of %d rows in all, "
+      "each with its own washout",
+      record->count, record->count > 1 ? "s" : "", record->rows);
+  if (record->short_pieces)
+    rc_append(info->note, sizeof info->note, "; ",
+              "%d more, of %d rows in all, %s too short for training.washout and left out",
+              record->short_pieces, record->short_rows, record->short_pieces > 1 ? "are" : "is");
+  if (source->protocol.training_steps && source->protocol.training_steps < info->training_steps)
+    rc_append(info->note, sizeof info->note, "; ",
+              "training.steps is raised to %d, to end after a washout", info->training_steps);
+  if (!info->targets && info->truth_steps < info->held_out)
+    rc_append(info->note, sizeof info->note, "; ", "valid times end at a gap, after %d steps",
+              info->truth_steps);
+}
+
 static void note_reading(rc_source *source) {
   rc_source_info *info = &source->info;
-  const int rows = source->measured.rows;
+  const int rows = source->measured.record.rows;
   snprintf(info->note, sizeof info->note, "%s", source->measured.table->note);
-  if (!source->protocol.training_steps && info->training_steps < rows - rows / 4)
+  if (source->measured.record.ages) note_pieces(source);
+  if (!source->protocol.training_steps &&
+      MOST_AUTOMATIC_STEPS + source->protocol.washout < rows - rows / 4)
     rc_append(info->note, sizeof info->note, "; ",
               "only the first %d of the %d rows are trained on; raise training.steps to use more",
               info->training_steps, rows);
@@ -182,6 +232,7 @@ static void note_reading(rc_source *source) {
 
 static rc_status prepare(rc_source *source) {
   note_reading(source);
+  if (source->info.targets) return RC_OK;
   cut_references(source);
   RC_SCOPED(rc_occupancy_release) rc_occupancy occupancy = {0};
   RC_TRY(rc_occupancy_count(&source->references, &source->grid, &occupancy));

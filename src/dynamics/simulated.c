@@ -16,25 +16,39 @@ static const char FIXED_POINT[] =
     "the orbit settles on a fixed point, so there is no motion to learn; check the parameters and "
     "the start";
 
+static rc_status choose_variables(const rc_flow *flow, const char *text, int *chosen, int *count) {
+  RC_AUTO char *list = NULL;
+  *count = 0;
+  if (!text) return RC_OK;
+  RC_ALLOCATE(list, strlen(text) + 1);
+  /* Variables have no blanks in their names, so blanks may separate them too. */
+  for (char *end = list; *(text += strspn(text, ", \t"));) {
+    const size_t length = strcspn(text, ", \t");
+    if (end > list) *end++ = ',';
+    end = mempcpy(end, text, length);
+    text += length;
+  }
+  return *list ? rc_choose_columns(list, flow->names, flow->dimension, chosen, count) : RC_OK;
+}
+
 static rc_status choose_observed(rc_source *source) {
   const rc_flow *flow = &source->simulated.flow;
-  int *observed = source->simulated.observed, count = 0;
-  RC_AUTO char *list = NULL;
-  const char *columns = source->spec.columns ? source->spec.columns : "";
-  RC_ALLOCATE(list, strlen(columns) + 1);
-  /* Variables have no blanks in their names, so blanks may separate them too. */
-  for (char *end = list; *(columns += strspn(columns, ", \t"));) {
-    const size_t length = strcspn(columns, ", \t");
-    if (end > list) *end++ = ',';
-    end = mempcpy(end, columns, length);
-    columns += length;
-  }
-  if (*list)
-    RC_TRY_IN(rc_choose_columns(list, flow->names, flow->dimension, observed, &count), "columns");
-  if (count == 0)
-    for (; count < flow->dimension; count++) observed[count] = count;
-  for (int i = 0; i < count; i++) source->names[i] = flow->names[observed[i]];
-  source->info.dimension = count;
+  rc_source_info *info = &source->info;
+  int *observed = source->simulated.observed, targets[RC_MAX_DIMENSION];
+  bool is_target[RC_MAX_DIMENSION] = {0};
+  RC_TRY_IN(choose_variables(flow, source->spec.columns, observed, &info->dimension), "columns");
+  RC_TRY_IN(choose_variables(flow, source->spec.targets, targets, &info->targets), "targets");
+  RC_REQUIRE(info->targets || !source->spec.targets, RC_BAD_INPUT, "targets names no variable");
+  for (int i = 0; i < info->targets; i++) is_target[targets[i]] = true;
+  for (int i = 0; i < info->dimension; i++)
+    RC_REQUIRE(!is_target[observed[i]], RC_BAD_INPUT, "%s is both in columns and in targets",
+               flow->names[observed[i]]);
+  if (info->dimension == 0)
+    for (int i = 0; i < flow->dimension; i++)
+      if (!is_target[i]) observed[info->dimension++] = i;
+  RC_REQUIRE(info->dimension, RC_BAD_INPUT, "every variable is a target, which leaves no input");
+  memcpy(observed + info->dimension, targets, info->targets * sizeof *targets);
+  for (int i = 0; i < rc_source_width(source); i++) source->names[i] = flow->names[observed[i]];
   return RC_OK;
 }
 
@@ -97,8 +111,8 @@ static rc_status sample_from(const rc_source *source, rc_random start, double *v
   const size_t length = (size_t)info->training_steps + info->truth_steps;
   RC_SCOPED(rc_bundle_release) rc_bundle bundle = {0};
   RC_TRY(begin_orbits(source, 1, &start, &bundle));
-  RC_TRY(record(source, &bundle, length, info->dimension, values));
-  return require_motion(source, values, length, info->dimension);
+  RC_TRY(record(source, &bundle, length, rc_source_width(source), values));
+  return require_motion(source, values, length, rc_source_width(source));
 }
 
 static rc_status sample(const rc_source *source, uint32_t attempt, double *values) {
@@ -115,7 +129,7 @@ static rc_random reference_stream(const rc_source *source, int orbit) {
 
 /* On an attractor, the two halves of a long series cover common ground. */
 static rc_status require_return(const rc_source *source, const double *values, size_t length) {
-  const int dimension = source->info.dimension;
+  const int dimension = rc_source_width(source);
   const size_t half = length / 2;
   for (int i = 0; i < dimension && length >= LONG_SERIES; i++) {
     const rc_moments early = rc_moments_of(values + i, half, dimension);
@@ -133,7 +147,7 @@ static rc_status try_one_series(const rc_source *source) {
   const rc_source_info *info = &source->info;
   RC_AUTO double *values = NULL;
   const size_t length = (size_t)info->training_steps + info->truth_steps;
-  RC_ALLOCATE(values, length * info->dimension);
+  RC_ALLOCATE(values, length * rc_source_width(source));
   RC_TRY(sample_from(source, reference_stream(source, 0), values));
   return require_return(source, values, length);
 }
@@ -213,6 +227,7 @@ static rc_status prepare(rc_source *source) {
   RC_TRY(draw_references(source, &bundle));
   if (!is_checked(source)) RC_TRY(measure_on_references(source, &bundle));
   rc_source_info *info = &source->info;
+  if (info->targets) return RC_OK;
   if (isnan(info->deviation_tolerance)) info->deviation_tolerance = DEVIATION_TOLERANCE;
   if (isnan(info->min_valid_time)) {
     const int closed_loop = source->protocol.washout + source->protocol.validation_steps;

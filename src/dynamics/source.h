@@ -5,7 +5,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-#include "base/series.h"
+#include "base/pieces.h"
 #include "base/status.h"
 
 enum { RC_MAX_DIMENSION = 512, RC_MAX_PARAMETERS = 64 };
@@ -45,6 +45,8 @@ typedef struct {
 
   const char *file;
   const char *columns;     /* of the file, or the variables that the reservoir sees; NULL for all */
+  const char *targets;     /* others, to be inferred at the same row; or NULL */
+  const char *missing;     /* the file's code for a gap, "none", or NULL */
   int first_row, last_row; /* 1-based and inclusive, or auto */
 
   double dt;       /* time between samples, or auto: 0.05 for a flow, else 1 */
@@ -64,18 +66,22 @@ typedef struct {
   int one_step;         /* held-out steps for the one-step error; fewer if the series has fewer */
   double error_threshold;
   double min_valid_time, deviation_tolerance; /* or auto: 2 and 0.1 for equations */
+  double max_target_error;
 } rc_protocol;
 
 /* What the source found or chose. */
 typedef struct {
-  int dimension;
-  const char *const *names; /* of the components */
+  int dimension, targets;
+  const char *const *names; /* of the components, and then of the targets */
   int training_steps;
-  int truth_steps; /* true samples that follow the training inputs; a series may have only one */
+  int trained_steps;     /* those of them that count: see rc_step_counts */
+  rc_span longest_piece; /* of them */
+  int held_out;    /* true samples that follow the training inputs; a series may have only one */
+  int truth_steps; /* those of them before the next gap */
   double dt;
   double lyapunov; /* NAN if unknown; valid times are then in steps */
   double min_valid_time, deviation_tolerance;
-  char note[400]; /* what the user should be told of these choices, or "" */
+  char note[800]; /* what the user should be told of these choices, or "" */
 } rc_source_info;
 
 typedef struct rc_source rc_source;
@@ -84,6 +90,12 @@ typedef struct rc_source rc_source;
  * automatic limits; `names` stays NULL. `measured` is the table that spec->file names, or NULL. */
 rc_status rc_source_describe(const rc_signal_spec *spec, const rc_protocol *protocol,
                              const rc_table *measured, rc_source_info *info);
+
+/* The same as a source, which for a measured series can already be drawn from. */
+rc_status rc_source_open(const rc_signal_spec *spec, const rc_protocol *protocol,
+                         const rc_table *measured, rc_source **created);
+/* Of a measured series, whose steps count through them. */
+const rc_pieces *rc_source_pieces(const rc_source *source);
 
 /* Measures the exponent and draws the reference orbits. `task` separates the random streams of a
  * study's tasks. An orbit that blows up or settles on a fixed point is RC_BAD_INPUT. The source
@@ -104,8 +116,10 @@ rc_status rc_source_rough_exponent(const rc_signal_spec *spec, double *exponent)
 
 /* One replica's series in the reservoir's units: u = (raw - offset) / scale + shift. */
 typedef struct {
-  double *values; /* (training_steps + truth_steps) x dimension */
-  double *scale, *offset;
+  double *values;         /* (training_steps + held_out) x dimension */
+  double *targets;        /* as many rows of them, or NULL */
+  double *scale, *offset; /* of the components, and then of the targets */
+  const int *ages;        /* the source's: see rc_pieces */
 } rc_signal;
 
 /* RC_BAD_INPUT if this attempt's orbit blows up or comes to rest. Release `signal` either way. */

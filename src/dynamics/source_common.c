@@ -8,8 +8,24 @@
 #include "dynamics/time_scale.h"
 #include "dynamics/units.h"
 
-static rc_status describe(const rc_signal_spec *spec, const rc_protocol *protocol,
-                          const rc_table *measured, rc_source **created) {
+static void count_trained_steps(rc_source *source) {
+  rc_source_info *info = &source->info;
+  const rc_pieces *record = &source->measured.record;
+  const int washout = source->protocol.washout, lead = !info->targets;
+  if (!record->ages) {
+    info->trained_steps = info->training_steps - washout;
+    info->longest_piece = (rc_span){0, info->training_steps};
+    return;
+  }
+  for (int row = 0; row < info->training_steps; row++) {
+    const int age = record->ages[row];
+    info->trained_steps += rc_step_counts(record->ages, row, washout, lead);
+    if (age >= info->longest_piece.count) info->longest_piece = (rc_span){row - age, age + 1};
+  }
+}
+
+rc_status rc_source_open(const rc_signal_spec *spec, const rc_protocol *protocol,
+                         const rc_table *measured, rc_source **created) {
   RC_REQUIRE(!!spec->system + !!spec->equation_count + !!spec->file == 1, RC_BAD_INPUT,
              "give exactly one of system, variables and file");
   RC_ALLOCATE(*created, 1);
@@ -25,19 +41,26 @@ static rc_status describe(const rc_signal_spec *spec, const rc_protocol *protoco
       .lyapunov = spec->lyapunov,
       .min_valid_time = protocol->min_valid_time,
       .deviation_tolerance = protocol->deviation_tolerance};
+  if (spec->targets) source->info.truth_steps = protocol->validation_steps;
+  source->info.held_out = source->info.truth_steps;
   RC_TRY(source->kind->describe(source));
   RC_REQUIRE(
       source->info.training_steps > protocol->washout, RC_BAD_INPUT,
       "training.steps (%d) must exceed training.washout (%d), or nothing is left to train on",
       source->info.training_steps, protocol->washout);
   RC_REQUIRE(protocol->validation_steps >= 2, RC_BAD_INPUT, "validation needs at least 2 steps");
+  count_trained_steps(source);
   return RC_OK;
+}
+
+const rc_pieces *rc_source_pieces(const rc_source *source) {
+  return &source->measured.record;
 }
 
 rc_status rc_source_describe(const rc_signal_spec *spec, const rc_protocol *protocol,
                              const rc_table *measured, rc_source_info *info) {
   RC_SCOPED(rc_source_release) rc_source *source = NULL;
-  RC_TRY(describe(spec, protocol, measured, &source));
+  RC_TRY(rc_source_open(spec, protocol, measured, &source));
   *info = source->info;
   return RC_OK;
 }
@@ -45,7 +68,7 @@ rc_status rc_source_describe(const rc_signal_spec *spec, const rc_protocol *prot
 rc_status rc_source_create(const rc_signal_spec *spec, const rc_protocol *protocol, int task,
                            const rc_table *measured, rc_source **created) {
   RC_SCOPED(rc_source_release) rc_source *source = NULL;
-  RC_TRY(describe(spec, protocol, measured, &source));
+  RC_TRY(rc_source_open(spec, protocol, measured, &source));
   source->task = task;
   source->info.names = source->names;
   RC_TRY(source->kind->prepare(source));
@@ -57,7 +80,7 @@ rc_status rc_source_create(const rc_signal_spec *spec, const rc_protocol *protoc
 rc_status rc_source_time_scale(const rc_signal_spec *spec, const rc_protocol *protocol,
                                double *scale) {
   RC_SCOPED(rc_source_release) rc_source *source = NULL;
-  RC_TRY(describe(spec, protocol, NULL, &source));
+  RC_TRY(rc_source_open(spec, protocol, NULL, &source));
   *scale = NAN;
   if (spec->is_map) return RC_OK;
   return rc_time_scale(&source->simulated.flow, source->simulated.observed, source->info.dimension,
@@ -87,6 +110,7 @@ void rc_source_release(rc_source **source) {
   rc_attractor_release(&(*source)->simulated.attractor);
   rc_flow_release(&(*source)->simulated.flow);
   free((*source)->simulated.reference_samples);
+  rc_pieces_release(&(*source)->measured.record);
   free(*source);
   *source = NULL;
 }
@@ -96,28 +120,34 @@ const rc_source_info *rc_source_about(const rc_source *source) {
 }
 
 size_t rc_source_bytes(const rc_source_info *info, const rc_protocol *protocol) {
-  const size_t signal = ((size_t)info->training_steps + info->truth_steps) * info->dimension;
+  const size_t signal =
+      ((size_t)info->training_steps + info->held_out) * (info->dimension + 2 * info->targets);
   const size_t references = (size_t)RC_REFERENCES * protocol->validation_steps * 2;
   return sizeof(rc_source) + (signal + references) * sizeof(double);
 }
 
 rc_status rc_source_draw(const rc_source *source, uint32_t attempt, rc_signal *signal) {
-  const int dimension = source->info.dimension, training = source->info.training_steps;
-  const size_t samples = (size_t)training + source->info.truth_steps;
-  *signal = (rc_signal){0};
-  RC_ALLOCATE(signal->values, samples * dimension);
-  RC_ALLOCATE(signal->scale, dimension);
-  RC_ALLOCATE(signal->offset, dimension);
+  const int width = rc_source_width(source), training = source->info.training_steps;
+  const size_t samples = (size_t)training + source->info.held_out;
+  *signal = (rc_signal){.ages = source->measured.record.ages};
+  RC_ALLOCATE(signal->values, samples * width);
+  RC_ALLOCATE(signal->scale, width);
+  RC_ALLOCATE(signal->offset, width);
   RC_TRY(source->kind->sample(source, attempt, signal->values));
   rc_units units = {signal->scale, signal->offset, source->spec.shift};
-  rc_units_measure(&units, source->spec.scaling == RC_SCALE_STANDARD, dimension, training,
+  rc_units_measure(&units, source->spec.scaling == RC_SCALE_STANDARD, width, training,
                    signal->values);
-  rc_units_apply(&units, dimension, samples, signal->values);
+  rc_units_apply(&units, width, samples, signal->values);
+  if (!source->info.targets) return RC_OK;
+  RC_ALLOCATE(signal->targets, samples * source->info.targets);
+  rc_split_columns(signal->values, samples, source->info.dimension, source->info.targets,
+                   signal->targets);
   return RC_OK;
 }
 
 void rc_signal_release(rc_signal *signal) {
   free(signal->values);
+  free(signal->targets);
   free(signal->scale);
   free(signal->offset);
   *signal = (rc_signal){0};

@@ -9,7 +9,7 @@ typedef struct {
   rc_status (*describe)(rc_source *source);
   /* Fills the rest of `info`, and the references. */
   rc_status (*prepare)(rc_source *source);
-  /* Writes training_steps + truth_steps samples in the user's units. */
+  /* Writes training_steps + held_out samples in the user's units, each followed by its targets. */
   rc_status (*sample)(const rc_source *source, uint32_t attempt, double *values);
   /* The deviation's grid for a replica, in the user's units. */
   rc_grid (*grid)(const rc_source *source, const rc_signal *signal);
@@ -35,11 +35,14 @@ struct rc_source {
   } simulated;
   struct {
     const rc_table *table;
-    const double *values; /* the chosen rows */
-    int rows;
+    rc_pieces record;                    /* of the chosen rows */
     char numbered[RC_MAX_DIMENSION][16]; /* names for columns without a header */
   } measured;
 };
+
+static inline int rc_source_width(const rc_source *source) {
+  return source->info.dimension + source->info.targets;
+}
 
 /* The squared distance from the truth at which a forecast stops being valid. */
 double rc_source_error_limit(const rc_source *source, const double *training);

@@ -1,6 +1,7 @@
 /* The two forecasts that any other must beat: the last row again, and a linear autoregression. */
 #pragma once
 
+#include "dynamics/source.h"
 #include "reservoir/forecast.h"
 
 typedef struct {
@@ -14,3 +15,13 @@ typedef struct {
 rc_status rc_baselines_measure(const double *training, int training_rows, int dimension,
                                const rc_forecast_plan *test, const bool *skipped,
                                rc_baselines *baselines);
+
+/* The same for a task's signal: fitted to its training steps, scored on its `test` rows, and never
+ * across a gap. Targets are regressed on their own row of inputs and those before it, and have no
+ * `last_row`. */
+rc_status rc_baselines_of_signal(const rc_source_info *info, const rc_signal *signal, int washout,
+                                 rc_span test, rc_baselines *baselines);
+/* Fitted so to a signal without targets, and scored on other rows in its units. */
+rc_status rc_baselines_trained_on(const rc_source_info *info, const rc_signal *signal, int washout,
+                                  const rc_forecast_plan *test, const bool *skipped,
+                                  rc_baselines *baselines);

@@ -73,9 +73,10 @@ static bool would_change(const pilot *self, rc_recipe recipe) {
 static rc_status survey(pilot *self, int point) {
   rc_settings *given = &self->given;
   rc_study_point(self->study, point, given);
-  self->starts = rc_all_tasks_are_measured(given) ? &rc_starts_for_records
-                 : given->tasks->signal.is_map    ? &rc_starts_for_maps
-                                                  : &rc_starts_for_flows;
+  self->starts = rc_has_targets(given) || self->judge ? &rc_starts_for_targets
+                 : rc_all_tasks_are_measured(given)   ? &rc_starts_for_records
+                 : given->tasks->signal.is_map        ? &rc_starts_for_maps
+                                                      : &rc_starts_for_flows;
   self->best = self->starts->recipes[0];
   for (int task = 0; task < given->task_count; task++)
     self->scales[task] = self->exponents[task] = NAN;
@@ -182,11 +183,13 @@ static rc_status find_start(pilot *self, const rc_strategy *strategy) {
 
 static rc_status fly(pilot *self) {
   const bool measured = rc_all_tasks_are_measured(&self->given);
-  const rc_strategy *first = measured ? &rc_predict_record : &rc_learn_equations;
+  const rc_strategy *first = self->starts == &rc_starts_for_targets ? &rc_infer_targets
+                             : measured                             ? &rc_predict_record
+                                                                    : &rc_learn_equations;
   RC_TRY(try_fixed_defaults(self, first));
   RC_TRY(find_start(self, first));
   RC_TRY(climb(self, first));
-  if (!measured || self->judge || self->given.ensemble.accept == RC_ACCEPT_ALL) return RC_OK;
+  if (first != &rc_predict_record || self->given.ensemble.accept == RC_ACCEPT_ALL) return RC_OK;
   const rc_recipe forecaster = self->best;
   if (self->score.attempts)
     self->error_limit = ERROR_FACTOR * hypot(self->score.sums[0], ERROR_IN_QUADRATURE);

@@ -41,10 +41,11 @@ typedef struct {
   int count;
   rc_recipe recipes[5];
 } rc_starts;
-extern const rc_starts rc_starts_for_flows, rc_starts_for_maps, rc_starts_for_records;
+extern const rc_starts rc_starts_for_flows, rc_starts_for_maps, rc_starts_for_records,
+    rc_starts_for_targets;
 
 /* A record's pilot first finds a good forecaster, and then makes its closed loop last. */
-extern const rc_strategy rc_learn_equations, rc_predict_record, rc_sustain_record;
+extern const rc_strategy rc_learn_equations, rc_predict_record, rc_sustain_record, rc_infer_targets;
 
 /* Whether the move is meant for the way in which these attempts mostly failed. */
 bool rc_move_suits(rc_move move, const rc_trial_score *score);

@@ -21,13 +21,15 @@ bool rc_all_tasks_are_measured(const rc_settings *settings) {
 
 /* Or the error that the study reports for its held-out rows would have been fitted to them. */
 static rc_status keep_to_training_rows(const rc_recordings *recordings, rc_settings *small) {
-  rc_experiment whole;
-  RC_TRY(rc_experiment_describe(small, recordings, &whole));
   for (int task = 0; task < small->task_count; task++) {
     rc_signal_spec *signal = &small->tasks[task].signal;
-    const int rows = whole.info[task].training_steps;
-    signal->last_row = RC_MAX(signal->first_row, 1) - 1 + rows;
-    signal->first_row = signal->last_row - RC_MIN(rows, MOST_ROWS) + 1;
+    RC_SCOPED(rc_source_release) rc_source *whole = NULL;
+    RC_TRY(rc_source_open(signal, &small->protocol, &rc_recordings_find(recordings, signal)->table,
+                          &whole));
+    const int rows = rc_source_about(whole)->training_steps;
+    signal->last_row = 1 + rc_pieces_origin(rc_source_pieces(whole), rows - 1);
+    signal->first_row =
+        1 + rc_pieces_origin(rc_source_pieces(whole), rows - RC_MIN(rows, MOST_ROWS));
   }
   small->protocol.training_steps = 0;
   small->protocol.one_step = MOST_ROWS / 4;
@@ -48,7 +50,13 @@ rc_status rc_trial_prepare(const rc_settings *settings, rc_aim aim, const rc_rec
   /* Against noise, a ridge acts in proportion to a sum over the nodes. */
   if (rc_all_tasks_are_measured(settings)) small.training.ridge *= share;
   protocol->one_step = 0;
-  if (aim == RC_AIM_ONE_STEP) RC_TRY(keep_to_training_rows(recordings, &small));
+  if (rc_has_targets(settings)) {
+    protocol->shared_series = false; /* or the choice would be fitted to the held-out rows */
+    protocol->validation_steps = RC_MIN(protocol->validation_steps, MOST_ROWS / 4);
+    small.tasks[0].window = 2;
+  }
+  if (aim == RC_AIM_ONE_STEP && rc_all_tasks_are_measured(settings))
+    RC_TRY(keep_to_training_rows(recordings, &small));
   protocol->training_steps = RC_MIN(protocol->training_steps, protocol->washout + MOST_TRAINING);
   protocol->validation_steps = RC_MIN(protocol->validation_steps, MOST_VALIDATION);
   for (int task = 0; task < small.task_count; task++) small.tasks[task].signal.rough = true;
@@ -58,7 +66,9 @@ rc_status rc_trial_prepare(const rc_settings *settings, rc_aim aim, const rc_rec
 static double merit(const rc_source_info *info, rc_aim aim, const rc_attempt *attempt, int task) {
   const bool ran = rc_verdict_has_network(&attempt->verdict);
   if (aim == RC_AIM_ONE_STEP)
-    return -fmin(rc_attempt_value(attempt, task, RC_ONE_STEP_ERROR), WORST_ERROR);
+    return -fmin(
+        rc_attempt_value(attempt, task, info->targets ? RC_TARGET_ERROR : RC_ONE_STEP_ERROR),
+        WORST_ERROR);
   if (attempt->verdict.reason == RC_REASON_NONE || !ran) return ran;
   const double lasting = rc_attempt_value(attempt, task, RC_VALID_TIME) / info->min_valid_time;
   const double off =

@@ -7,7 +7,8 @@ enum { RC_MOST_TRIALS = 5 };
 
 typedef enum {
   RC_AIM_PROFICIENCY, /* a merit of 1 for passing validation, and up to a half for coming near */
-  RC_AIM_ONE_STEP,    /* minus the one-step error, on the last quarter of the training rows */
+  RC_AIM_ONE_STEP,    /* minus the one-step or target error; of a file, on the last quarter of its
+                         training rows */
 } rc_aim;
 
 typedef struct {

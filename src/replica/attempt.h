@@ -10,6 +10,7 @@ typedef enum {
   RC_REASON_ZERO_RADIUS,
   RC_REASON_SINGULAR,
   RC_REASON_ORBIT,
+  RC_REASON_TARGET_ERROR,
   RC_REASONS
 } rc_reason;
 
@@ -23,18 +24,22 @@ typedef struct {
   char blas_core[16];
 } rc_verdict;
 
-/* The later reasons leave nothing to run, even for accept = all. */
+/* The other reasons leave nothing to run, even for accept = all. */
+static inline bool rc_reason_leaves_network(rc_reason reason) {
+  return reason < RC_REASON_ZERO_RADIUS || reason == RC_REASON_TARGET_ERROR;
+}
+
 static inline bool rc_verdict_has_network(const rc_verdict *verdict) {
-  return verdict->reason < RC_REASON_ZERO_RADIUS;
+  return rc_reason_leaves_network(verdict->reason);
 }
 
 typedef struct {
   rc_verdict verdict;
   rc_record record; /* its measurements; once packed, all of it */
   /* These are kept only if it is accepted. */
-  double *readout;          /* dimension x nodes */
+  double *readout;          /* outputs x nodes */
   double *states;           /* tasks x nodes: where each closed loop starts */
-  double *scales, *offsets; /* tasks x dimension */
+  double *scales, *offsets; /* tasks x (dimension + targets) */
 } rc_attempt;
 
 size_t rc_attempt_bytes(const rc_experiment *experiment);

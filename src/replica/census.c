@@ -13,7 +13,10 @@ rc_census rc_census_of(const rc_experiment *experiment, uint64_t family, int rec
       settings->tasks[task],
       settings->diagnostics,
       rc_wanted_of(experiment, recall, true),
-      rc_recorded_steps(settings),
+      experiment->targets
+          ? RC_MIN(rc_recorded_steps(settings),
+                   experiment->info->longest_piece.count - settings->protocol.washout)
+          : rc_recorded_steps(settings),
       rc_recorded_units(settings)};
 }
 

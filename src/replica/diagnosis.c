@@ -130,6 +130,13 @@ void rc_diagnose(const rc_experiment *experiment, int attempts, int replicas,
                  FILE *stream) {
   const rc_settings *settings = &experiment->settings;
   list_reasons(settings, attempts, replicas, reasons, stream);
+  if (reasons[RC_REASON_TARGET_ERROR])
+    fprintf(stream,
+            "The median attempt's target error is %.3g, and validation.max_target_error is %g. An "
+            "error near 1 says that the inputs, now and just before, tell nothing of the targets; "
+            "one above 1 often wants a higher training.ridge.\n'rc_ensemble search' looks for "
+            "better settings; ensemble.accept = all keeps every attempt.\n",
+            typical[0][RC_TARGET_ERROR], settings->protocol.max_target_error);
   if (reasons[RC_REASON_DEVIATION] + reasons[RC_REASON_VALID_TIME] == 0) return;
   /* An output at rest misses the attractor whatever its deviation. */
   const bool most_miss = settings->task_count == 1 && 2 * reasons[RC_REASON_DEVIATION] > attempts;

@@ -15,7 +15,8 @@ const struct rc_measured_series *rc_recordings_find(const rc_recordings *recordi
                                                     const rc_signal_spec *signal) {
   for (int i = 0; signal->file && i < recordings->count; i++) {
     const struct rc_measured_series *series = &recordings->series[i];
-    if (same_text(series->file, signal->file) && same_text(series->columns, signal->columns))
+    if (same_text(series->file, signal->file) && same_text(series->columns, signal->columns) &&
+        same_text(series->targets, signal->targets) && same_text(series->missing, signal->missing))
       return series;
   }
   return NULL;
@@ -72,6 +73,12 @@ rc_status rc_experiment_describe(const rc_settings *settings, const rc_recording
     steps += info->training_steps;
     RC_REQUIRE(steps <= 1000000000, RC_BAD_INPUT,
                "training.steps may add up to at most 1000000000 over the tasks");
+    const int room = info->longest_piece.count - settings->protocol.washout;
+    RC_REQUIRE(!info->targets || each->window <= room, RC_BAD_INPUT,
+               "[task.%s]: clusters are counted in the training steps, where a window has room for "
+               "%d and not %d; lower window or training.washout",
+               each->name, room, each->window);
+    experiment->targets = info->targets;
     experiment->dimension = experiment->info[0].dimension;
     RC_REQUIRE(
         info->dimension == experiment->dimension, RC_BAD_INPUT,
@@ -149,13 +156,17 @@ int rc_recall_task(const rc_settings *settings, int recall) {
                                        : rc_settings_find_task(settings, settings->label_switch.to);
 }
 
+rc_ridge_spec rc_ridge_spec_for(const rc_settings *settings, int rows, int outputs) {
+  return (rc_ridge_spec){.features = settings->reservoir.nodes,
+                         .outputs = outputs,
+                         .rows = rows,
+                         .ridge = settings->training.ridge,
+                         .coarse = settings->reservoir.weights == RC_WEIGHTS_INT8};
+}
+
 rc_ridge_spec rc_ridge_spec_of(const rc_experiment *experiment) {
-  const rc_settings *settings = &experiment->settings;
-  rc_ridge_spec spec = {.features = settings->reservoir.nodes,
-                        .outputs = experiment->dimension,
-                        .ridge = settings->training.ridge,
-                        .coarse = settings->reservoir.weights == RC_WEIGHTS_INT8};
-  for (int task = 0; task < settings->task_count; task++)
-    spec.rows += experiment->info[task].training_steps - settings->protocol.washout;
-  return spec;
+  int rows = 0;
+  for (int task = 0; task < experiment->settings.task_count; task++)
+    rows += experiment->info[task].trained_steps;
+  return rc_ridge_spec_for(&experiment->settings, rows, rc_output_count(experiment));
 }

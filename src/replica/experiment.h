@@ -9,7 +9,7 @@
 typedef struct {
   int count;
   struct rc_measured_series {
-    const char *task, *file, *columns; /* `task` is the first that uses it */
+    const char *task, *file, *columns, *targets, *missing; /* `task` is the first that uses it */
     rc_table table;
     uint64_t fingerprint;
   } * series;
@@ -25,7 +25,7 @@ uint64_t rc_replica_fingerprint(const rc_settings *settings, const rc_recordings
 
 typedef struct {
   rc_settings settings;
-  int dimension;
+  int dimension, targets; /* the second is 0 without them */
   rc_source_info info[RC_MAX_TASKS];
   rc_source *sources[RC_MAX_TASKS];
   uint64_t sources_fingerprint;
@@ -56,6 +56,16 @@ static inline int rc_closed_loop_steps(const rc_settings *settings) {
   return settings->protocol.washout + settings->protocol.validation_steps;
 }
 
+static inline int rc_output_count(const rc_experiment *experiment) {
+  return experiment->targets ?: experiment->dimension;
+}
+
+/* The outputs that a recall gives: of its closed loop, or for the held-out rows. */
+static inline int rc_recall_steps(const rc_experiment *experiment) {
+  return experiment->targets ? experiment->info[0].held_out
+                             : rc_closed_loop_steps(&experiment->settings);
+}
+
 /* A measured series whose very first forecast is wrong was not learned, however little else is
  * asked of it. Only validation.min_valid_time = 0 overrules that. */
 static inline bool rc_valid_time_is_void(const rc_settings *settings, int task, double valid_time) {
@@ -65,6 +75,7 @@ static inline bool rc_valid_time_is_void(const rc_settings *settings, int task, 
 
 /* The most held-out rows for a task's one-step error. A measured series always gets one. */
 static inline int rc_one_step_rows(const rc_settings *settings, int task) {
+  if (rc_has_targets(settings)) return 0;
   if (settings->protocol.one_step) return settings->protocol.one_step;
   return settings->tasks[task].signal.file
              ? settings->protocol.washout + settings->protocol.validation_steps
@@ -76,4 +87,5 @@ static inline int rc_warm_start_steps(const rc_settings *settings) {
   return settings->task_count > 1 ? settings->protocol.warm_start : 0;
 }
 
+rc_ridge_spec rc_ridge_spec_for(const rc_settings *settings, int rows, int outputs);
 rc_ridge_spec rc_ridge_spec_of(const rc_experiment *experiment);

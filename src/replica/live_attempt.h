@@ -3,7 +3,7 @@
 
 #include "base/random.h"
 #include "replica/replica.h"
-#include "reservoir/loop.h"
+#include "reservoir/lesson.h"
 
 typedef struct {
   const rc_attempt_request *request;
@@ -14,20 +14,12 @@ typedef struct {
   rc_signal signals[RC_MAX_TASKS];
   double *state;
   int32_t *labels;
-  int32_t *degrees; /* NULL until a measurement needs them */
-  /* If given, it is trained and cued in place of the network, which then needs no matrix. */
-  struct {
-    rc_status (*drive)(void *context, double label, const double *inputs, int steps, double *state,
-                       const rc_observer *observer);
-    void *context;
-  } stand_in;
+  int32_t *degrees;      /* NULL until a measurement needs them */
+  float *example_states; /* window x nodes, while an example is being taken */
 } rc_live_attempt;
 
 void rc_live_release(rc_live_attempt *live);
 rc_status rc_live_draw_signals(rc_live_attempt *live);
-/* Feeds `inputs` under the task's label, from `state` on. */
-rc_status rc_live_drive(rc_live_attempt *live, int task, const double *inputs, int steps,
-                        const rc_observer *observer);
 
 static inline rc_random rc_live_random(const rc_live_attempt *live, rc_purpose purpose, int part) {
   return rc_random_stream(live->settings->protocol.seed, live->request->number, purpose, part);
@@ -52,6 +44,10 @@ static inline bool rc_live_is_acceptable(const rc_live_attempt *live) {
 /* The training signal with its noise. The caller frees it. */
 rc_status rc_live_training_inputs(const rc_live_attempt *live, int task, double **inputs);
 
+/* These steps of a task's signal, or of other `inputs` in its place. */
+rc_lesson rc_live_lesson(const rc_live_attempt *live, int task, const double *inputs,
+                         rc_span steps);
+
 /* Leaves the readout in the network, and the last training state in `state`. */
 rc_status rc_live_train(rc_live_attempt *live);
 
@@ -60,6 +56,9 @@ rc_status rc_live_cue(rc_live_attempt *live, int task);
 
 /* Runs one closed loop from `state`, validates it, and counts its clusters. */
 rc_status rc_live_recall(rc_live_attempt *live, int recall);
+
+/* In its place, with targets: infers them on the held-out rows, and validates that. */
+rc_status rc_live_infer(rc_live_attempt *live);
 
 /* Runs the unlinked and the surrogate control, where a census lacks them. Overwrites `state`. */
 rc_status rc_live_controls(rc_live_attempt *live, int task);

@@ -11,7 +11,7 @@ static bool has_condition(const rc_experiment *experiment, int recall, rc_condit
   if (condition == RC_TRAINED) return true;
   return settings->diagnostics.control && recall < settings->task_count &&
          settings->tasks[recall].window <=
-             experiment->info[recall].training_steps - settings->protocol.washout;
+             experiment->info[recall].longest_piece.count - settings->protocol.washout;
 }
 
 static int length_of(const rc_experiment *experiment, int recall, rc_condition condition, int row) {
@@ -19,6 +19,9 @@ static int length_of(const rc_experiment *experiment, int recall, rc_condition c
   if (condition != RC_TRAINED &&
       !(about->controlled && has_condition(experiment, recall, condition)))
     return 0;
+  const bool follows_closed_loop =
+      about->follow && about->on == RC_TRAINED && about->combination == RC_EACH_ATTEMPT;
+  if (follows_closed_loop && experiment->targets) return 0;
   return about->length ? about->length(experiment, rc_recall_task(&experiment->settings, recall))
                        : 1;
 }

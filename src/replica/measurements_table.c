@@ -4,7 +4,6 @@
 #include "base/memory.h"
 #include "replica/pass.h"
 #include "replica/replica_signatures.h"
-#include "reservoir/forecast.h"
 #include "reservoir/tangent.h"
 
 /* A switch of the label follows no true orbit. */
@@ -36,13 +35,21 @@ static rc_status one_step_error(const rc_probe *probe, double *value) {
   const size_t task = probe->pass->task, lead = rc_warm_start_steps(live->settings);
   const rc_source_info *info = &live->experiment->info[task];
   const int held_out =
-      RC_MIN(rc_one_step_rows(live->settings, (int)task), info->truth_steps - (int)lead);
+      RC_MIN(rc_one_step_rows(live->settings, (int)task), info->held_out - (int)lead);
   if (held_out <= 0 || !has_truth(probe->pass)) return RC_OK;
-  const double *truth =
-      live->signals[task].values + (info->training_steps + lead) * info->dimension;
-  return rc_one_step_error(&live->network, truth, held_out,
-                           live->attempt->states + task * live->network.nodes, live->request->poll,
-                           value);
+  const rc_lesson lesson = rc_live_lesson(
+      live, (int)task, NULL, (rc_span){info->training_steps + (int)lead, held_out - 1});
+  return rc_lesson_test(&live->network, &lesson, live->attempt->states + task * live->network.nodes,
+                        live->request->poll, NULL, value);
+}
+
+static int with_targets(const rc_experiment *experiment, int task) {
+  return experiment->info[task].targets > 0;
+}
+
+static rc_status target_error(const rc_probe *probe, double *value) {
+  *value = probe->pass->target_error;
+  return RC_OK;
 }
 
 static int with_exponents(const rc_experiment *experiment, int task) {
@@ -60,7 +67,10 @@ static rc_status follow_tangent(rc_probe *probe, int step, const double *state) 
                              probe->quantity.length,
                              rc_live_random(pass->live, RC_DRAW_TANGENT, pass->task), tangent));
   }
-  rc_tangent_follow(tangent, state, step >= pass->live->settings->protocol.washout);
+  rc_tangent_follow(
+      tangent, state,
+      rc_age(pass->condition == RC_DRIVEN ? pass->live->signals[pass->task].ages : NULL, step) >=
+          pass->live->settings->protocol.washout);
   return RC_OK;
 }
 
@@ -207,6 +217,9 @@ const rc_measurement rc_measurements[] = {
     [RC_SIGNATURE_SUMS] = {"signature_sums", "1",
                            "What the signatures of criticality are read from", rc_segment_measure,
                            RC_POOLED, .length = rc_segment_length, .follow = rc_segment_follow},
+    [RC_TARGET_ERROR] = {"target_error", "1",
+                         "RMSE over standard deviation of the targets, on held-out rows",
+                         target_error, .length = with_targets, .label = ""},
     {"eigenvalues", "1", "Of the correlation matrix, falling; mean over replicas", eigenvalues,
      RC_MEAN, .length = eigenvalue_count, .bytes = rc_window_eigenvalues_bytes},
     {"power_spectrum", "1", "Of the mean activity, at k / window cycles a step; mean over replicas",

@@ -25,7 +25,9 @@ static rc_status add_probes(rc_pass *pass, const rc_wanted *wanted, const rc_cen
                             rc_record *record) {
   for (rc_quantity each = {0}; wanted->recall == pass->recall && rc_quantity_next(wanted, &each);) {
     const rc_measurement *about = &rc_measurements[each.row];
-    const rc_condition taken_on = each.condition == RC_TRAINED ? about->on : each.condition;
+    rc_condition taken_on = each.condition == RC_TRAINED ? about->on : each.condition;
+    /* Without a closed loop, the trained network's states are the driven ones. */
+    if (taken_on == RC_TRAINED && census && pass->live->experiment->targets) taken_on = RC_DRIVEN;
     if (taken_on != pass->condition || rc_quantity_find(each, record).values) continue;
     rc_probe *probe = &pass->probes[pass->probe_count++];
     *probe = (rc_probe){pass, each, record, .census = census};
@@ -37,12 +39,13 @@ static rc_status add_probes(rc_pass *pass, const rc_wanted *wanted, const rc_cen
 
 rc_pass rc_training_pass(rc_live_attempt *live, int task, rc_condition condition) {
   const int washout = live->settings->protocol.washout;
+  const rc_span piece = live->experiment->info[task].longest_piece;
   rc_random place = rc_live_random(live, RC_DRAW_CONTROL, task);
   return (rc_pass){live,
                    task,
                    task,
                    condition,
-                   .room = {washout, live->experiment->info[task].training_steps - washout},
+                   .room = {piece.first + washout, piece.count - washout},
                    .position = rc_random_uniform(&place)};
 }
 
@@ -58,11 +61,16 @@ rc_status rc_pass_begin(rc_pass *pass) {
   return RC_OK;
 }
 
-rc_status rc_pass_see(rc_pass *pass, int step, const double *state) {
+rc_status rc_pass_see(void *context, int step, const double *state) {
+  rc_pass *pass = context;
+  const size_t nodes = pass->live->network.nodes;
+  float *kept = pass->live->example_states;
   for (int i = 0; i < pass->window_count; i++) {
     const rc_span steps = pass->windows[i].steps;
-    if (step >= steps.first && step < steps.first + steps.count)
-      rc_window_add(pass->windows[i].states, state);
+    if (step < steps.first || step >= steps.first + steps.count) continue;
+    rc_window_add(pass->windows[i].states, state);
+    for (size_t k = 0; kept && k < nodes; k++)
+      kept[(step - steps.first) * nodes + k] = (float)state[k];
   }
   for (int i = 0; pass->follower_count && i < pass->probe_count; i++) {
     const rc_measurement *about = &rc_measurements[pass->probes[i].quantity.row];

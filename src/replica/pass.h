@@ -15,6 +15,7 @@ typedef struct {
   /* Of a closed loop, once it has run. */
   const double *outputs; /* steps x dimension */
   rc_quality quality;
+  double target_error; /* or of the inference that takes its place */
 
   int32_t silent; /* of the window being measured, whose clusters are in live->labels */
   int probe_count, follower_count, window_count;
@@ -39,7 +40,8 @@ struct rc_probe {
 rc_pass rc_training_pass(rc_live_attempt *live, int task, rc_condition condition);
 /* The caller sets the fields down to `position`. */
 rc_status rc_pass_begin(rc_pass *pass);
-rc_status rc_pass_see(rc_pass *pass, int step, const double *state);
+/* An rc_observer's `see`, with the pass as its context. */
+rc_status rc_pass_see(void *context, int step, const double *state);
 /* Puts the measurements into their records: the censuses' too, if `counts`. Collective. */
 rc_status rc_pass_finish(rc_pass *pass, bool counts);
 void rc_pass_release(rc_pass *pass);

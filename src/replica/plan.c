@@ -92,14 +92,14 @@ int rc_plan_networks(const rc_plan *plan, const rc_experiment *experiment) {
 static double stored_point_bytes(const rc_plan *plan, const rc_experiment *experiment) {
   const rc_settings *settings = &experiment->settings;
   const double nodes = settings->reservoir.nodes, replicas = settings->ensemble.replicas,
-               dimension = experiment->dimension;
+               dimension = experiment->dimension + experiment->targets;
   double bytes = METADATA_BYTES + rc_plan_networks(plan, experiment) * network_bytes(experiment);
   for (int recall = 0; recall < rc_recall_count(settings); recall++) {
     const rc_census census = rc_census_of(experiment, 0, recall);
     bytes += (replicas + 3) * (double)rc_wanted_bytes(&census.wanted, true);
     if (settings->output.example)
       bytes += sizeof(float) * nodes * census.task.window +
-               2 * sizeof(double) * dimension * rc_closed_loop_steps(settings);
+               2 * sizeof(double) * dimension * rc_recall_steps(experiment);
   }
   return bytes;
 }

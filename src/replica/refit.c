@@ -46,11 +46,12 @@ rc_status rc_refit_readout(const rc_experiment *experiment, uint32_t attempt,
   RC_SCOPED(rc_attempt_release) rc_attempt made = {0};
   const rc_attempt_request request = {experiment, attempt, .group = rc_group_alone()};
   RC_SCOPED(rc_live_release)
-  rc_live_attempt live = {&request, experiment, &experiment->settings, &made,
-                          .stand_in = {drive, &self}};
+  rc_live_attempt live = {&request, experiment, &experiment->settings, .attempt = &made};
   RC_TRY(rc_dde_emulator_create(network, &network->timing, &self.emulator));
   RC_TRY(rc_attempt_create(experiment, &made));
   RC_TRY(rc_network_create(network->nodes, network->inputs, network->leak, &live.network));
+  live.network.stand_in.drive = drive;
+  live.network.stand_in.context = &self;
   RC_ALLOCATE(live.state, network->nodes);
   RC_TRY(rc_live_draw_signals(&live));
   if (rc_verdict_has_network(&made.verdict)) RC_TRY(rc_live_train(&live));

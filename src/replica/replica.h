@@ -7,7 +7,8 @@
 /* One recall in full, for pictures. The series are in the signal's own units. */
 typedef struct {
   int recall;
-  double *forecast, *truth; /* closed-loop steps x dimension; NAN where a series has ended */
+  double *forecast, *truth; /* rc_recall_steps x outputs; NAN where nothing is judged */
+  double *inputs;           /* at those steps, if the outputs are targets */
   float *states;            /* window x nodes */
   int32_t *labels;
 } rc_example;

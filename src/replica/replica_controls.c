@@ -5,17 +5,6 @@
 #include "base/memory.h"
 #include "dynamics/surrogate.h"
 #include "replica/pass.h"
-#include "reservoir/loop.h"
-
-typedef struct {
-  rc_pass *pass;
-  int first;
-} stretch_of_pass;
-
-static rc_status see_state(void *context, int step, const double *state) {
-  const stretch_of_pass *self = context;
-  return rc_pass_see(self->pass, self->first + step, state);
-}
 
 /* From the first step of any window to the last. */
 static rc_span windows_span(const rc_pass *pass) {
@@ -27,12 +16,11 @@ static rc_span windows_span(const rc_pass *pass) {
   return (rc_span){first, end - first};
 }
 
-static rc_status drive(rc_pass *pass, rc_network *network, const double *inputs, int first,
-                       int end) {
+static rc_status drive(rc_pass *pass, rc_network *network, rc_lesson lesson) {
   rc_live_attempt *live = pass->live;
   rc_network_set_label(network, rc_task_label(live->settings, pass->task));
-  RC_TRY(rc_drive(network, inputs + (size_t)first * network->inputs, end - first, live->state,
-                  &(rc_observer){see_state, &(stretch_of_pass){pass, first}, live->request->poll}));
+  RC_TRY(rc_lesson_teach(network, &lesson, live->state, NULL,
+                         &(rc_observer){rc_pass_see, pass, live->request->poll}));
   return rc_pass_finish(pass, true);
 }
 
@@ -44,7 +32,10 @@ static rc_status run_unlinked(rc_pass *pass, const double *inputs) {
   const rc_span span = windows_span(pass);
   const double memory = ceil(log(1e-20) / log1p(-unlinked.leak));
   rc_live_draw_state(pass->live, 0);
-  return drive(pass, &unlinked, inputs, (int)fmax(0, span.first - memory), span.first + span.count);
+  const int first = (int)fmax(0, span.first - memory);
+  return drive(pass, &unlinked,
+               rc_live_lesson(pass->live, pass->task, inputs,
+                              (rc_span){first, span.first + span.count - first}));
 }
 
 /* It starts from a state that the true signal led to, which leaves less to wash out. */
@@ -55,18 +46,20 @@ static rc_status run_surrogate(rc_pass *pass, const double *inputs) {
   const int steps = span.first + span.count;
   RC_AUTO double *surrogate = NULL;
   RC_ALLOCATE(surrogate, (size_t)steps * live->network.inputs);
-  RC_TRY(rc_surrogate_draw(inputs, live->experiment->info[pass->task].training_steps,
+  const rc_span piece = live->experiment->info[pass->task].longest_piece;
+  RC_TRY(rc_surrogate_draw(inputs + (size_t)piece.first * live->network.inputs, piece.count,
                            live->network.inputs, rc_live_random(live, RC_DRAW_PHASES, pass->task),
                            steps, surrogate));
   memcpy(live->state, live->attempt->states + pass->task * nodes, nodes * sizeof(double));
-  return drive(pass, &live->network, surrogate, 0, steps);
+  return drive(pass, &live->network, (rc_lesson){surrogate, .steps = {0, steps}});
 }
 
 rc_status rc_live_controls(rc_live_attempt *live, int task) {
   RC_AUTO double *inputs = NULL;
   for (rc_condition control = RC_UNLINKED; control <= RC_SURROGATE; control++) {
     RC_SCOPED(rc_pass_release) rc_pass pass = rc_training_pass(live, task, control);
-    if (control == RC_SURROGATE) pass.position = 0;
+    if (control == RC_SURROGATE)
+      pass.position = 0, pass.room.first = live->settings->protocol.washout;
     RC_TRY(rc_pass_begin(&pass));
     if (pass.probe_count == 0) continue;
     if (!inputs) RC_TRY(rc_live_training_inputs(live, task, &inputs));

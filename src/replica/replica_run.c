@@ -14,10 +14,11 @@ void rc_live_release(rc_live_attempt *live) {
   free(live->state);
   free(live->labels);
   free(live->degrees);
+  free(live->example_states);
 }
 
 rc_status rc_live_draw_signals(rc_live_attempt *live) {
-  const size_t dimension = live->experiment->dimension;
+  const size_t width = live->experiment->dimension + live->experiment->targets;
   for (int task = 0; task < live->settings->task_count; task++) {
     rc_signal *signal = &live->signals[task];
     const rc_status status =
@@ -27,18 +28,23 @@ rc_status rc_live_draw_signals(rc_live_attempt *live) {
       return RC_OK;
     }
     RC_TRY(status);
-    memcpy(live->attempt->scales + task * dimension, signal->scale, dimension * sizeof(double));
-    memcpy(live->attempt->offsets + task * dimension, signal->offset, dimension * sizeof(double));
+    memcpy(live->attempt->scales + task * width, signal->scale, width * sizeof(double));
+    memcpy(live->attempt->offsets + task * width, signal->offset, width * sizeof(double));
   }
   return RC_OK;
 }
 
 static rc_status build(rc_live_attempt *live) {
-  const rc_network_spec spec =
+  rc_network_spec spec =
       rc_network_spec_of(live->settings, live->experiment->dimension, live->request->number);
+  spec.targets = live->experiment->targets;
   rc_verdict *verdict = &live->attempt->verdict;
   RC_ALLOCATE(live->state, spec.matrix.nodes);
   RC_ALLOCATE(live->labels, spec.matrix.nodes);
+  size_t window = 0;
+  for (int task = 0; task < live->settings->task_count; task++)
+    window = RC_MAX(window, (size_t)live->settings->tasks[task].window);
+  if (live->request->take_example) RC_ALLOCATE(live->example_states, window * spec.matrix.nodes);
   RC_TRY(rc_network_draw(&spec, live->request->group, &live->network));
   if (live->request->known) {
     rc_attempt_restore(live->attempt, &live->network);
@@ -59,7 +65,8 @@ rc_status rc_live_cue(rc_live_attempt *live, int task) {
   const int lead = rc_warm_start_steps(live->settings);
   const size_t nodes = live->network.nodes;
   if (live->settings->task_count > 1) rc_live_draw_state(live, 1 + task);
-  RC_TRY(rc_live_drive(live, task, truth, lead, NULL));
+  rc_network_set_label(&live->network, rc_task_label(live->settings, task));
+  RC_TRY(rc_drive(&live->network, truth, lead, live->state, NULL));
   memcpy(live->attempt->states + task * nodes, live->state, nodes * sizeof(double));
   return RC_OK;
 }
@@ -77,7 +84,7 @@ rc_status rc_attempt_run(const rc_attempt_request *request, rc_attempt *attempt)
   if (!rc_verdict_has_network(&attempt->verdict)) return RC_OK;
   for (int task = 0; task < settings->task_count; task++) {
     RC_TRY(rc_live_cue(&live, task));
-    RC_TRY(rc_live_recall(&live, task));
+    RC_TRY(live.network.infers ? rc_live_infer(&live) : rc_live_recall(&live, task));
     const char *switch_from = settings->label_switch.from;
     if (switch_from && rc_settings_find_task(settings, switch_from) == task)
       RC_TRY(rc_live_recall(&live, settings->task_count));

@@ -33,8 +33,11 @@ static bool is_idle(const rc_probe *probe) {
 rc_status rc_segment_follow(rc_probe *probe, int step, const double *state) {
   const rc_census *census = probe->census;
   const size_t units = census->recorded_units;
-  const int row = step + census->recorded_steps - rc_closed_loop_steps(probe->pass->live->settings);
-  if (row < 0 || is_idle(probe) || keeper_of(probe) != probe) return RC_OK;
+  const rc_span room = probe->pass->room;
+  const int end =
+      room.count ? room.first + room.count : rc_closed_loop_steps(probe->pass->live->settings);
+  const int row = step + census->recorded_steps - end;
+  if (row < 0 || step >= end || is_idle(probe) || keeper_of(probe) != probe) return RC_OK;
   double *states = probe->memory;
   if (!states) RC_ALLOCATE(states, census->recorded_steps * units);
   probe->memory = states;

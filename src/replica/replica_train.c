@@ -2,59 +2,35 @@
 #include <string.h>
 
 #include "base/memory.h"
-#include "kernels/kernel.h"
 #include "replica/pass.h"
-#include "reservoir/loop.h"
-#include "reservoir/ridge.h"
-
-typedef struct {
-  rc_pass *pass;
-  rc_ridge *ridge; /* NULL if the readout is known */
-  double *features;
-} training;
-
-static rc_status see_training_state(void *context, int step, const double *state) {
-  const training *self = context;
-  const rc_live_attempt *live = self->pass->live;
-  RC_TRY(rc_pass_see(self->pass, step, state));
-  if (step < live->settings->protocol.washout || !self->ridge) return RC_OK;
-  rc_kernel_features(live->network.nodes, state, self->features);
-  const double *clean = live->signals[self->pass->task].values;
-  return rc_ridge_add(self->ridge, self->features,
-                      clean + (size_t)(step + 1) * live->network.inputs);
-}
 
 rc_status rc_live_training_inputs(const rc_live_attempt *live, int task, double **inputs) {
   const size_t count = (size_t)live->experiment->info[task].training_steps * live->network.inputs;
   RC_ALLOCATE(*inputs, count);
   memcpy(*inputs, live->signals[task].values, count * sizeof **inputs);
-  const double noise = live->settings->training.noise;
-  rc_random random = rc_live_random(live, RC_DRAW_NOISE, task);
-  for (size_t i = 0; noise > 0 && i < count; i++)
-    (*inputs)[i] += noise * rc_random_gaussian(&random);
+  rc_add_noise(live->settings->training.noise, rc_live_random(live, RC_DRAW_NOISE, task), count,
+               *inputs);
   return RC_OK;
 }
 
-rc_status rc_live_drive(rc_live_attempt *live, int task, const double *inputs, int steps,
-                        const rc_observer *observer) {
-  const double label = rc_task_label(live->settings, task);
-  if (live->stand_in.drive)
-    return live->stand_in.drive(live->stand_in.context, label, inputs, steps, live->state,
-                                observer);
-  rc_network_set_label(&live->network, label);
-  return rc_drive(&live->network, inputs, steps, live->state, observer);
+rc_lesson rc_live_lesson(const rc_live_attempt *live, int task, const double *inputs,
+                         rc_span steps) {
+  const rc_signal *signal = &live->signals[task];
+  return (rc_lesson){inputs ?: signal->values,
+                     signal->targets ?: signal->values + live->network.inputs, signal->ages,
+                     live->settings->protocol.washout, steps};
 }
 
 static rc_status drive_task(rc_live_attempt *live, int task, rc_ridge *ridge) {
-  const rc_source_info *info = &live->experiment->info[task];
-  RC_AUTO double *inputs = NULL, *features = NULL;
+  RC_AUTO double *inputs = NULL;
   RC_TRY(rc_live_training_inputs(live, task, &inputs));
-  RC_ALLOCATE(features, live->network.nodes);
+  const rc_lesson lesson =
+      rc_live_lesson(live, task, inputs, (rc_span){0, live->experiment->info[task].training_steps});
   RC_SCOPED(rc_pass_release) rc_pass pass = rc_training_pass(live, task, RC_DRIVEN);
   RC_TRY(rc_pass_begin(&pass));
-  RC_TRY(rc_live_drive(live, task, inputs, info->training_steps,
-                       &(rc_observer){see_training_state, &(training){&pass, ridge, features},
-                                      live->request->poll}));
+  rc_network_set_label(&live->network, rc_task_label(live->settings, task));
+  RC_TRY(rc_lesson_teach(&live->network, &lesson, live->state, ridge,
+                         &(rc_observer){rc_pass_see, &pass, live->request->poll}));
   return rc_pass_finish(&pass, true);
 }
 
@@ -89,6 +65,6 @@ rc_status rc_live_train(rc_live_attempt *live) {
   live->attempt->verdict.ridge = rc_ridge_used(ridge);
   if (!solved) rc_live_fault(live, RC_REASON_SINGULAR);
   memcpy(live->attempt->readout, network->readout,
-         sizeof(double) * network->inputs * network->nodes);
+         sizeof(double) * network->outputs * network->nodes);
   return RC_OK;
 }

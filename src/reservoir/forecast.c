@@ -7,11 +7,13 @@
 #include "base/memory.h"
 #include "base/sort.h"
 #include "dynamics/moments.h"
-#include "reservoir/loop.h"
 
 rc_status rc_forecast_run(rc_reservoir *reservoir, const rc_forecast_plan *plan, double *forecast) {
   const int width = reservoir->network.inputs;
   RC_TRY(rc_reservoir_run(reservoir, plan->history, plan->history_rows, width, NULL, NULL, NULL));
+  if (reservoir->network.infers)
+    return rc_reservoir_run(reservoir, plan->observed, plan->observed_rows, width, forecast, NULL,
+                            NULL);
   for (size_t t = 0; t < (size_t)plan->observed_rows; t++, forecast += width) {
     rc_network_output(&reservoir->network, reservoir->state, forecast);
     rc_units_restore(&reservoir->units, width, 1, forecast);
@@ -34,32 +36,6 @@ double rc_forecast_error(const rc_forecast_plan *plan, int dimension, const doub
     varying++;
   }
   return varying ? sqrt(sum / varying) : NAN;
-}
-
-typedef struct {
-  const rc_network *network;
-  double *forecast;
-} predictions;
-
-static rc_status predict_next(void *context, int step, const double *state) {
-  const predictions *into = context;
-  rc_network_output(into->network, state,
-                    into->forecast + (size_t)(step + 1) * into->network->inputs);
-  return RC_OK;
-}
-
-rc_status rc_one_step_error(rc_network *network, const double *truth, int steps,
-                            const double *state, const rc_poll *poll, double *error) {
-  RC_AUTO double *current = NULL, *forecast = NULL;
-  RC_ALLOCATE(current, network->nodes);
-  RC_ALLOCATE(forecast, (size_t)steps * network->inputs);
-  memcpy(current, state, network->nodes * sizeof *state);
-  rc_network_output(network, current, forecast);
-  RC_TRY(rc_drive(network, truth, steps - 1, current,
-                  &(rc_observer){predict_next, &(predictions){network, forecast}, poll}));
-  *error = rc_forecast_error(&(rc_forecast_plan){.observed = truth, .observed_rows = steps},
-                             network->inputs, forecast);
-  return RC_OK;
 }
 
 static double quantile(const double *sorted, int count, double share) {

@@ -16,16 +16,13 @@ static inline size_t rc_forecast_rows(const rc_forecast_plan *plan) {
   return (size_t)plan->observed_rows + plan->closed_steps;
 }
 
-/* `forecast` is rc_forecast_rows x inputs. */
+/* `forecast` is rc_forecast_rows x outputs. Targets are inferred from the observed row too, and
+ * have no closed steps. */
 rc_status rc_forecast_run(rc_reservoir *reservoir, const rc_forecast_plan *plan, double *forecast);
 
 /* The one-step RMSE over the standard deviation, as a root mean square over the components that
  * vary; NAN if none does. */
 double rc_forecast_error(const rc_forecast_plan *plan, int dimension, const double *forecast);
-
-/* That error along `truth`, in the reservoir's units, from a copy of `state`. Collective. */
-rc_status rc_one_step_error(rc_network *network, const double *truth, int steps,
-                            const double *state, const rc_poll *poll, double *error);
 
 typedef struct {
   double *low, *median, *high;

@@ -19,6 +19,9 @@ static rc_status observe(const rc_network *network, const rc_observer *observer,
 
 rc_status rc_drive(rc_network *network, const double *inputs, int steps, double *state,
                    const rc_observer *observer) {
+  if (network->stand_in.drive)
+    return network->stand_in.drive(network->stand_in.context, network->label, inputs, steps, state,
+                                   observer);
   rc_matrix_expect_states(network->matrix, steps);
   for (int step = 0; step < steps; step++) {
     rc_network_step(network, inputs + (size_t)step * network->inputs, state);

@@ -3,7 +3,7 @@
 
 #include "reservoir/network.h"
 
-typedef struct {
+typedef struct rc_observer {
   /* Sees the state after each step, counted from 0. May be NULL. */
   rc_status (*see)(void *context, int step, const double *state);
   void *context;

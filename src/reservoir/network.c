@@ -18,6 +18,14 @@ rc_status rc_network_create(int nodes, int inputs, double leak, rc_network *netw
   return RC_OK;
 }
 
+rc_status rc_network_take_targets(rc_network *network, int targets) {
+  network->outputs = targets;
+  network->infers = true;
+  free(network->readout);
+  RC_ALLOCATE(network->readout, (size_t)targets * network->nodes);
+  return RC_OK;
+}
+
 static void draw_weights(const rc_network_spec *spec, rc_purpose purpose, size_t count,
                          double *weights) {
   rc_random random = rc_random_stream(spec->matrix.seed, spec->matrix.attempt, purpose, 0);
@@ -42,6 +50,7 @@ static void thin_inputs(const rc_network_spec *spec, double *weights) {
 rc_status rc_network_draw(const rc_network_spec *spec, const rc_group *group, rc_network *network) {
   const int nodes = spec->matrix.nodes;
   RC_TRY(rc_network_create(nodes, spec->inputs, spec->leak, network));
+  if (spec->targets) RC_TRY(rc_network_take_targets(network, spec->targets));
   draw_weights(spec, RC_DRAW_INPUT_WEIGHTS, (size_t)spec->inputs * nodes, network->input_weights);
   if (spec->input_density > 0 && spec->input_density < 1) thin_inputs(spec, network->input_weights);
   draw_weights(spec, RC_DRAW_LABEL_WEIGHTS, nodes, network->label_weights);
@@ -66,6 +75,7 @@ void rc_network_release(rc_network *network) {
 }
 
 void rc_network_set_label(rc_network *network, double label) {
+  network->label = label;
   for (int i = 0; i < network->nodes; i++) network->bias[i] = label * network->label_weights[i];
 }
 

@@ -6,12 +6,16 @@
 typedef struct {
   rc_matrix_spec matrix;
   int inputs;
+  int targets; /* 0 if the outputs are the next inputs */
   double input_scale, leak, spectral_radius;
   double input_density; /* the share of the nodes that each input reaches; 0 means all */
 } rc_network_spec;
 
+struct rc_observer;
+
 typedef struct {
   int nodes, inputs, outputs;
+  bool infers; /* its outputs are targets, and cannot be fed back */
   double leak;
   double gain; /* A is gain times the matrix; 0 if the matrix has no eigenvalue to scale by */
   rc_matrix *matrix;
@@ -20,6 +24,13 @@ typedef struct {
   double *readout;       /* W_out, outputs x nodes; zero until trained */
   double *bias;          /* label W_b */
   double *activation;    /* the tanh of the last step */
+  double label;
+  /* If given, rc_drive runs it in place of the network, which then needs no matrix. */
+  struct {
+    rc_status (*drive)(void *context, double label, const double *inputs, int steps, double *state,
+                       const struct rc_observer *observer);
+    void *context;
+  } stand_in;
 } rc_network;
 
 /* What f does to a node, for those who do not use the kernels. */
@@ -29,6 +40,8 @@ static inline bool rc_is_read_squared(size_t node) {
 
 /* Allocates zeroed vectors, for as many outputs as inputs. The caller adds matrix and gain. */
 rc_status rc_network_create(int nodes, int inputs, double leak, rc_network *network);
+/* Makes room for a readout of this many targets instead. */
+rc_status rc_network_take_targets(rc_network *network, int targets);
 /* Draws all but the gain and the readout. Collective. */
 rc_status rc_network_draw(const rc_network_spec *spec, const rc_group *group, rc_network *network);
 /* Finds the gain that gives A this spectral radius. Collective. */

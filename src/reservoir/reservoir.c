@@ -30,10 +30,7 @@ int rc_reservoir_outputs(const rc_reservoir *reservoir) {
 }
 
 rc_status rc_reservoir_take_targets(rc_reservoir *reservoir, int outputs, double shift) {
-  rc_network *network = &reservoir->network;
-  network->outputs = outputs;
-  free(network->readout);
-  RC_ALLOCATE(network->readout, (size_t)outputs * network->nodes);
+  RC_TRY(rc_network_take_targets(&reservoir->network, outputs));
   return rc_units_create(outputs, shift, &reservoir->target_units);
 }
 

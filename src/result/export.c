@@ -28,6 +28,9 @@ static rc_status read_task(hid_t point, const rc_settings *settings, int inputs,
 
 static rc_status fold_replica(hid_t point, const rc_settings *settings, int replica,
                               rc_dde_network *network, rc_dde_origin *origin) {
+  RC_REQUIRE(!rc_has_targets(settings), RC_BAD_INPUT,
+             "its networks infer targets, and have no closed loop to run as a delay equation; "
+             "'rc_ensemble forecast --input' runs them");
   RC_SCOPED(rc_reservoir_release) rc_reservoir *reservoir = NULL;
   RC_TRY(rc_result_load_network(point, settings, replica, 0, &reservoir));
   RC_TRY(rc_dde_fold_reservoir(reservoir, network));

@@ -35,6 +35,14 @@ static rc_status read_largest(hid_t group, const char *name, double *largest) {
 /* They follow from the series alone, so they are not measured with every attempt. */
 static rc_status measure_baselines(const rc_point_summary *summary, int task) {
   struct rc_recall_summary *own = &summary->recalls[task];
+  if (rc_has_targets(&summary->settings) && summary->replicas) {
+    double order;
+    own->has_baselines = true;
+    own->baselines.last_row = NAN;
+    RC_TRY(rc_h5_get_real(own->group, "linear_order", &order));
+    own->baselines.order = (int)fmin(fmax(order, 0), INT32_MAX);
+    return rc_h5_get_real(own->group, "linear_target_error", &own->baselines.linear);
+  }
   own->has_baselines = summary->settings.tasks[task].signal.file &&
                        !isnan(rc_summary_median(summary, task, RC_ONE_STEP_ERROR, true));
   if (!own->has_baselines) return RC_OK;

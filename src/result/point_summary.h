@@ -23,7 +23,7 @@ typedef struct {
     rc_columns columns;
     rc_analysis analysis;
     rc_signatures *signatures; /* NULL if none was measured */
-    bool has_baselines;        /* a measured series has them, beside its one-step error */
+    bool has_baselines;        /* beside a measured series' one-step error, or a target error */
     rc_baselines baselines;
   } * recalls;
   int recall_count;

@@ -5,43 +5,18 @@
 #include <string.h>
 
 #include "base/fingerprint.h"
-#include "table/table.h"
+#include "table/task_table.h"
 
 static rc_status add_series(rc_recordings *recordings, const rc_task_settings *task) {
   RC_RESIZE(recordings->series, recordings->count + 1);
   struct rc_measured_series *series = &recordings->series[recordings->count++];
-  *series = (struct rc_measured_series){
-      .task = task->name, .file = task->signal.file, .columns = task->signal.columns};
+  *series = (struct rc_measured_series){task->name, task->signal.file, task->signal.columns,
+                                        task->signal.targets, .missing = task->signal.missing};
   rc_table *table = &series->table;
-  RC_TRY(rc_table_load(series->file,
-                       (rc_table_request){.columns = series->columns,
-                                          .first_row = task->signal.first_row,
-                                          .last_row = task->signal.last_row},
-                       table));
-  if (!series->columns) rc_table_stand_upright(table);
+  RC_TRY(rc_task_table_load(&task->signal, table));
   series->fingerprint =
       rc_fingerprint_add(rc_fingerprint_join(RC_FINGERPRINT_START, table->columns), table->values,
                          sizeof(double) * table->rows * table->columns);
-  return RC_OK;
-}
-
-/* Release 1.0.0 learned falling columns; missing = none lets such a study go on. */
-static rc_status refuse_times(const rc_task_settings *task, const rc_table *table) {
-  const size_t first = RC_MAX(task->signal.first_row, 1), columns = table->columns;
-  const size_t last =
-      task->signal.last_row ? RC_MIN((size_t)task->signal.last_row, table->rows) : table->rows;
-  const bool may_fall = task->missing && !strcasecmp(task->missing, "none");
-  for (size_t i = 0; i < columns && !task->signal.columns; i++) {
-    bool rises = false, falls = false;
-    for (size_t row = first; row < last && !(rises && falls); row++) {
-      rises |= table->values[row * columns + i] > table->values[(row - 1) * columns + i];
-      falls |= table->values[row * columns + i] < table->values[(row - 1) * columns + i];
-    }
-    RC_REQUIRE(rises == falls || (falls && may_fall), RC_BAD_INPUT,
-               "%s: column %zu ('%s') only %s, like a time; name the signal's own with columns%s",
-               task->signal.file, i + 1, table->names ? table->names[i] : "no name",
-               rises ? "rises" : "falls", rises ? "" : ", and put the oldest row first");
-  }
   return RC_OK;
 }
 
@@ -51,12 +26,10 @@ static rc_status check_rows(const rc_recordings *recordings, const rc_task_setti
   const rc_signal_spec *now = &task->signal, *before = &checked->signal;
   const struct rc_measured_series *series = rc_recordings_find(recordings, now);
   if (series == rc_recordings_find(recordings, before) && now->first_row == before->first_row &&
-      now->last_row == before->last_row && task->missing == checked->missing)
+      now->last_row == before->last_row)
     return RC_OK;
   *checked = *task;
-  RC_TRY(rc_table_check_series(now->file, &series->table, now->first_row, now->last_row,
-                               task->missing));
-  return refuse_times(task, &series->table);
+  return rc_task_table_check(now, &series->table);
 }
 
 rc_status rc_recordings_read(const rc_study *study, rc_recordings *recordings) {
@@ -93,11 +66,12 @@ rc_status rc_recordings_write(hid_t file, const rc_recordings *recordings) {
     rc_recordings_path(recordings, &recordings->series[i], path, sizeof path);
     RC_H5 hid_t group = 0;
     RC_TRY(rc_h5_create_group(file, path, &group));
-    RC_TRY(
-        rc_h5_write(group,
-                    (rc_dataset){"values", H5T_NATIVE_DOUBLE, RC_SHAPE(table->rows, table->columns),
-                                 "as in the file", "The chosen columns of a task's file"},
-                    table->values));
+    RC_TRY(rc_h5_write(
+        group,
+        (rc_dataset){"values", H5T_NATIVE_DOUBLE, RC_SHAPE(table->rows, table->columns),
+                     "as in the file",
+                     "A task's columns, then its targets; NaN in gaps and between files"},
+        table->values));
   }
   return RC_OK;
 }

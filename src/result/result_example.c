@@ -2,14 +2,16 @@
 #include "replica/replica.h"
 #include "result/result_write.h"
 
-enum { FORECAST, TRUTH, STATES, LABELS, DEGREE, DATASETS };
+enum { FORECAST, TRUTH, STATES, LABELS, DEGREE, INPUTS, DATASETS };
 
-static void list_datasets(const rc_point_records *records, int recall,
-                          rc_dataset datasets[DATASETS]) {
+/* Returns how many of them the example has. */
+static int list_datasets(const rc_point_records *records, int recall,
+                         rc_dataset datasets[DATASETS]) {
   const rc_settings *settings = &records->experiment.settings;
   const int nodes = settings->reservoir.nodes,
             window = settings->tasks[rc_recall_task(settings, recall)].window;
-  const rc_shape series = RC_SHAPE(rc_closed_loop_steps(settings), records->experiment.dimension);
+  const rc_shape series =
+      RC_SHAPE(rc_recall_steps(&records->experiment), rc_output_count(&records->experiment));
   datasets[FORECAST] = (rc_dataset){"forecast", H5T_NATIVE_DOUBLE, series, "the signal's",
                                     "The closed loop's output at each step"};
   datasets[TRUTH] = (rc_dataset){"truth", H5T_NATIVE_DOUBLE, series, "the signal's",
@@ -20,6 +22,13 @@ static void list_datasets(const rc_point_records *records, int recall,
                                   "Each node's cluster, named by its lowest node"};
   datasets[DEGREE] = (rc_dataset){"degree", H5T_NATIVE_INT32, RC_SHAPE(nodes), "links",
                                   "The links into each node"};
+  if (!records->experiment.targets) return INPUTS;
+  datasets[FORECAST].description = "The inferred targets at each held-out row; NaN in a washout";
+  datasets[TRUTH].description = "The true targets at the same rows";
+  datasets[INPUTS] = (rc_dataset){"inputs", H5T_NATIVE_DOUBLE,
+                                  RC_SHAPE(series.extent[0], records->experiment.dimension),
+                                  "the signal's", "The inputs at the same rows"};
+  return DATASETS;
 }
 
 static int example_attempt(const rc_point_records *records) {
@@ -37,8 +46,8 @@ rc_status rc_lay_out_example(hid_t point, const rc_point_records *records,
     RC_TRY(rc_h5_create_group(task, "example", &example));
     RC_TRY(rc_h5_set_integer(example, "attempt", example_attempt(records)));
     rc_dataset datasets[DATASETS];
-    list_datasets(records, recall, datasets);
-    RC_TRY(rc_h5_reserve(example, DATASETS, datasets, 1, &places->recalls[recall].example));
+    const int count = list_datasets(records, recall, datasets);
+    RC_TRY(rc_h5_reserve(example, count, datasets, 1, &places->recalls[recall].example));
   }
   return RC_OK;
 }
@@ -52,11 +61,11 @@ static rc_status write_example(void *context, const rc_example *example) {
   RC_ALLOCATE(degrees, matrix.nodes);
   RC_TRY(rc_matrix_degrees(&matrix, rc_group_alone(), degrees));
   const void *values[DATASETS] = {example->forecast, example->truth, example->states,
-                                  example->labels, degrees};
+                                  example->labels,   degrees,        example->inputs};
   rc_dataset datasets[DATASETS];
-  list_datasets(to->records, example->recall, datasets);
+  const int count = list_datasets(to->records, example->recall, datasets);
   rc_part part = rc_part_begin(to->filler, &to->places->recalls[example->recall].example, 0);
-  for (int i = 0; i < DATASETS; i++)
+  for (int i = 0; i < count; i++)
     RC_TRY(rc_part_append(&part, i, values[i],
                           rc_shape_size(datasets[i].shape) * H5Tget_size(datasets[i].type)));
   return rc_part_finish(&part);

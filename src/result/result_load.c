@@ -63,7 +63,8 @@ static rc_status read_vectors(hid_t networks, int replica, rc_network *network) 
     for (size_t d = 0; d < inputs; d++)
       network->input_weights[d * nodes + i] = by_node[i * inputs + d];
   RC_TRY(read_row(networks, "W_b", replica, RC_SHAPE(1, nodes), network->label_weights));
-  RC_TRY(read_row(networks, "W_out", replica, RC_SHAPE(1, inputs, nodes), network->readout));
+  RC_TRY(
+      read_row(networks, "W_out", replica, RC_SHAPE(1, network->outputs, nodes), network->readout));
   return read_row(networks, "gain", replica, RC_SHAPE(1), &network->gain);
 }
 
@@ -78,6 +79,17 @@ rc_status rc_result_read_start(hid_t point, const rc_settings *settings, int rep
   return read_row(group, "offset", replica, RC_SHAPE(1, inputs), units->offset);
 }
 
+static rc_status read_target_units(hid_t point, const rc_settings *settings, int replica,
+                                   int targets, rc_reservoir *stored) {
+  RC_TRY(rc_reservoir_take_targets(stored, targets, settings->tasks[0].signal.shift));
+  RC_H5 hid_t group = 0;
+  RC_TRY(rc_h5_open_object(point, rc_result_recall_path(settings, 0).text, &group));
+  RC_TRY(
+      read_row(group, "target_scale", replica, RC_SHAPE(1, targets), stored->target_units.scale));
+  return read_row(group, "target_offset", replica, RC_SHAPE(1, targets),
+                  stored->target_units.offset);
+}
+
 rc_status rc_result_load_network(hid_t point, const rc_settings *settings, int replica, int task,
                                  rc_reservoir **reservoir) {
   int count;
@@ -86,23 +98,29 @@ rc_status rc_result_load_network(hid_t point, const rc_settings *settings, int r
   RC_REQUIRE(replica >= 0 && replica < count, RC_BAD_INPUT,
              "there is no network %d: the result stores replicas 0 to %d", replica, count - 1);
   RC_H5 hid_t networks = 0;
-  rc_shape readout;
+  rc_shape readout, feed;
   uint32_t attempt;
   RC_TRY(rc_h5_open_object(point, "networks", &networks));
   RC_TRY(rc_h5_shape(networks, "W_out", &readout));
   RC_REQUIRE(readout.rank == 3 && readout.extent[1] >= 1 && readout.extent[1] <= RC_MAX_DIMENSION &&
                  readout.extent[2] == (hsize_t)settings->reservoir.nodes,
              RC_BAD_INPUT, "'networks/W_out' is damaged");
+  RC_TRY(rc_h5_shape(networks, "W_in", &feed));
+  RC_REQUIRE(feed.rank == 3 && feed.extent[2] >= 1 && feed.extent[2] <= RC_MAX_DIMENSION &&
+                 (rc_has_targets(settings) || feed.extent[2] == readout.extent[1]),
+             RC_BAD_INPUT, "'networks/W_in' does not fit 'networks/W_out'");
   RC_TRY(rc_h5_read_slab(
       point, (rc_slab){"replicas/attempt", H5T_NATIVE_UINT32, {replica}, RC_SHAPE(1)}, &attempt));
 
-  const rc_network_spec spec = rc_network_spec_of(settings, (int)readout.extent[1], attempt);
+  const rc_network_spec spec = rc_network_spec_of(settings, (int)feed.extent[2], attempt);
   const size_t nodes = spec.matrix.nodes;
   RC_SCOPED(rc_reservoir_release) rc_reservoir *stored = NULL;
   RC_ALLOCATE(stored, 1);
   stored->matrix = spec.matrix;
   stored->matrix.density = rc_matrix_density(&spec.matrix);
   RC_TRY(rc_network_create(spec.matrix.nodes, spec.inputs, spec.leak, &stored->network));
+  if (rc_has_targets(settings))
+    RC_TRY(read_target_units(point, settings, replica, (int)readout.extent[1], stored));
   RC_TRY(read_vectors(networks, replica, &stored->network));
   RC_TRY(rc_result_read_start(point, settings, replica, task, spec.inputs, &stored->state,
                               &stored->units));

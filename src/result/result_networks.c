@@ -5,10 +5,13 @@
 
 /* The reserved datasets of networks/, which end with one of the two forms, and those of a task. */
 enum { DDE_ERROR, INPUT_WEIGHTS, LABEL_WEIGHTS, READOUT, HEIGHTS, DELAY_PTR, SLOTS };
-enum { STATE, SCALE, OFFSET };
+enum { STATE, SCALE, OFFSET, TARGET_SCALE, TARGET_OFFSET };
 
 static rc_network_spec spec_of(const rc_point_records *records, uint32_t attempt) {
-  return rc_network_spec_of(&records->experiment.settings, records->experiment.dimension, attempt);
+  rc_network_spec spec =
+      rc_network_spec_of(&records->experiment.settings, records->experiment.dimension, attempt);
+  spec.targets = records->experiment.targets;
+  return spec;
 }
 
 static rc_status write_delays(hid_t networks, int delays) {
@@ -32,7 +35,7 @@ static rc_status reserve_networks(hid_t networks, const rc_point_records *record
        "cycles"},
       {"W_in", real, RC_SHAPE(count, nodes, inputs), "1", "Input weights"},
       {"W_b", real, RC_SHAPE(count, nodes), "1", "Weights of the label"},
-      {"W_out", real, RC_SHAPE(count, inputs, nodes), "1",
+      {"W_out", real, RC_SHAPE(count, rc_output_count(&records->experiment), nodes), "1",
        "Readout, of the state with its odd nodes squared"},
       {"height", real, RC_SHAPE(links), "gain", "The modulation in that slot"},
       {"delay_ptr", H5T_NATIVE_INT64, RC_SHAPE(count, 2 * nodes), "index",
@@ -55,15 +58,20 @@ static rc_status reserve_task(hid_t point, const rc_point_records *records, int 
                               rc_reserved *reserved) {
   const rc_settings *settings = &records->experiment.settings;
   const rc_shape signal = RC_SHAPE(records->networks, records->experiment.dimension);
+  const rc_shape targets = RC_SHAPE(records->networks, records->experiment.targets);
+  const char *const reading = "A target is (output - shift) target_scale + target_offset";
   const char *const scaling = "The reservoir sees (raw - offset) / scale + shift";
-  const rc_dataset datasets[] = {{"state", H5T_NATIVE_DOUBLE,
-                                  RC_SHAPE(records->networks, settings->reservoir.nodes), "1",
-                                  "Where each network's closed loop starts"},
-                                 {"scale", H5T_NATIVE_DOUBLE, signal, "the signal's", scaling},
-                                 {"offset", H5T_NATIVE_DOUBLE, signal, "the signal's", scaling}};
+  const rc_dataset datasets[] = {
+      {"state", H5T_NATIVE_DOUBLE, RC_SHAPE(records->networks, settings->reservoir.nodes), "1",
+       "Where each network's closed loop starts"},
+      {"scale", H5T_NATIVE_DOUBLE, signal, "the signal's", scaling},
+      {"offset", H5T_NATIVE_DOUBLE, signal, "the signal's", scaling},
+      {"target_scale", H5T_NATIVE_DOUBLE, targets, "the signal's", reading},
+      {"target_offset", H5T_NATIVE_DOUBLE, targets, "the signal's", reading}};
   RC_H5 hid_t group = 0;
   RC_TRY(rc_h5_open_object(point, rc_result_recall_path(settings, task).text, &group));
-  return rc_h5_reserve(group, RC_COUNT(datasets), datasets, records->networks, reserved);
+  return rc_h5_reserve(group, records->experiment.targets ? RC_COUNT(datasets) : TARGET_SCALE,
+                       datasets, records->networks, reserved);
 }
 
 rc_status rc_lay_out_networks(hid_t point, const rc_point_records *records,
@@ -122,6 +130,10 @@ static rc_status write_rows(const rc_filling *filling, rc_part *part, const rc_n
     RC_TRY(append_row(&own, STATE, attempt->states + task * nodes));
     RC_TRY(append_row(&own, SCALE, attempt->scales + task * inputs));
     RC_TRY(append_row(&own, OFFSET, attempt->offsets + task * inputs));
+    if (network->infers) {
+      RC_TRY(append_row(&own, TARGET_SCALE, attempt->scales + inputs));
+      RC_TRY(append_row(&own, TARGET_OFFSET, attempt->offsets + inputs));
+    }
     RC_TRY(rc_part_finish(&own));
   }
   return rc_part_finish(part);

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "forecast/baselines.h"
 #include "replica/diagnosis.h"
 #include "replica/replica_signatures.h"
 #include "result/analysis_file.h"
@@ -88,14 +89,41 @@ static rc_status write_measurements(hid_t task, const rc_point_records *records,
   return rc_analysis_write(task, &fit->analysis);
 }
 
-static rc_status write_components(hid_t task, const rc_source_info *info) {
+static rc_status write_names(hid_t task, const char *key, const char *const *names, int count) {
   RC_AUTO char *text = NULL;
   size_t length;
   FILE *stream = open_memstream(&text, &length);
   RC_REQUIRE(stream, RC_FAILED, "out of memory");
-  for (int d = 0; d < info->dimension; d++) fprintf(stream, "%s%s", d ? "\n" : "", info->names[d]);
+  for (int d = 0; d < count; d++) fprintf(stream, "%s%s", d ? "\n" : "", names[d]);
   fclose(stream);
-  return rc_h5_set_text(task, "components", text);
+  return rc_h5_set_text(task, key, text);
+}
+
+static rc_status write_pieces(hid_t task, const rc_pieces *record) {
+  RC_AUTO int32_t *rows = NULL;
+  RC_ALLOCATE(rows, 2 * (size_t)record->count);
+  for (size_t i = 0; i < (size_t)record->count; i++) {
+    rows[2 * i] = record->pieces[i].origin;
+    rows[2 * i + 1] = record->pieces[i].origin + record->pieces[i].rows.count;
+  }
+  return rc_h5_write(
+      task,
+      (rc_dataset){"pieces", H5T_NATIVE_INT32, RC_SHAPE(record->count, 2), "rows",
+                   "Start and stop, from 0, of each stretch of the series that is used"},
+      rows);
+}
+
+/* On the rows of the first replica. Fitting it to every attempt's could cost more than training. */
+static rc_status write_linear_baseline(hid_t task, const rc_point_records *records,
+                                       const rc_experiment *prepared) {
+  const rc_source_info *info = &prepared->info[0];
+  RC_SCOPED(rc_signal_release) rc_signal signal = {0};
+  rc_baselines baselines;
+  RC_TRY(rc_source_draw(prepared->sources[0], records->attempt_of[0], &signal));
+  RC_TRY(rc_baselines_of_signal(info, &signal, prepared->settings.protocol.washout,
+                                (rc_span){info->training_steps, info->held_out}, &baselines));
+  RC_TRY(rc_h5_set_real(task, "linear_target_error", baselines.linear));
+  return rc_h5_set_integer(task, "linear_order", baselines.order);
 }
 
 static rc_status write_task_attributes(hid_t group, const rc_point_records *records,
@@ -120,7 +148,14 @@ static rc_status write_task_attributes(hid_t group, const rc_point_records *reco
   RC_TRY(rc_h5_set_integer(group, "window", own->window));
   RC_TRY(rc_h5_set_integer(group, "window_start", own->window_start));
   RC_TRY(rc_h5_set_text(group, "note", info->note));
-  RC_TRY(write_components(group, info));
+  RC_TRY(write_names(group, "components", info->names, info->dimension));
+  if (info->targets) {
+    RC_TRY(write_names(group, "targets", info->names + info->dimension, info->targets));
+    RC_TRY(rc_h5_set_real(group, "max_target_error", settings->protocol.max_target_error));
+    if (records->replicas) RC_TRY(write_linear_baseline(group, records, prepared));
+  }
+  const rc_pieces *record = rc_source_pieces(prepared->sources[task]);
+  if (record->ages) RC_TRY(write_pieces(group, record));
   const struct rc_measured_series *series =
       rc_recordings_find(records->plan->recordings, &own->signal);
   if (series) {

@@ -6,7 +6,7 @@ rc_status rc_stored_series_load(hid_t point, const rc_settings *settings, int ta
   RC_AUTO char *path = NULL;
   RC_H5 hid_t recall = 0, group = 0;
   rc_shape shape;
-  *series = (rc_stored_series){.skipped_rows = RC_MAX(spec->first_row - 1, 0)};
+  *series = (rc_stored_series){0};
   RC_TRY(rc_h5_open_object(point, rc_result_recall_path(settings, task).text, &recall));
   RC_TRY(rc_h5_get_text(recall, "series", &path));
   RC_TRY(rc_h5_open_object(point, path, &group));
@@ -15,31 +15,38 @@ rc_status rc_stored_series_load(hid_t point, const rc_settings *settings, int ta
              "'%s' is damaged", path);
   series->table.rows = shape.extent[0];
   series->table.columns = (int)shape.extent[1];
-  return rc_source_describe(spec, &settings->protocol, &series->table, &series->info);
+  RC_TRY(rc_source_open(spec, &settings->protocol, &series->table, &series->source));
+  series->info = rc_source_about(series->source);
+  series->record = rc_source_pieces(series->source);
+  return RC_OK;
 }
 
 void rc_stored_series_release(rc_stored_series *series) {
+  rc_source_release(&series->source);
   rc_table_release(&series->table);
+}
+
+static rc_status baselines_of(const rc_source *source, const rc_settings *settings, int task,
+                              rc_baselines *baselines) {
+  const rc_source_info *info = rc_source_about(source);
+  const int lead = rc_warm_start_steps(settings);
+  const rc_span test = {info->training_steps + lead,
+                        RC_MAX(0, RC_MIN(rc_one_step_rows(settings, task), info->held_out - lead))};
+  const rc_signal signal = rc_recorded_signal(source);
+  return rc_baselines_of_signal(info, &signal, settings->protocol.washout, test, baselines);
 }
 
 rc_status rc_stored_series_baselines(const rc_stored_series *series, const rc_settings *settings,
                                      int task, rc_baselines *baselines) {
-  const rc_source_info *info = &series->info;
-  const int lead = rc_warm_start_steps(settings), before = info->training_steps + lead;
-  const double *start = rc_stored_series_start(series);
-  const rc_forecast_plan test = {.history = start,
-                                 .history_rows = before,
-                                 .observed = start + (size_t)before * info->dimension,
-                                 .observed_rows = RC_MAX(0, RC_MIN(rc_one_step_rows(settings, task),
-                                                                   info->truth_steps - lead))};
-  return rc_baselines_measure(start, info->training_steps + 1, info->dimension, &test, NULL,
-                              baselines);
+  return baselines_of(series->source, settings, task, baselines);
 }
 
 rc_status rc_task_baselines(const rc_experiment *experiment, const rc_recordings *recordings,
                             int task, rc_baselines *baselines) {
-  const rc_signal_spec *spec = &experiment->settings.tasks[task].signal;
-  const rc_stored_series borrowed = {rc_recordings_find(recordings, spec)->table,
-                                     experiment->info[task], RC_MAX(spec->first_row - 1, 0)};
-  return rc_stored_series_baselines(&borrowed, &experiment->settings, task, baselines);
+  const rc_settings *settings = &experiment->settings;
+  const rc_signal_spec *spec = &settings->tasks[task].signal;
+  RC_SCOPED(rc_source_release) rc_source *source = NULL;
+  RC_TRY(rc_source_open(spec, &settings->protocol, &rc_recordings_find(recordings, spec)->table,
+                        &source));
+  return baselines_of(source, settings, task, baselines);
 }

@@ -7,8 +7,9 @@
 
 typedef struct {
   rc_table table;
-  rc_source_info info;
-  int skipped_rows; /* before the task's first */
+  rc_source *source;
+  const rc_source_info *info;
+  const rc_pieces *record;
 } rc_stored_series;
 
 rc_status rc_stored_series_load(hid_t point, const rc_settings *settings, int task,
@@ -22,6 +23,8 @@ rc_status rc_stored_series_baselines(const rc_stored_series *series, const rc_se
 rc_status rc_task_baselines(const rc_experiment *experiment, const rc_recordings *recordings,
                             int task, rc_baselines *baselines);
 
-static inline const double *rc_stored_series_start(const rc_stored_series *series) {
-  return series->table.values + (size_t)series->skipped_rows * series->table.columns;
+/* Of a measured series without targets, in its own units. It borrows from the source. */
+static inline rc_signal rc_recorded_signal(const rc_source *source) {
+  const rc_pieces *record = rc_source_pieces(source);
+  return (rc_signal){(double *)record->values, .ages = record->ages};
 }

@@ -21,6 +21,10 @@ static double one_step_loss(const rc_attempt *attempt, int task) {
   return rc_attempt_value(attempt, task, RC_ONE_STEP_ERROR);
 }
 
+static double target_loss(const rc_attempt *attempt, int task) {
+  return rc_attempt_value(attempt, task, RC_TARGET_ERROR);
+}
+
 static const struct objective {
   const char *name;
   double (*loss)(const rc_attempt *attempt, int task);
@@ -29,6 +33,7 @@ static const struct objective {
     [RC_OBJECTIVE_DEVIATION] = {"deviation", deviation_loss, 2},
     [RC_OBJECTIVE_VALID_TIME] = {"valid_time", valid_time_loss, 0},
     [RC_OBJECTIVE_ONE_STEP] = {"one_step", one_step_loss, INFINITY},
+    [RC_OBJECTIVE_TARGET_ERROR] = {"target_error", target_loss, INFINITY},
 };
 
 const char *rc_search_objective_name(const rc_search *search) {
@@ -67,7 +72,11 @@ uint64_t rc_search_fingerprint(const rc_search *search, int trial) {
 rc_status rc_search_prepare(const rc_search *search, rc_experiment *experiment) {
   const rc_settings *settings = &search->settings;
   RC_TRY(rc_experiment_prepare(settings, search->recordings, experiment));
-  if (settings->search.objective == RC_OBJECTIVE_DEVIATION) return RC_OK;
+  RC_REQUIRE(rc_has_targets(settings) == (settings->search.objective == RC_OBJECTIVE_TARGET_ERROR),
+             RC_BAD_INPUT, "search.objective = %s needs a task %s targets",
+             rc_search_objective_name(search), rc_has_targets(settings) ? "without" : "with");
+  if (settings->search.objective == RC_OBJECTIVE_DEVIATION || rc_has_targets(settings))
+    return RC_OK;
   RC_REQUIRE(settings->search.objective != RC_OBJECTIVE_ONE_STEP || settings->protocol.one_step > 1,
              RC_BAD_INPUT, "validation.one_step is 1, and the one-step error needs at least 2");
   for (int task = 0; task < settings->task_count; task++)

@@ -13,6 +13,7 @@ typedef struct {
   const char *columns;     /* as for rc_choose_columns; NULL or "" takes them all */
   int first_row, last_row; /* 1-based, or 0. All rows are read, but only these must have no gap */
   bool keep_gaps;          /* no gap is refused */
+  bool plain_gaps;         /* a gap passes if it has no digit, and its row is in good shape */
   bool unordered;          /* a blank line is no gap */
 } rc_table_request;
 

@@ -37,6 +37,7 @@ static rc_status finish_array(const char *path, rc_table_request request, rc_tab
       for (int i = 0; i < table->columns; i++)
         table->values[row * table->columns + i] = all[row * width + chosen[i]];
   }
+  if (request.plain_gaps) return RC_OK;
   return rc_table_refuse_gaps(path, table, request.first_row, request.last_row, NAN);
 }
 

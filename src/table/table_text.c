@@ -159,20 +159,26 @@ static rc_status check_shape(const reader *in, rc_line line) {
 }
 
 /* Cells that are no numbers stay NAN. A footer's numbers say nothing about the decimal mark. */
-static rc_status read_row(reader *in, rc_line line, bool fits, rc_table *table) {
+static rc_status read_row(reader *in, rc_line line, bool fits, rc_table *table,
+                          bool *is_plain_gap) {
+  *is_plain_gap = line.kind == RC_LINE_BLANK;
   RC_REQUIRE(line.kind == RC_LINE_CONTENT, RC_BAD_INPUT,
              "a blank line within a single column is a gap; fill it in or remove it");
   RC_TRY(check_shape(in, line));
   rc_status status = RC_OK;
+  bool has_digit = false;
   for (int i = 0; i < table->columns; i++) {
     double value;
-    if (rc_cell_number(rc_cell(&in->row, in->chosen[i]), &value)) {
+    const char *cell = rc_cell(&in->row, in->chosen[i]);
+    if (rc_cell_number(cell, &value)) {
       if (fits) RC_TRY(note_mark(in, in->chosen[i], line.number));
       table->values[(table->rows - 1) * table->columns + i] = value;
-    } else if (status == RC_OK) {
+    } else if (status == RC_OK || (in->request.plain_gaps && strpbrk(cell, "0123456789"))) {
       status = refuse_cell(in, in->chosen[i], table->names ? table->names[i] : "");
+      has_digit |= strpbrk(cell, "0123456789") != NULL;
     }
   }
+  *is_plain_gap = !has_digit;
   return status;
 }
 
@@ -243,8 +249,9 @@ static rc_status read_rows(reader *in, rc_table *table) {
     const bool is_plain = read_plain_row(in, line, table);
     if (!is_plain) RC_TRY_IN(split(in, line), in->path);
     const bool fits = is_plain || rc_label_fits(layout, &in->row);
-    const bool is_whole = is_plain || read_row(in, line, fits, table) == RC_OK;
-    if (!is_whole && !faulty && row >= (size_t)request->first_row &&
+    bool is_plain_gap = false;
+    const bool is_whole = is_plain || read_row(in, line, fits, table, &is_plain_gap) == RC_OK;
+    if (!is_whole && !(is_plain_gap && request->plain_gaps) && !faulty && row >= (size_t)request->first_row &&
         (!request->last_row || row <= (size_t)request->last_row)) {
       faulty = row;
       snprintf(fault, sizeof fault, "%s:%zu: %s", in->path, line.number, rc_error_message());

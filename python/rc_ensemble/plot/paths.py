@@ -21,7 +21,7 @@ def spellings(config: str) -> list[str]:
     for setting in FILE_SETTING.finditer(config):
         plain = "(/.*)" if setting[0].startswith(("file", "matrix")) else "(/[^,]*)"
         found += [quoted or bare for quoted, bare in re.findall(f"{QUOTED}|{plain}", setting[1])]
-    return list(dict.fromkeys(found))
+    return list(dict.fromkeys(path for each in found for path in re.split(", (?=/)", each)))
 
 
 class PathHider:

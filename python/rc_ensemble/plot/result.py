@@ -37,6 +37,11 @@ class Task(Group):
         return self.text("components").split("\n")
 
     @cached_property
+    def targets(self) -> list[str]:
+        """Empty for a task that predicts itself."""
+        return self.text("targets").split("\n") if self.text("targets") else []
+
+    @cached_property
     def p(self) -> Array:
         return self.array("p")
 

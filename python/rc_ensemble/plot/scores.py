@@ -36,7 +36,21 @@ def draw_mark(axes: Axes, value: float, label: str, line: str = "--") -> None:
         axes.axvline(value, color=style.INK, ls=line, label=label)
 
 
+def target_errors(task: Task) -> Drawing:
+    figure, (axes,) = style.panels(style.COLUMN, 2.4)
+    linear = task.number("linear_target_error")
+    draw_histogram(axes, task, "target_error", [0, linear], "Target error (RMSE/sd)")
+    draw_mark(axes, linear, f"Linear: {words.number(linear)}")
+    style.legend(axes, columns=2)
+    return Drawing(
+        figure,
+        "The target error of every attempt, and a linear regression's on the first replica's rows.",
+    )
+
+
 def spread(task: Task) -> Drawing | None:
+    if task.targets:
+        return target_errors(task)
     if not np.isfinite(task.array("deviation")).any():
         return None
     figure, (left, right) = style.panels(style.PAGE, 2.4, 1, 2)

@@ -21,13 +21,13 @@ def shared_limits(truth: Array, output: Array) -> tuple[float, float]:
 
 
 def draw_traces(
-    time: Array, truth: Array, output: Array, names: list[str]
+    time: Array, truth: Array, output: Array, names: list[str], label: str = "Forecast"
 ) -> tuple[Figure, list[Axes]]:
     figure, axes = style.panels(style.PAGE, 1 + 0.75 * len(names), len(names), sharex=True)
     shown = slice(len(time))
     for panel, name, true, own in zip(axes, names, truth.T, output.T, strict=True):
         panel.plot(time[: len(true)], true[shown], color=style.INK, lw=0.9, label="Truth")
-        panel.plot(time, own[shown], color=style.RED, dashes=(3, 1.2), label="Forecast")
+        panel.plot(time, own[shown], color=style.RED, dashes=(3, 1.2), label=label)
         panel.set(ylabel=words.shorten(name, 11), ylim=shared_limits(true, own[shown]))
     figure.align_ylabels()
     return figure, axes
@@ -74,7 +74,24 @@ def forecast(
     return Drawing(figure, caption)
 
 
+def inference(task: Task) -> Drawing:
+    truth, output = (style.drawable(task.array(f"example/{name}")) for name in ("truth", "forecast"))
+    names = task.targets[:MOST_TRACES]
+    truth, output = truth[:, : len(names)], output[:, : len(names)]
+    figure, axes = draw_traces(np.arange(min(len(truth), 200)), truth, output, names, "Inferred")
+    axes[-1].set_xlabel("Held-out rows")
+    axes[-1].margins(x=0.005)
+    style.legend(axes[0], columns=2)
+    caption = f"The targets as {task.example_title} infers them, against the truth."
+    if len(names) < len(task.targets):
+        caption += f" These are the first {len(names)} of {len(task.targets)}."
+    error = words.number(task.example_score("target_error"))
+    return Drawing(figure, f"{caption} Over all held-out rows, its RMSE/sd is {error}.")
+
+
 def task_forecast(task: Task) -> Drawing:
+    if task.targets:
+        return inference(task)
     truth, output = task.array("example/truth"), task.array("example/forecast")
     valid_time = task.example_score("valid_time")
     return forecast(truth, output, task.components, task.clock, valid_time, task.example_title)
@@ -145,8 +162,15 @@ def score_of(task: Task, name: str = "deviation") -> str:
     return words.number(task.example_score(name), ".2f")
 
 
+<<<<<<< HEAD
 def task_attractor(task: Task) -> Drawing:
     outputs = [(f"Learned\nD = {score_of(task)}", task.array("example/forecast"))]
+=======
+def task_attractor(task: Task) -> Drawing | None:
+    if task.targets:
+        return None
+    outputs = [(f"Learned, D = {score_of(task)}", task.array("example/forecast"))]
+>>>>>>> d67a64a (Infer targets, and train on records in pieces)
     return Drawing(
         attractors(true_orbit(task), outputs, task.components),
         f"The true attractor, and the closed loop of {task.example_title}. True orbits deviate "
@@ -155,7 +179,7 @@ def task_attractor(task: Task) -> Drawing:
 
 
 def compared_attractors(runs: list[tuple[str, Task]]) -> Drawing | None:
-    runs = [(label, task) for label, task in runs if "example" in task]
+    runs = [(label, task) for label, task in runs if "example" in task and not task.targets]
     runs = [(label, task) for label, task in runs if task.components == runs[0][1].components][:4]
     if len(runs) < 2:
         return None

@@ -47,6 +47,8 @@ def scores(task: Task) -> Table:
         "Deviation D": f"{median}_deviation",
         "D₀": "d0",
         "One-step error": f"{median}_one_step_error",
+        "Target error": f"{median}_target_error",
+        "Linear regression's": "linear_target_error",
         "True exponent": "lyapunov",
         "Closed-loop exponent": f"{median}_closed_loop_exponent",
         "Conditional exponent": f"{median}_conditional_exponent",
@@ -155,10 +157,14 @@ def controls(task: Task) -> Table:
 def summary(task: Task) -> list[str]:
     point, conclusion = task.point, verdict_of(task).conclusion
     accepted = f"{point.replicas} of {len(point.accepted)}"
+    score = number(task.number("attempts_median_valid_time")) + " steps" * (
+        task.clock.unit == "steps"
+    )
+    if task.targets:
+        score = f"target error {number(task.number('attempts_median_target_error'))}"
     return [
         accepted if point.status == "complete" else f"{accepted}, incomplete",
-        number(task.number("attempts_median_valid_time"))
-        + (" steps" if task.clock.unit == "steps" else ""),
+        score,
         number(task.number("attempts_median_deviation"), ".3f"),
         interval(task.fit, "gamma", ".2f"),
         fit_range(task.fit) if task.is_fitted else ABSENT,

@@ -31,8 +31,9 @@ static rc_status prepare_experiment(rc_dde_judge *judge, const rc_dde_loaded *lo
                "the task '%s' does not fit the file's study", task->name);
     const rc_signal_spec *signal = &settings.tasks[index].signal;
     if (signal->file)
-      series[recordings.count++] = (struct rc_measured_series){
-          task->name, signal->file, signal->columns, .table = task->series};
+      series[recordings.count++] =
+          (struct rc_measured_series){task->name, signal->file, signal->columns,
+                                      .missing = signal->missing, .table = task->series};
   }
   /* The equation stands in for the study's reservoir: in float64, on one rank, and unobserved. */
   settings.reservoir.nodes = loaded->network.nodes;

@@ -15,8 +15,9 @@ static const double MOST_VALUES = 250e6;
 static rc_status run_network(const rc_forecast_job *job, int replica, double *forecast) {
   RC_SCOPED(rc_reservoir_release) rc_reservoir *reservoir = NULL;
   RC_TRY(rc_result_load_network(job->point, &job->settings, replica, job->task, &reservoir));
-  RC_REQUIRE(reservoir->network.inputs == job->dimension, RC_BAD_INPUT,
-             "the task's 'components' do not match its networks");
+  RC_REQUIRE(reservoir->network.inputs == job->dimension &&
+                 reservoir->network.outputs == job->outputs,
+             RC_BAD_INPUT, "the task's 'components' do not match its networks");
   return rc_forecast_run(reservoir, &job->plan, forecast);
 }
 
@@ -45,7 +46,7 @@ static void print_rows(const rc_forecast_job *job, bool trained) {
 
 /* Copies the held-out rows of `values`, which has a row for each prediction. */
 static int keep_held_out(const rc_forecast_job *job, const double *values, double *kept) {
-  const size_t width = job->dimension;
+  const size_t width = job->outputs;
   int count = 0;
   for (int t = 0; t < job->plan.observed_rows; t++)
     if (!job->trained[job->first_row - 1 + t])
@@ -57,12 +58,12 @@ static rc_status report_errors(const rc_forecast_job *job, const double *forecas
                                const rc_band *band) {
   RC_AUTO double *observed = NULL, *predicted = NULL, *errors = NULL;
   RC_SCOPED(rc_band_release) rc_band spread = {0};
-  if (!job->first_row) return RC_OK;
+  if (!job->truth) return RC_OK;
   RC_ALLOCATE(observed, size);
   RC_ALLOCATE(predicted, size);
   RC_ALLOCATE(errors, job->replicas);
-  const rc_forecast_plan held_out = {
-      .observed = observed, .observed_rows = keep_held_out(job, job->plan.observed, observed)};
+  const rc_forecast_plan held_out = {.observed = observed,
+                                     .observed_rows = keep_held_out(job, job->truth, observed)};
   if (held_out.observed_rows < job->plan.observed_rows) {
     fputs("Rows ", stderr);
     print_rows(job, true);
@@ -71,14 +72,14 @@ static rc_status report_errors(const rc_forecast_job *job, const double *forecas
                                    : "none is held out to measure an error on");
   }
   keep_held_out(job, band->median, predicted);
-  const double joint = rc_forecast_error(&held_out, job->dimension, predicted);
+  const double joint = rc_forecast_error(&held_out, job->outputs, predicted);
   if (isnan(joint)) return RC_OK;
   for (int k = 0; k < job->replicas; k++) {
     keep_held_out(job, forecasts + k * size, predicted);
-    errors[k] = rc_forecast_error(&held_out, job->dimension, predicted);
+    errors[k] = rc_forecast_error(&held_out, job->outputs, predicted);
   }
   RC_TRY(rc_band_create(errors, job->replicas, 1, 1, &spread));
-  fputs("One-step RMSE/sd on rows ", stderr);
+  fprintf(stderr, "%s RMSE/sd on rows ", rc_has_targets(&job->settings) ? "Targets'" : "One-step");
   print_rows(job, false);
   fputs(": ", stderr);
   if (job->ensemble)
@@ -95,7 +96,7 @@ static rc_status report_errors(const rc_forecast_job *job, const double *forecas
 static rc_status forecast_result(const rc_arguments *arguments, double share) {
   RC_SCOPED(rc_forecast_job_release) rc_forecast_job job = {0};
   RC_TRY(rc_forecast_job_prepare(arguments, &job));
-  const size_t size = rc_forecast_rows(&job.plan) * job.dimension;
+  const size_t size = rc_forecast_rows(&job.plan) * job.outputs;
   RC_REQUIRE((double)size * (job.replicas + 3) <= MOST_VALUES, RC_BAD_INPUT,
              "%zu rows from %d networks need more than %g GB; ask for fewer rows or one --replica",
              rc_forecast_rows(&job.plan), job.replicas, MOST_VALUES * sizeof(double) / 1e9);
@@ -104,9 +105,11 @@ static rc_status forecast_result(const rc_arguments *arguments, double share) {
   RC_ALLOCATE(forecasts, job.replicas * size);
   RC_TRY_IN(run_networks(&job, size, forecasts), job.result.path);
   RC_TRY(rc_band_create(forecasts, job.replicas, size, share, &band));
-  const rc_forecast_table table = {.dimension = job.dimension,
-                                   .names = job.names,
-                                   .plan = &job.plan,
+  rc_forecast_plan shown = job.plan;
+  shown.observed = job.truth;
+  const rc_forecast_table table = {.dimension = job.outputs,
+                                   .names = job.output_names,
+                                   .plan = &shown,
                                    .first_row = job.first_row,
                                    .has_band = job.ensemble};
   RC_TRY(rc_print_forecast(&table, &band));

@@ -5,10 +5,12 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/text.h"
 #include "cli/ensemble/trained_rows.h"
 #include "replica/experiment.h"
 #include "result/stored_series.h"
 #include "table/table.h"
+#include "table/task_table.h"
 
 enum {
   DEFAULT_STEPS = 500,
@@ -41,13 +43,19 @@ static rc_status choose_networks(const rc_arguments *arguments, rc_forecast_job 
   return RC_OK;
 }
 
-static rc_status read_names(rc_forecast_job *job) {
-  RC_TRY(rc_h5_get_text(job->task_group, "components", &job->name_text));
-  char *rest = job->name_text;
-  while (rest && *rest && job->dimension < RC_MAX_DIMENSION)
-    job->names[job->dimension++] = strsep(&rest, "\n");
-  RC_REQUIRE(job->dimension > 0, RC_BAD_INPUT, "the task's 'components' are damaged");
+static rc_status read_list(hid_t task, const char *key, char **text, const char **names,
+                           int *count) {
+  RC_TRY(rc_h5_get_text(task, key, text));
+  for (char *rest = *text; rest && *rest && *count < RC_MAX_DIMENSION;)
+    names[(*count)++] = strsep(&rest, "\n");
+  RC_REQUIRE(*count > 0, RC_BAD_INPUT, "the task's '%s' are damaged", key);
   return RC_OK;
+}
+
+static rc_status read_names(rc_forecast_job *job) {
+  RC_TRY(read_list(job->task_group, "components", &job->name_text, job->names, &job->dimension));
+  return read_list(job->task_group, signal_of(job)->targets ? "targets" : "components",
+                   &job->target_text, job->output_names, &job->outputs);
 }
 
 /* Appends rows to the history, of which only the last ones are kept. */
@@ -85,7 +93,8 @@ static rc_status join_first_orbit(rc_forecast_job *job) {
 
 static rc_status load_series(const rc_forecast_job *job, int task, rc_stored_series *series) {
   RC_TRY(rc_stored_series_load(job->point, &job->settings, task, series));
-  RC_REQUIRE(series->table.columns == job->dimension, RC_BAD_INPUT, "the stored series is damaged");
+  RC_REQUIRE(series->info->dimension == job->dimension, RC_BAD_INPUT,
+             "the stored series is damaged");
   return RC_OK;
 }
 
@@ -98,14 +107,22 @@ static rc_status continue_study(rc_forecast_job *job, bool has_input) {
                                                                       : RC_OK;
   RC_SCOPED(rc_stored_series_release) rc_stored_series series = {0};
   RC_TRY(load_series(job, job->task, &series));
-  const size_t skipped = series.skipped_rows;
-  const size_t last = spec->last_row ? (size_t)spec->last_row : series.table.rows;
+  const rc_pieces *record = series.record;
   if (has_input) {
-    fprintf(stderr, "The input is taken to follow row %zu of the study's series.\n", last);
-    return remember(job, rc_stored_series_start(&series), last - skipped);
+    const struct rc_piece *last = &record->pieces[record->count - 1];
+    const size_t end = spec->last_row ? (size_t)spec->last_row : series.table.rows;
+    RC_REQUIRE((size_t)last->origin + last->rows.count == end, RC_BAD_INPUT,
+               "the study's series has a gap near its end, so nothing continues it");
+    fprintf(stderr, "The input is taken to follow row %zu of the study's series.\n", end);
+    const int stop = last->rows.first + last->rows.count; /* row by row, to pass over any targets */
+    for (int row = RC_MAX(last->rows.first, stop - ample_history(job)); row < stop; row++)
+      RC_TRY(remember(job, record->values + (size_t)row * series.table.columns, 1));
+    return RC_OK;
   }
-  fprintf(stderr, "Step 1 predicts row %zu of the study's series.\n",
-          skipped + series.info.training_steps + rc_warm_start_steps(&job->settings) + 1);
+  fprintf(
+      stderr, "Step 1 predicts row %d of the study's series.\n",
+      rc_pieces_origin(record, series.info->training_steps + rc_warm_start_steps(&job->settings)) +
+          1);
   return RC_OK;
 }
 
@@ -132,15 +149,51 @@ static void pick_by_name(const rc_forecast_job *job, rc_table *table) {
   table->columns = job->dimension;
 }
 
+static rc_status split_off_targets(rc_forecast_job *job) {
+  const size_t rows = job->input.rows, inputs = job->dimension, targets = job->outputs;
+  job->targets = (rc_table){.rows = rows, .columns = job->outputs};
+  RC_ALLOCATE(job->targets.values, rows * targets);
+  rc_split_columns(job->input.values, rows, inputs, targets, job->targets.values);
+  job->input.columns = job->dimension;
+  return RC_OK;
+}
+
+/* The input need not hold them. They are found by name or, in a table that has none and is read as
+ * the study's was, in their place. */
+static rc_status read_targets(const char *path, const char *chosen, int last,
+                              rc_forecast_job *job) {
+  if (!job->input.names) {
+    rc_signal_spec spec = *signal_of(job);
+    spec.file = path, spec.missing = NULL, spec.first_row = 0, spec.last_row = last;
+    RC_SCOPED(rc_table_release) rc_table both = {0};
+    if (chosen || !signal_of(job)->file || rc_task_file_load(&spec, path, &both) != RC_OK ||
+        both.columns != job->dimension + job->outputs)
+      return RC_OK;
+    const rc_table inputs = job->input;
+    job->input = both;
+    both = inputs;
+    return split_off_targets(job);
+  }
+  RC_AUTO char *list = NULL;
+  size_t size = 1;
+  for (int i = 0; i < job->outputs; i++) size += strlen(job->output_names[i]) + 3;
+  RC_ALLOCATE(list, size);
+  for (int i = 0; i < job->outputs; i++) rc_append(list, size, ",", "\"%s\"", job->output_names[i]);
+  const rc_table_request request = {.columns = list, .keep_gaps = true};
+  return rc_table_load(path, request, &job->targets) == RC_FAILED ? RC_FAILED : RC_OK;
+}
+
 static rc_status read_input(const char *path, const char *chosen, int last, rc_forecast_job *job) {
   const char *study_columns = signal_of(job)->file ? signal_of(job)->columns : NULL;
-  const rc_table_request request = {.columns = chosen ? chosen : study_columns, .last_row = last};
+  const rc_table_request request = {
+      .columns = chosen ? chosen : study_columns, .last_row = last, .plain_gaps = true};
   const rc_status status = rc_table_load(path, request, &job->input);
   RC_REQUIRE(status == RC_OK, status, "%s%s", rc_error_message(),
              !chosen && study_columns ? " (without --columns, the study's columns are read)" : "");
   rc_table_print_note(path, &job->input);
   if (!request.columns && job->dimension == 1) rc_table_stand_upright(&job->input);
   if (!chosen) pick_by_name(job, &job->input);
+  if (signal_of(job)->targets) RC_TRY(read_targets(path, chosen, last, job));
   const int columns = job->input.columns;
   RC_REQUIRE(columns == job->dimension, RC_BAD_INPUT,
              "%s gives %d columns, and the networks take %d; choose them with --columns", path,
@@ -169,38 +222,68 @@ static rc_status find_trained_rows(rc_forecast_job *job) {
     RC_TRY(load_series(job, task, &series));
     const rc_table input = {
         .rows = job->input.rows, .columns = job->dimension, .values = job->input.values};
-    rc_mark_trained_rows(&series.table, series.skipped_rows, series.info.training_steps + 1, &input,
+    const rc_table known = {.rows = series.record->rows,
+                            .columns = series.table.columns,
+                            .values = (double *)series.record->values};
+    rc_mark_trained_rows(&known, series.info->training_steps + !series.info->targets, &input,
                          job->trained);
   }
+  return RC_OK;
+}
+
+/* The rows up to the last gap before row `first`. */
+static int rows_before_gap(const rc_table *input, int first) {
+  size_t at = (size_t)(first - 1) * input->columns;
+  while (at > 0 && isfinite(input->values[at - 1])) at--;
+  return (int)((at + input->columns - 1) / input->columns);
+}
+
+static rc_status find_truth(const char *missing, int last, rc_forecast_job *job) {
+  job->truth = job->plan.observed;
+  if (!signal_of(job)->targets) return RC_OK;
+  RC_TRY(rc_table_mark_gaps(&job->targets, missing));
+  const bool is_whole = job->targets.rows >= (size_t)last &&
+                        rows_before_gap(&job->targets, last + 1) < job->first_row;
+  job->truth = is_whole ? job->targets.values + (size_t)(job->first_row - 1) * job->outputs : NULL;
+  if (!is_whole)
+    fputs("The input does not hold the targets of all these rows, so no error is measured.\n",
+          stderr);
   return RC_OK;
 }
 
 static rc_status follow_input(const rc_arguments *arguments, const char *path,
                               rc_forecast_job *job) {
   const char *rows = rc_argument(arguments, "rows") ?: ":";
-  const char *missing = rc_argument(arguments, "missing") ?: job->settings.tasks[job->task].missing;
+  const char *missing = rc_argument(arguments, "missing") ?: signal_of(job)->missing;
   const int washout = RC_MAX(job->settings.protocol.washout, 1);
   int first, last;
   RC_TRY(read_rows(rows, INT_MAX, &first, &last));
   RC_TRY(read_input(path, rc_argument(arguments, "columns"), last, job));
   RC_TRY(read_rows(rows, (int)job->input.rows, &first, &last));
-  RC_TRY(rc_table_check_series(path, &job->input, 1, last, missing));
-  if (rc_argument(arguments, "continues")) {
+  RC_TRY(rc_table_mark_gaps(&job->input, missing));
+  const int skipped = rows_before_gap(&job->input, first);
+  RC_TRY(rc_table_check_series(path, &job->input, skipped + 1, last, missing));
+  if (!skipped && rc_argument(arguments, "continues")) {
     RC_TRY(continue_study(job, true));
-  } else if (first <= washout) {
+  } else if (first <= skipped + washout) {
+    RC_REQUIRE(!skipped || last > skipped + washout, RC_BAD_INPUT,
+               "the %d rows after the gap in row %d of %s only wash out the networks' state, which "
+               "leaves none to predict",
+               washout, skipped, path);
     RC_REQUIRE(last > washout, RC_BAD_INPUT,
                "the first %d rows of %s only wash out the networks' state, which leaves none to "
                "predict; if it follows the study's series, add --continues",
                washout, path);
-    fprintf(stderr, "Rows 1 to %d wash out the state, and are not predicted (see --continues).\n",
-            washout);
-    first = washout + 1;
+    fprintf(stderr, "Rows %d to %d wash out the state, and are not predicted%s.\n", skipped + 1,
+            skipped + washout, skipped ? "" : " (see --continues)");
+    first = skipped + washout + 1;
   }
   RC_TRY(find_trained_rows(job));
   job->first_row = first;
   job->plan.observed = job->input.values + (size_t)(first - 1) * job->dimension;
   job->plan.observed_rows = last - first + 1;
-  return remember(job, job->input.values, first - 1);
+  RC_TRY(find_truth(missing, last, job));
+  return remember(job, job->input.values + (size_t)skipped * job->dimension, first - 1 - skipped);
 }
 
 rc_status rc_forecast_job_prepare(const rc_arguments *arguments, rc_forecast_job *job) {
@@ -213,6 +296,10 @@ rc_status rc_forecast_job_prepare(const rc_arguments *arguments, rc_forecast_job
   RC_TRY(rc_argument_integer(arguments, "steps", !input, MOST_STEPS, &job->plan.closed_steps));
   RC_TRY(choose_networks(arguments, job));
   RC_TRY(read_names(job));
+  RC_REQUIRE(!signal_of(job)->targets || !job->plan.closed_steps, RC_BAD_INPUT,
+             "the networks of %s infer targets from inputs, and cannot go on alone: give --input, "
+             "and no --steps",
+             job->result.path);
   return input ? follow_input(arguments, input, job) : continue_study(job, false);
 }
 
@@ -220,20 +307,23 @@ rc_status rc_forecast_job_baselines(const rc_forecast_job *job, rc_baselines *ba
   const rc_forecast_plan *plan = &job->plan;
   const bool *skipped = job->trained + job->first_row - 1;
   *baselines = (rc_baselines){NAN, NAN, 0};
-  if (plan->history_rows == 0) return RC_OK;
+  if (plan->history_rows == 0 || signal_of(job)->targets) return RC_OK;
   if (!signal_of(job)->file)
     return rc_baselines_measure(plan->history, plan->history_rows, job->dimension, plan, skipped,
                                 baselines);
   RC_SCOPED(rc_stored_series_release) rc_stored_series series = {0};
   RC_TRY(load_series(job, job->task, &series));
-  return rc_baselines_measure(rc_stored_series_start(&series), series.info.training_steps + 1,
-                              job->dimension, plan, skipped, baselines);
+  const rc_signal signal = rc_recorded_signal(series.source);
+  return rc_baselines_trained_on(series.info, &signal, job->settings.protocol.washout, plan,
+                                 skipped, baselines);
 }
 
 void rc_forecast_job_release(rc_forecast_job *job) {
   free(job->history);
   free(job->trained);
   free(job->name_text);
+  free(job->target_text);
+  rc_table_release(&job->targets);
   rc_table_release(&job->input);
   rc_h5_release(&job->task_group);
   rc_h5_release(&job->point);

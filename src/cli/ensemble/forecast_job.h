@@ -12,13 +12,14 @@ typedef struct {
   int task;
   int first_replica, replicas;
   bool ensemble; /* the median and the band are wanted, not one replica */
-  int dimension;
-  char *name_text;
-  const char *names[RC_MAX_DIMENSION];
+  int dimension, outputs;
+  char *name_text, *target_text;
+  const char *names[RC_MAX_DIMENSION], *output_names[RC_MAX_DIMENSION];
   rc_forecast_plan plan;
   int first_row; /* of the input, 1-based, that is predicted; 0 without an input */
-  rc_table input;
-  bool *trained; /* for each row of the input, whether the networks learned from it */
+  rc_table input, targets;
+  const double *truth; /* for the observed rows; NULL if the input lacks the targets */
+  bool *trained;       /* for each row of the input, whether the networks learned from it */
   double *history;
 } rc_forecast_job;
 

@@ -15,14 +15,14 @@ static rc_status print_heading(const char *name, const char *suffix) {
 }
 
 rc_status rc_print_forecast(const rc_forecast_table *table, const rc_band *band) {
-  const bool has_input = table->first_row > 0;
+  const bool has_input = table->first_row > 0, has_truth = has_input && table->plan->observed;
   fputs(has_input ? "row" : "step", stdout);
   if (table->times) RC_TRY(print_heading(table->time_name, ""));
   for (int i = 0; i < table->dimension; i++) {
     RC_TRY(print_heading(table->names[i], ""));
     if (table->has_band) RC_TRY(print_heading(table->names[i], "_low"));
     if (table->has_band) RC_TRY(print_heading(table->names[i], "_high"));
-    if (has_input) RC_TRY(print_heading(table->names[i], "_observed"));
+    if (has_truth) RC_TRY(print_heading(table->names[i], "_observed"));
   }
   putchar('\n');
   for (size_t t = 0, at = 0; t < rc_forecast_rows(table->plan); t++) {
@@ -31,9 +31,9 @@ rc_status rc_print_forecast(const rc_forecast_table *table, const rc_band *band)
     for (int i = 0; i < table->dimension; i++, at++) {
       printf(",%.15g", band->median[at]);
       if (table->has_band) printf(",%.15g,%.15g", band->low[at], band->high[at]);
-      if (t < (size_t)table->plan->observed_rows)
+      if (has_truth && t < (size_t)table->plan->observed_rows)
         printf(",%.15g", table->plan->observed[at]);
-      else if (has_input)
+      else if (has_truth)
         putchar(',');
     }
     putchar('\n');

@@ -10,7 +10,7 @@ typedef struct {
   bool csv;
   int task_width;
   unsigned measures; /* that any point has */
-  bool has_spectrum;
+  bool has_spectrum, has_targets;
 } layout;
 
 static void print_text(const layout *table, int width, const char *text) {
@@ -91,6 +91,11 @@ static void print_diagnostics(const layout *table, const rc_point_summary *summa
   const struct rc_recall_summary *own =
       summary && !summary->error ? &summary->recalls[recall] : NULL;
   const rc_estimate none = {NAN, NAN, NAN, NAN};
+  const char *error = rc_measurements[RC_TARGET_ERROR].name;
+  if (table->has_targets && !summary) print_text(table, 0, error);
+  if (table->has_targets && summary)
+    print_number(table, (int)strlen(error), 4,
+                 own ? rc_summary_median(summary, recall, RC_TARGET_ERROR, false) : NAN);
   for (int row = RC_LYAPUNOV_SPECTRUM; table->has_spectrum && row <= RC_KAPLAN_YORKE; row++) {
     const rc_estimate mean =
         own ? rc_column_estimate(&own->columns.of[RC_TRAINED][row], 0, summary->accepted) : none;
@@ -114,7 +119,8 @@ rc_status rc_print_points_table(const rc_result *result, bool csv, int *complete
   RC_ALLOCATE(widths, axes);
   rc_settings first;
   rc_study_point(study, 0, &first);
-  layout table = {.csv = csv, .task_width = (int)strlen("switch")};
+  layout table = {
+      .csv = csv, .has_targets = rc_has_targets(&first), .task_width = (int)strlen("switch")};
   for (int task = 0; task < first.task_count; task++)
     table.task_width = RC_MAX(table.task_width, (int)strlen(first.tasks[task].name));
   for (int point = 0; point < rc_study_point_count(study); point++) {

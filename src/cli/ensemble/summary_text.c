@@ -30,7 +30,7 @@ static void print_ensemble(const rc_point_summary *summary) {
   for (int reason = RC_REASON_NONE + 1; !summary->diagnosis && reason < RC_REASONS; reason++)
     if (reasons[reason] > 0)
       printf("  %d %s%s\n", reasons[reason], rc_reasons[reason].meaning,
-             keeps_all && reason < RC_REASON_ZERO_RADIUS ? ", but accept = all keeps them" : "");
+             keeps_all && rc_reason_leaves_network(reason) ? ", but accept = all keeps them" : "");
   if (summary->networks > 0)
     printf("  %d stored as delay equations, with dde_error at most %.1e\n", summary->networks,
            summary->dde_error);
@@ -76,6 +76,25 @@ static void print_measurement(const rc_point_summary *summary, const rc_columns 
   if (shown) printf(median ? " (median)\n" : " (mean)\n");
 }
 
+static void print_inference(const rc_point_summary *summary) {
+  const rc_settings *settings = &summary->settings;
+  const rc_baselines *baselines = &summary->recalls[0].baselines;
+  double error = rc_summary_median(summary, 0, RC_TARGET_ERROR, true);
+  printf("  target error        %.3g (median RMSE/sd on held-out rows)\n", error);
+  printf("  on the same rows    %.3g a linear regression on the last %d rows of inputs",
+         baselines->linear, baselines->order);
+  const rc_column *errors = &summary->recalls[0].columns.of[RC_TRAINED][RC_TARGET_ERROR];
+  if (!settings->tasks[0].signal.file && !settings->protocol.shared_series && errors->length) {
+    int first = 0;
+    while (!summary->accepted[first]) first++;
+    printf(", against %.3g of the first replica", error = errors->values[first]);
+  }
+  printf("\n%s",
+         error > baselines->linear ? "  The reservoir loses to the linear regression.\n" : "");
+  printf("  With no closed loop, clusters are counted in the driven states, which training cannot "
+         "change.\n");
+}
+
 static void print_measurements(const rc_point_summary *summary, int index) {
   const struct rc_recall_summary *recall = &summary->recalls[index];
   const double valid_time = rc_summary_median(summary, index, RC_VALID_TIME, true),
@@ -91,10 +110,14 @@ static void print_measurements(const rc_point_summary *summary, int index) {
            isnan(recall->lyapunov) ? "steps" : "Lyapunov times");
   if (!isnan(one_step_error))
     printf("  one-step error      %.3g (median RMSE/sd)\n", one_step_error);
-  if (recall->has_baselines) rc_print_baselines(stdout, one_step_error, &recall->baselines);
-  printf("  deviation           D = %.3f (median), D0 = %.3f\n",
-         rc_summary_median(summary, index, RC_DEVIATION, true),
-         rc_columns_mean(&recall->columns, RC_D0, 0));
+  if (rc_has_targets(&summary->settings))
+    print_inference(summary);
+  else if (recall->has_baselines)
+    rc_print_baselines(stdout, one_step_error, &recall->baselines);
+  if (!rc_has_targets(&summary->settings))
+    printf("  deviation           D = %.3f (median), D0 = %.3f\n",
+           rc_summary_median(summary, index, RC_DEVIATION, true),
+           rc_columns_mean(&recall->columns, RC_D0, 0));
   printf("  clusters            %.1f a replica, with %.1f silent nodes\n",
          rc_columns_mean(&recall->columns, RC_CLUSTER_SIZES, 0),
          rc_columns_mean(&recall->columns, RC_SILENT, 0));
@@ -115,8 +138,12 @@ static void print_recall(const rc_point_summary *summary, int index) {
       !recall->analysis.has_control[RC_DRIVEN])
     printf("  No untrained control: the window is longer than the training pass.\n");
   if (!recall->signatures) return;
-  printf("\nSignatures of criticality in the closed loop's last %d steps, on %d of its %d nodes\n",
-         rc_recorded_steps(settings), rc_recorded_units(settings), settings->reservoir.nodes);
+  if (rc_has_targets(settings))
+    printf("\nSignatures of criticality in up to %d driven steps", rc_recorded_steps(settings));
+  else
+    printf("\nSignatures of criticality in the closed loop's last %d steps",
+           rc_recorded_steps(settings));
+  printf(", on %d of its %d nodes\n", rc_recorded_units(settings), settings->reservoir.nodes);
   rc_signatures_print(stdout, recall->signatures);
 }
 
@@ -156,7 +183,11 @@ rc_status rc_summary_print(const rc_result *result, int point, int *complete_poi
   if (point >= 0 || rc_study_axis_count(result->study) == 0)
     return print_point(result, RC_MAX(point, 0), complete_points);
   RC_TRY(rc_print_points_table(result, false, complete_points));
-  printf("\nValid time and deviation are medians over all attempts, rejected ones too.");
+  rc_settings first;
+  rc_study_point(result->study, 0, &first);
+  printf("\n%s over all attempts, rejected ones too.",
+         rc_has_targets(&first) ? "Target errors are medians"
+                                : "Valid time and deviation are medians");
   printf("\n%s: %d of %d points are complete. 'rc_ensemble show --point P' tells more of one.\n",
          result->path, *complete_points, rc_study_point_count(result->study));
   return rc_h5_exists(result->file, "scaling") ? print_scaling(result) : RC_OK;

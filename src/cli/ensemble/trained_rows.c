@@ -14,7 +14,7 @@ enum {
 
 typedef struct {
   const rc_table *series, *input;
-  int first, count;
+  int count;
   double ranges[RC_MAX_DIMENSION];
 } records;
 
@@ -38,9 +38,10 @@ static bool agrees(const records *self, int64_t row, int64_t shift) {
       row + shift >= (int64_t)self->series->rows)
     return false;
   const double *given = row_of(self->input, row), *known = row_of(self->series, row + shift);
-  for (int i = 0; i < self->series->columns; i++) {
+  for (int i = 0; i < self->input->columns; i++) {
     const double difference = fabs(given[i] - known[i]);
-    if (difference > 1e-5 * fabs(known[i]) || difference > 1e-3 * self->ranges[i]) return false;
+    if (!(difference <= 1e-5 * fabs(known[i]) && difference <= 1e-3 * self->ranges[i]))
+      return false;
   }
   return true;
 }
@@ -57,7 +58,7 @@ static bool repeats_around(const records *self, int64_t row, int64_t shift, stre
 /* The same row is tried first, since a periodic signal agrees with itself at other shifts too. */
 static bool find_stretch(const records *self, int64_t row, stretch *found) {
   bool repeats = repeats_around(self, row, 0, found);
-  for (int known = self->first; !repeats && known < self->first + self->count; known++)
+  for (int known = 0; !repeats && known < self->count; known++)
     repeats = repeats_around(self, row, known - row, found);
   return repeats;
 }
@@ -65,7 +66,7 @@ static bool find_stretch(const records *self, int64_t row, stretch *found) {
 static void measure_ranges(records *self) {
   for (int i = 0; i < self->series->columns; i++) {
     double low = INFINITY, high = -INFINITY;
-    for (int row = self->first; row < self->first + self->count; row++) {
+    for (int row = 0; row < self->count; row++) {
       low = fmin(low, row_of(self->series, row)[i]);
       high = fmax(high, row_of(self->series, row)[i]);
     }
@@ -73,9 +74,8 @@ static void measure_ranges(records *self) {
   }
 }
 
-void rc_mark_trained_rows(const rc_table *series, int first, int count, const rc_table *input,
-                          bool *marks) {
-  records self = {.series = series, .input = input, .first = first, .count = count};
+void rc_mark_trained_rows(const rc_table *series, int count, const rc_table *input, bool *marks) {
+  records self = {.series = series, .input = input, .count = count};
   measure_ranges(&self);
   const int64_t rows = (int64_t)input->rows;
   const int64_t stride = RC_MAX(PROBE_EVERY, RC_MIN(rows, count) / AMPLE_PROBES);
@@ -85,8 +85,8 @@ void rc_mark_trained_rows(const rc_table *series, int first, int count, const rc
       continue;
     /* What interrupts one alignment are values that were revised since. */
     if (last.end && last.shift == found.shift) found.begin = last.end;
-    const int64_t end = RC_MIN(found.end, first + count - found.shift);
-    for (int64_t at = RC_MAX(found.begin, first - found.shift); at < end; at++) marks[at] = true;
+    const int64_t end = RC_MIN(found.end, count - found.shift);
+    for (int64_t at = RC_MAX(found.begin, -found.shift); at < end; at++) marks[at] = true;
     last = found;
     row = found.end - 1;
   }

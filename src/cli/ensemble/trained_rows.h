@@ -6,7 +6,6 @@
 
 #include "base/series.h"
 
-/* Sets `marks` for the rows of `input` that repeat a stretch of `series` and fall on its `count`
- * rows from `first`, counted from 0. */
-void rc_mark_trained_rows(const rc_table *series, int first, int count, const rc_table *input,
-                          bool *marks);
+/* Sets `marks` for the rows of `input` that repeat a stretch of `series` and fall on its first
+ * `count` rows. The series may have further columns. */
+void rc_mark_trained_rows(const rc_table *series, int count, const rc_table *input, bool *marks);
