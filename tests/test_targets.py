@@ -209,7 +209,7 @@ def test_a_group_of_ranks_infers_the_same(tmp_path):
     assert errors == pytest.approx([errors[0]] * 4, rel=1e-6)
 
 
-@pytest.mark.parametrize(("preset", "most"), [("observer", 0.01), ("narma10", 0.15)])
+@pytest.mark.parametrize(("preset", "most"), [("observer", 0.01), ("narma10", 0.13)])
 def test_the_presets_do_well_with_open_settings(tmp_path, preset, most):
     options = ["--set=ensemble.replicas=5", "--set=fit.resamples=0", "-o", tmp_path / "out.h5"]
     ensemble(ROOT / "inputs" / f"{preset}.ini", *options)

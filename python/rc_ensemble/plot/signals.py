@@ -75,7 +75,9 @@ def forecast(
 
 
 def inference(task: Task) -> Drawing:
-    truth, output = (style.drawable(task.array(f"example/{name}")) for name in ("truth", "forecast"))
+    truth, output = (
+        style.drawable(task.array(f"example/{name}")) for name in ("truth", "forecast")
+    )
     names = task.targets[:MOST_TRACES]
     truth, output = truth[:, : len(names)], output[:, : len(names)]
     figure, axes = draw_traces(np.arange(min(len(truth), 200)), truth, output, names, "Inferred")
@@ -162,15 +164,10 @@ def score_of(task: Task, name: str = "deviation") -> str:
     return words.number(task.example_score(name), ".2f")
 
 
-<<<<<<< HEAD
-def task_attractor(task: Task) -> Drawing:
-    outputs = [(f"Learned\nD = {score_of(task)}", task.array("example/forecast"))]
-=======
 def task_attractor(task: Task) -> Drawing | None:
     if task.targets:
         return None
-    outputs = [(f"Learned, D = {score_of(task)}", task.array("example/forecast"))]
->>>>>>> d67a64a (Infer targets, and train on records in pieces)
+    outputs = [(f"Learned\nD = {score_of(task)}", task.array("example/forecast"))]
     return Drawing(
         attractors(true_orbit(task), outputs, task.components),
         f"The true attractor, and the closed loop of {task.example_title}. True orbits deviate "

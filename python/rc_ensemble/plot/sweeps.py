@@ -74,21 +74,14 @@ def quantities(sweep: Sweep, name: str) -> list[Quantity]:
         Quantity("KS distance of the fit", ".3f", read.number("ks_distance", "fit/ml")),
         Quantity("Least-squares distance", ".3f", read.number("distance", "fit/ls")),
     ]
-<<<<<<< HEAD
+    if any(task.targets for task in read.present):
+        errors = read.number("attempts_median_target_error")
+        linear = {"Linear": read.number("linear_target_error")}
+        found[1:3] = [Quantity("Target error", ".3g", errors, references=linear)]
     if any("closed_loop_exponent" in task for task in read.present):
         closed, driven = (
             read.number(f"attempts_median_{kind}_exponent")
             for kind in ("closed_loop", "conditional")
-=======
-    if any(task.targets for task in present):
-        linear = ("Linear", own("linear_target_error"))
-        found[1:3] = [Quantity("Target error", ".3g", own("attempts_median_target_error"), reference=linear)]
-    if any("closed_loop_exponent" in task for task in present):
-        closed, true = own("attempts_median_closed_loop_exponent"), ("True", own("lyapunov"))
-        found.append(Quantity("Closed-loop exponent", ".2f", closed, reference=true))
-        found.append(
-            Quantity("Conditional exponent", ".2f", own("attempts_median_conditional_exponent"))
->>>>>>> d67a64a (Infer targets, and train on records in pieces)
         )
         true = {"True": read.number("lyapunov")}
         found.append(Quantity("Closed-loop exponent λ₁", ".2f", closed, references=true))
