@@ -68,26 +68,26 @@ def test_a_long_footer_and_a_rare_remark():
     assert np.array_equal(learned("remark.csv")[0], LEVEL)
 
 
-def test_only_the_rows_in_use_must_be_whole():
+def test_a_gap_is_left_out():
     path = CASES / "late_gap.csv"
     values, _ = learned(path, "columns = level", "rows = 1:240")
     assert np.array_equal(values, [*LEVEL, np.nan, 21], equal_nan=True)
     assert "nan" not in ensemble("forecast", "own.h5", "--input", path, "--rows", "200:240").stdout
     run("rc_dde", "fold", "own.h5", "--replica", 0, "-o", "net.h5")
     assert "nan" not in run("rc_dde", "run", "net.h5", "--csv").stdout
-    assert "late_gap.csv:242: column 2 (level) has a gap" in refusal(path, "columns = level")
-    sweep = "[sweep]\ntask.rows = 1:240, 1:242"
-    assert "late_gap.csv:242" in refusal(path, "columns = level", sweep)
+    assert "1 piece of 240 rows" in learned(path, "columns = level")[1]
+    assert "late_gap.csv:242" in ensemble("forecast", "own.h5", "--input", path, status=2).stderr
 
 
 def test_a_code_is_refused_unless_overruled():
     path = CASES / "missing_code.csv"
     assert "missing_code.csv:19: column 'level' has -99.99, which stands 3" in refusal(path)
     assert (learned(path, "missing = none")[0] == -99.99).sum() == 3
-    assert ":2: column 'level' has 20, a missing" in refusal(CASES / "clean.csv", "missing = 20")
     follow = ["forecast", "own.h5", "--input", path]
     ensemble(*follow)
     assert "missing_code.csv:19" in ensemble(*follow, "--missing=-99.99", status=2).stderr
+    values, summary = learned(CASES / "clean.csv", "missing = 20")
+    assert np.array_equal(np.isnan(values), LEVEL == 20) and "split at its gaps" in summary
     assert "a number or none" in refusal(path, "missing = some")
     assert "spike.csv:2: column 'level' has 4294967295" in refusal(CASES / "first_row_spike.csv")
 
