@@ -8,9 +8,8 @@ import re
 import h5py
 import numpy as np
 import pytest
-from programs import ROOT, ensemble, run
-
 import rc_ensemble as rc
+from programs import ROOT, ensemble, run
 from rc_ensemble._result import stored_matrix
 from rc_ensemble.plot.files import Group
 
@@ -267,7 +266,10 @@ def test_a_forecaster_is_trained_and_judged_within_pieces(tmp_path, seed):
     rng = np.random.default_rng(seed)
     pieces = [waves(rng.integers(20, 250), seed=(seed, k)) for k in range(9)]
     gaps = [np.full((rng.integers(1, 4), 2), [0.5, rng.choice([np.nan, -999])]) for _ in pieces]
-    save(tmp_path / "data.csv", np.concatenate([x for pair in zip(pieces, gaps) for x in pair]))
+    save(
+        tmp_path / "data.csv",
+        np.concatenate([x for pair in zip(pieces, gaps, strict=True) for x in pair]),
+    )
     study(tmp_path, "file = data.csv\nmissing = -999\n", "--set=validation.one_step=5000")
     kept = [piece for piece in pieces if len(piece) >= WASHOUT + 10]
     with h5py.File(tmp_path / "study.h5") as file:
