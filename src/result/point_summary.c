@@ -35,7 +35,7 @@ static rc_status read_largest(hid_t group, const char *name, double *largest) {
 /* They follow from the series alone, so they are not measured with every attempt. */
 static rc_status measure_baselines(const rc_point_summary *summary, int task) {
   struct rc_recall_summary *own = &summary->recalls[task];
-  if (rc_has_targets(&summary->settings) && summary->replicas) {
+  if (rc_has_targets(&summary->settings)) {
     double order;
     own->has_baselines = true;
     own->baselines.last_row = NAN;

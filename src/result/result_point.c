@@ -118,10 +118,13 @@ static rc_status write_linear_baseline(hid_t task, const rc_point_records *recor
                                        const rc_experiment *prepared) {
   const rc_source_info *info = &prepared->info[0];
   RC_SCOPED(rc_signal_release) rc_signal signal = {0};
-  rc_baselines baselines;
-  RC_TRY(rc_source_draw(prepared->sources[0], records->attempt_of[0], &signal));
-  RC_TRY(rc_baselines_of_signal(info, &signal, prepared->settings.protocol.washout,
-                                (rc_span){info->training_steps, info->held_out}, &baselines));
+  rc_baselines baselines = {NAN, NAN, 0};
+  const int attempt = records->replicas ? records->attempt_of[0] : 0;
+  const rc_status drawn = rc_source_draw(prepared->sources[0], attempt, &signal);
+  if (drawn == RC_FAILED) return drawn;
+  if (drawn == RC_OK)
+    RC_TRY(rc_baselines_of_signal(info, &signal, prepared->settings.protocol.washout,
+                                  (rc_span){info->training_steps, info->held_out}, &baselines));
   RC_TRY(rc_h5_set_real(task, "linear_target_error", baselines.linear));
   return rc_h5_set_integer(task, "linear_order", baselines.order);
 }
@@ -152,7 +155,7 @@ static rc_status write_task_attributes(hid_t group, const rc_point_records *reco
   if (info->targets) {
     RC_TRY(write_names(group, "targets", info->names + info->dimension, info->targets));
     RC_TRY(rc_h5_set_real(group, "max_target_error", settings->protocol.max_target_error));
-    if (records->replicas) RC_TRY(write_linear_baseline(group, records, prepared));
+    RC_TRY(write_linear_baseline(group, records, prepared));
   }
   const rc_pieces *record = rc_source_pieces(prepared->sources[task]);
   if (record->ages) RC_TRY(write_pieces(group, record));

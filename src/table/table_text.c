@@ -251,7 +251,8 @@ static rc_status read_rows(reader *in, rc_table *table) {
     const bool fits = is_plain || rc_label_fits(layout, &in->row);
     bool is_plain_gap = false;
     const bool is_whole = is_plain || read_row(in, line, fits, table, &is_plain_gap) == RC_OK;
-    if (!is_whole && !(is_plain_gap && request->plain_gaps) && !faulty && row >= (size_t)request->first_row &&
+    if (!is_whole && !(is_plain_gap && request->plain_gaps) && !faulty &&
+        row >= (size_t)request->first_row &&
         (!request->last_row || row <= (size_t)request->last_row)) {
       faulty = row;
       snprintf(fault, sizeof fault, "%s:%zu: %s", in->path, line.number, rc_error_message());

@@ -47,8 +47,6 @@ def scores(task: Task) -> Table:
         "Deviation D": f"{median}_deviation",
         "D₀": "d0",
         "One-step error": f"{median}_one_step_error",
-        "Target error": f"{median}_target_error",
-        "Linear regression's": "linear_target_error",
         "True exponent": "lyapunov",
         "Closed-loop exponent": f"{median}_closed_loop_exponent",
         "Conditional exponent": f"{median}_conditional_exponent",
@@ -57,6 +55,12 @@ def scores(task: Task) -> Table:
     }
     if task.text("series"):  # its error stands in `baselines`, and never alone
         del columns["One-step error"]
+    if task.targets:
+        errors = {
+            "Target error": f"{median}_target_error",
+            "Linear regression's": "linear_target_error",
+        }
+        columns = errors | columns
     cells = {title: number(task.number(name)) for title, name in columns.items()}
     cells = {title: cell for title, cell in cells.items() if cell != ABSENT}
     caption = "Scores are medians over the replicas; D₀ and the counts are means."
