@@ -309,5 +309,5 @@ def test_several_files_are_one_record_with_gaps(tmp_path):
     assert "runs, 2" not in make([folder / "study.h5"], None)["report.html"].decode()
     with h5py.File(folder / "study.h5") as file:
         valid_time = file["tasks/a/valid_time"][0]
-    done = run("rc_dde", "run", folder / "study.h5", "-o", folder / "run.h5")
+    done = run("rc_dde", "run", folder / "study.h5", "--replica=0", "-o", folder / "run.h5")
     assert float(re.search(r"valid time (\S+)", done.stdout)[1]) == valid_time
