@@ -173,10 +173,12 @@ static rc_status read_row(reader *in, rc_line line, bool fits, rc_table *table,
     if (rc_cell_number(cell, &value)) {
       if (fits) RC_TRY(note_mark(in, in->chosen[i], line.number));
       table->values[(table->rows - 1) * table->columns + i] = value;
-    } else if (status == RC_OK || (in->request.plain_gaps && strpbrk(cell, "0123456789"))) {
-      status = refuse_cell(in, in->chosen[i], table->names ? table->names[i] : "");
-      has_digit |= strpbrk(cell, "0123456789") != NULL;
+      continue;
     }
+    const bool is_mistyped = *cell != '#' && strpbrk(cell, "0123456789"); /* unlike #DIV/0! */
+    if (status == RC_OK || (is_mistyped && in->request.plain_gaps))
+      status = refuse_cell(in, in->chosen[i], table->names ? table->names[i] : "");
+    has_digit |= is_mistyped;
   }
   *is_plain_gap = !has_digit;
   return status;
