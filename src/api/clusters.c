@@ -5,8 +5,10 @@
 
 #include "api/c_locale.h"
 #include "api/callers_poll.h"
+#include "criticality/recording_spec.h"
 #include "fit/analysis_json.h"
 #include "fit/together.h"
+#include "fit/uncertainty.h"
 #include "reservoir/reservoir.h"
 
 rc_status rc_find_clusters(const double *states, int rows, int nodes, const rc_cluster_spec *spec,
@@ -14,8 +16,7 @@ rc_status rc_find_clusters(const double *states, int rows, int nodes, const rc_c
                            int32_t *silent) {
   RC_REQUIRE(rows >= 2, RC_BAD_INPUT, "correlations need at least 2 rows, not %d", rows);
   RC_REQUIRE(spec && labels && histogram, RC_BAD_INPUT, "spec, labels or histogram is missing");
-  RC_REQUIRE(fabs(spec->threshold) <= 1, RC_BAD_INPUT, "the threshold must be from -1 to 1");
-  RC_REQUIRE((unsigned)spec->rule <= RC_RULE_COMPONENTS, RC_BAD_INPUT, "there is no such rule");
+  RC_TRY(rc_cluster_spec_check(spec));
   RC_TRY(rc_require_finite("states", states, rows, nodes));
   /* Otherwise every node would be silent, or its sums in single precision would overflow. */
   double largest = 0;
@@ -29,13 +30,6 @@ rc_status rc_find_clusters(const double *states, int rows, int nodes, const rc_c
   return rc_cluster_histogram(nodes, labels, histogram);
 }
 
-static rc_status hand_over(json_t *json, char **text) {
-  *text = json_dumps(json, JSON_INDENT(2));
-  json_decref(json);
-  RC_REQUIRE(*text, RC_FAILED, "out of memory");
-  return RC_OK;
-}
-
 /* Of the list, or else of the histograms. */
 static rc_status fit(const rc_size_list *list, const rc_histograms *histograms,
                      const char *range_text, int resamples, uint64_t seed, rc_estimate *gamma,
@@ -44,13 +38,12 @@ static rc_status fit(const rc_size_list *list, const rc_histograms *histograms,
   rc_fit_range range;
   rc_analysis analysis;
   RC_TRY(rc_fit_range_parse(range_text ?: "", &range));
-  RC_REQUIRE(resamples >= 0 && resamples <= 1000000, RC_BAD_INPUT,
-             "there can be from 0 to 1000000 resamples, not %d", resamples);
+  RC_TRY(rc_resamples_check(resamples));
   RC_TRY(list ? rc_analyse_sizes(list, range, resamples, seed, &analysis)
               : rc_analyse_ensemble(histograms, range, resamples, seed, &analysis));
   RC_REQUIRE(analysis.conclusion != RC_NO_FIT, RC_BAD_INPUT, "%s", analysis.verdict);
   if (gamma) *gamma = analysis.fits[RC_FIT_ML].gamma;
-  return text ? hand_over(rc_analysis_json(&analysis), text) : RC_OK;
+  return text ? rc_json_text(rc_analysis_json(&analysis), text) : RC_OK;
 }
 
 rc_status rc_fit_sizes(const double *sizes, const double *counts, size_t length, const char *range,
@@ -92,5 +85,5 @@ rc_status rc_fit_renew(const char *stored, const double *p, int sizes, char **js
   rc_analysis analysis;
   RC_TRY(rc_analysis_from_json(parsed, &analysis));
   rc_analysis_renew(p, sizes, &analysis);
-  return hand_over(rc_analysis_json(&analysis), json);
+  return rc_json_text(rc_analysis_json(&analysis), json);
 }

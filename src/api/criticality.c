@@ -5,6 +5,7 @@
 #include "api/callers_poll.h"
 #include "base/memory.h"
 #include "criticality/criticality_json.h"
+#include "fit/analysis_json.h"
 
 rc_status rc_analyse(const double *values, size_t rows, int columns, bool rows_are_times,
                      const rc_recording_options *options, const rc_poll *poll, char **text) {
@@ -16,7 +17,5 @@ rc_status rc_analyse(const double *values, size_t rows, int columns, bool rows_a
   spec.rows_are_times = rows_are_times;
   RC_SCOPED(rc_recording_analysis_release) rc_recording_analysis analysis = {0};
   RC_TRY(rc_analyse_recording(values, rows, columns, &spec, &analysis));
-  json_auto_t *json = rc_recording_json(&analysis);
-  RC_REQUIRE((*text = json_dumps(json, JSON_INDENT(2))), RC_FAILED, "out of memory");
-  return RC_OK;
+  return rc_json_text(rc_recording_json(&analysis), text);
 }

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/memory.h"
+#include "base/names.h"
 #include "dde/run.h"
 #include "reservoir/reservoir.h"
 
@@ -81,9 +82,8 @@ rc_status rc_dde_simulate(rc_dde *dde, const char *scheme, double alpha, double 
                           const double *series, int rows, int columns, int closed, double *outputs,
                           double *distance, const rc_poll *poll) {
   rc_dde_network *network = &dde->network;
-  int found = 0;
-  while (rc_dde_scheme_names[found] && strcmp(rc_dde_scheme_names[found], scheme) != 0) found++;
-  RC_REQUIRE(rc_dde_scheme_names[found], RC_BAD_INPUT, "there is no scheme '%.100s'", scheme);
+  const int found = rc_name_index(rc_dde_scheme_names, scheme);
+  RC_REQUIRE(found >= 0, RC_BAD_INPUT, "there is no scheme '%.100s'", scheme);
   RC_REQUIRE(closed >= 0, RC_BAD_INPUT, "there cannot be %d closed cycles", closed);
   RC_REQUIRE(!closed || !dde->has_targets, RC_BAD_INPUT,
              "a reservoir that was trained on targets has no closed loop");

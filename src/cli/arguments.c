@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/names.h"
 #include "cli/command.h"
 
 const char *rc_argument(const rc_arguments *arguments, const char *name) {
@@ -38,11 +39,7 @@ rc_status rc_argument_choice(const rc_arguments *arguments, const char *name,
                              const char *const *choices, int *value) {
   const char *text = rc_argument(arguments, name);
   if (!text) return RC_OK;
-  for (int i = 0; choices[i]; i++)
-    if (!strcmp(text, choices[i])) {
-      *value = i;
-      return RC_OK;
-    }
+  if ((*value = rc_name_index(choices, text)) >= 0) return RC_OK;
   rc_error_set("--%s cannot be '%s'; choose from %s", name, text, choices[0]);
   for (int i = 1; choices[i]; i++) rc_error_set("%s, %s", rc_error_message(), choices[i]);
   return RC_BAD_INPUT;

@@ -69,10 +69,7 @@ json_t *rc_signatures_json(const rc_signatures *signatures) {
 }
 
 static json_t *histogram_json(const rc_recorded_clusters *clusters, rc_view view) {
-  json_t *json = json_array();
-  for (int size = 0; size < clusters->sizes; size++)
-    json_array_append_new(json, json_integer((json_int_t)clusters->pooled[view][size]));
-  return json;
+  return rc_values_json(clusters->pooled[view], clusters->sizes, true);
 }
 
 static json_t *clusters_json(const rc_recording_analysis *analysis) {

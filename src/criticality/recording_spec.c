@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "fit/uncertainty.h"
+
 const char *const rc_cluster_rule_names[] = {"leader", "components", NULL};
 
 rc_recording_options rc_recording_default_options(void) {
@@ -34,6 +36,12 @@ static rc_status parse_events(const char *text, rc_event_kind *kind) {
   return RC_FAIL(RC_BAD_INPUT, "events cannot be '%s'; choose from auto, counts, crossings", text);
 }
 
+rc_status rc_cluster_spec_check(const rc_cluster_spec *spec) {
+  RC_REQUIRE(fabs(spec->threshold) <= 1, RC_BAD_INPUT, "the threshold must be from -1 to 1");
+  RC_REQUIRE((unsigned)spec->rule <= RC_RULE_COMPONENTS, RC_BAD_INPUT, "there is no such rule");
+  return RC_OK;
+}
+
 rc_status rc_recording_spec_of(const rc_recording_options *options, rc_recording_spec *spec) {
   *spec =
       (rc_recording_spec){.events = {.threshold = options->event_threshold, .bin = options->bin},
@@ -42,14 +50,10 @@ rc_status rc_recording_spec_of(const rc_recording_options *options, rc_recording
                           .window = options->window,
                           .resamples = options->resamples,
                           .seed = options->seed};
-  RC_REQUIRE(fabs(spec->clusters.threshold) <= 1, RC_BAD_INPUT,
-             "the threshold must be from -1 to 1");
-  RC_REQUIRE((unsigned)spec->clusters.rule <= RC_RULE_COMPONENTS, RC_BAD_INPUT,
-             "there is no such rule");
+  RC_TRY(rc_cluster_spec_check(&spec->clusters));
   RC_REQUIRE(isfinite(options->event_threshold), RC_BAD_INPUT, "the event threshold is no number");
   RC_REQUIRE(options->lags == 0 || options->lags >= 2, RC_BAD_INPUT, "a regression needs two lags");
-  RC_REQUIRE(options->resamples >= 0 && options->resamples <= 1000000, RC_BAD_INPUT,
-             "there can be from 0 to 1000000 resamples, not %d", options->resamples);
+  RC_TRY(rc_resamples_check(options->resamples));
   if (options->only) RC_TRY(parse_measures(options->only, &spec->signatures.measures));
   RC_TRY(parse_events(options->events ?: "auto", &spec->events.kind));
   RC_TRY_IN(rc_fit_range_parse(options->range ?: "auto", &spec->fit_range), "range");
@@ -57,11 +61,4 @@ rc_status rc_recording_spec_of(const rc_recording_options *options, rc_recording
   RC_TRY_IN(rc_fit_range_parse(options->durations ?: "auto", &spec->signatures.duration_range),
             "durations");
   return RC_OK;
-}
-
-rc_recording_spec rc_recording_defaults(void) {
-  const rc_recording_options options = rc_recording_default_options();
-  rc_recording_spec spec;
-  rc_recording_spec_of(&options, &spec);
-  return spec;
 }

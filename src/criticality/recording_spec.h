@@ -17,5 +17,5 @@ typedef struct {
 
 extern const char *const rc_cluster_rule_names[];
 
+rc_status rc_cluster_spec_check(const rc_cluster_spec *spec);
 rc_status rc_recording_spec_of(const rc_recording_options *options, rc_recording_spec *spec);
-rc_recording_spec rc_recording_defaults(void);

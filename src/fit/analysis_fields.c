@@ -1,5 +1,7 @@
 #include "fit/analysis_fields.h"
 
+#include <string.h>
+
 const char *const rc_conclusion_names[] = {
     [RC_NO_FIT] = "no_fit",
     [RC_UNDECIDED] = "undecided",
@@ -7,6 +9,12 @@ const char *const rc_conclusion_names[] = {
     [RC_NEAR_POWER_LAW] = "near_power_law",
     [RC_NOT_POWER_LAW] = "not_power_law",
 };
+
+bool rc_conclusion_named(const char *name, rc_conclusion *conclusion) {
+  for (*conclusion = 0; *conclusion <= RC_NOT_POWER_LAW; ++*conclusion)
+    if (!strcmp(name, rc_conclusion_names[*conclusion])) return true;
+  return false;
+}
 
 #define WORDS(number, group, in_fit, title, baseline, cause) [number] = {group, title, baseline},
 const struct rc_condition_words rc_conditions[RC_CONDITIONS] = {{"", "trained p(s)", RC_TRAINED},
@@ -20,7 +28,7 @@ const struct rc_condition_words rc_conditions[RC_CONDITIONS] = {{"", "trained p(
 #define ARRAY(member) SAME(ARRAY, member), .size = sizeof((RECORD *)0)->member[0]
 
 #define RECORD rc_estimate
-static const rc_figure ESTIMATE[] = {
+const rc_figure rc_estimate_fields[] = {
     {SAME(REAL, value)},
     {FIELD("ci_low", REAL, low)},
     {FIELD("ci_high", REAL, high)},
@@ -59,7 +67,7 @@ static const rc_figure FIT[] = {
 const rc_figure rc_comparison_fields[] = {
     FITTED_LAW,
     {SAME(REAL, ks_distance)},
-    {SAME(GROUP, gamma_difference), .members = ESTIMATE},
+    {SAME(GROUP, gamma_difference), .members = rc_estimate_fields},
     {SAME(GROUP, ks), .members = DISTANCE},
     {SAME(GROUP, total_variation), .members = DISTANCE},
     {SAME(GROUP, ks_in_range), .members = DISTANCE},
@@ -119,11 +127,11 @@ const rc_figure rc_scaling_fields[] = {
     {SAME(INT, points)},
     {SAME(INT, resamples)},
     {TEXT(note)},
-    {SAME(GROUP, cutoff_exponent), .members = ESTIMATE},
+    {SAME(GROUP, cutoff_exponent), .members = rc_estimate_fields},
     {SAME(REAL, cutoff_prefactor)},
     {SAME(WHOLE, s_min)},
-    {SAME(GROUP, collapse_gamma), .members = ESTIMATE},
-    {SAME(GROUP, collapse_exponent), .members = ESTIMATE},
+    {SAME(GROUP, collapse_gamma), .members = rc_estimate_fields},
+    {SAME(GROUP, collapse_exponent), .members = rc_estimate_fields},
     {SAME(REAL, quality)},
     {SAME(REAL, unscaled_quality)},
     {ARRAY(nodes), .units = "nodes", .description = "N of each ensemble"},

@@ -24,8 +24,10 @@ typedef struct rc_figure {
   const char *units, *description;
 } rc_figure;
 
-extern const rc_figure rc_analysis_fields[], rc_comparison_fields[], rc_scaling_fields[];
+extern const rc_figure rc_estimate_fields[], rc_analysis_fields[], rc_comparison_fields[],
+    rc_scaling_fields[];
 extern const char *const rc_conclusion_names[RC_NOT_POWER_LAW + 1];
+bool rc_conclusion_named(const char *name, rc_conclusion *conclusion);
 
 static inline bool rc_figure_exists(const rc_figure *field, const void *record) {
   return !field->flag || *(const bool *)((const char *)record + field->flag);

@@ -1,7 +1,6 @@
 #include "fit/analysis_json.h"
 
 #include <math.h>
-#include <string.h>
 
 #include "fit/analysis_fields.h"
 
@@ -11,14 +10,25 @@ json_t *rc_real_json(double value) {
   return isfinite(value) ? json_real(value) : json_null();
 }
 
+static json_t *whole_json(double value) {
+  return fabs(value) < 0x1p63 ? json_integer((json_int_t)value) : rc_real_json(value);
+}
+
+json_t *rc_values_json(const double *values, int count, bool whole) {
+  json_t *array = json_array();
+  for (int i = 0; i < count; i++)
+    json_array_append_new(array, whole ? whole_json(values[i]) : rc_real_json(values[i]));
+  return array;
+}
+
 /* A row of several values is given without its padding. */
 static json_t *array_json(const double *values, int rows, int columns) {
   json_t *array = json_array();
   for (int row = 0; row < rows; row++, values += columns) {
     int used = 0;
     while (used < columns && !isnan(values[used])) used++;
-    json_array_append_new(array,
-                          columns == 1 ? rc_real_json(*values) : array_json(values, used, 1));
+    json_array_append_new(array, columns == 1 ? rc_real_json(*values)
+                                              : rc_values_json(values, used, false));
   }
   return array;
 }
@@ -30,7 +40,7 @@ static json_t *field_json(const rc_figure *field, const void *record) {
   case RC_FIGURE_REAL:
     return rc_real_json(*number);
   case RC_FIGURE_WHOLE:
-    return fabs(*number) < 0x1p63 ? json_integer((json_int_t)*number) : rc_real_json(*number);
+    return whole_json(*number);
   case RC_FIGURE_INT:
     return json_integer(*(const int *)member);
   case RC_FIGURE_TEXT:
@@ -75,11 +85,7 @@ static bool read_field(const rc_figure *field, const json_t *json, void *member)
   case RC_FIGURE_TEXT:
     return text && (size_t)snprintf(member, field->size, "%s", text) < field->size;
   case RC_FIGURE_CONCLUSION:
-    for (rc_conclusion each = 0; text && each <= RC_NOT_POWER_LAW; each++) {
-      *(rc_conclusion *)member = each;
-      if (!strcmp(text, rc_conclusion_names[each])) return true;
-    }
-    return false;
+    return text && rc_conclusion_named(text, member);
   case RC_FIGURE_GROUP:
     return read_record(field->members, json, member);
   case RC_FIGURE_ARRAY:
@@ -109,8 +115,19 @@ json_t *rc_comparison_json(const rc_comparison *comparison) {
   return record_json(rc_comparison_fields, comparison);
 }
 
+json_t *rc_bootstrap_json(const rc_estimate *estimate) {
+  return record_json(rc_estimate_fields, estimate);
+}
+
 json_t *rc_scaling_json(const rc_size_scaling *scaling) {
   return record_json(rc_scaling_fields, scaling);
+}
+
+rc_status rc_json_text(json_t *json, char **text) {
+  *text = json_dumps(json, JSON_INDENT(2));
+  json_decref(json);
+  RC_REQUIRE(*text, RC_FAILED, "out of memory");
+  return RC_OK;
 }
 
 rc_status rc_json_print(json_t *json) {

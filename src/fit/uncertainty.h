@@ -1,6 +1,7 @@
 /* From resampled values to intervals and p-values. Values that are NaN are passed over. */
 #pragma once
 
+#include "base/status.h"
 #include "fit/fit.h"
 
 /* The scatter of a statistic over resamples. */
@@ -38,3 +39,11 @@ double rc_share_at_least(const double *values, int count, double observed);
 
 /* Reorders the values. */
 double rc_quantile(double *values, int count, double level);
+
+enum { RC_MOST_RESAMPLES = 1000000 };
+
+static inline rc_status rc_resamples_check(int resamples) {
+  RC_REQUIRE(resamples >= 0 && resamples <= RC_MOST_RESAMPLES, RC_BAD_INPUT,
+             "there can be from 0 to %d resamples, not %d", RC_MOST_RESAMPLES, resamples);
+  return RC_OK;
+}

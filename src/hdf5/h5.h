@@ -35,6 +35,7 @@ bool rc_h5_exists(hid_t parent, const char *path);
 rc_status rc_h5_open_object(hid_t parent, const char *path, hid_t *object);
 /* Groups remember the order in which their members were made; missing parents are made too. */
 rc_status rc_h5_create_group(hid_t parent, const char *path, hid_t *group);
+rc_status rc_h5_open_or_create_group(hid_t parent, const char *path, hid_t *group);
 rc_status rc_h5_member_count(hid_t group, int *count);
 /* The caller frees `name`. */
 rc_status rc_h5_member_name(hid_t group, int index, char **name);
@@ -47,10 +48,10 @@ typedef struct {
 } rc_dataset;
 
 rc_status rc_h5_write(hid_t parent, rc_dataset dataset, const void *values);
-/* The same for a matrix that need not be held whole: `fill` makes some of its rows at a time. */
-typedef void rc_rows_filler(const void *context, int first, int rows, int columns, double *values);
-rc_status rc_h5_write_rows(hid_t parent, rc_dataset dataset, rc_rows_filler *fill,
-                           const void *context);
+/* The same for a matrix that need not be held whole: `fill` makes some of its rows at a time, in
+ * order. */
+typedef void rc_rows_filler(void *context, int first, int rows, int columns, void *values);
+rc_status rc_h5_write_rows(hid_t parent, rc_dataset dataset, rc_rows_filler *fill, void *context);
 rc_status rc_h5_write_text(hid_t parent, const char *name, const char *description,
                            const char *text);
 
@@ -83,3 +84,5 @@ rc_status rc_h5_get_real(hid_t object, const char *name, double *value);
 rc_status rc_h5_get_integer(hid_t object, const char *name, int64_t *value);
 /* The caller frees `text`. */
 rc_status rc_h5_get_text(hid_t object, const char *name, char **text);
+/* As much of it as fits. */
+rc_status rc_h5_copy_text(hid_t object, const char *name, char *text, size_t size);

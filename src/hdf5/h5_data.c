@@ -60,23 +60,23 @@ rc_status rc_h5_write(hid_t parent, rc_dataset dataset, const void *values) {
   return RC_OK;
 }
 
-rc_status rc_h5_write_rows(hid_t parent, rc_dataset dataset, rc_rows_filler *fill,
-                           const void *context) {
+rc_status rc_h5_write_rows(hid_t parent, rc_dataset dataset, rc_rows_filler *fill, void *context) {
+  if (rc_shape_size(dataset.shape) == 0) return rc_h5_write(parent, dataset, NULL);
   RC_H5 hid_t creation = H5Pcreate(H5P_DATASET_CREATE), made = 0, space = space_of(dataset.shape);
   set_checked_chunks(creation, dataset);
   RC_TRY(rc_h5_create_dataset(parent, dataset, creation, &made));
   const hsize_t rows = dataset.shape.extent[0], columns = dataset.shape.extent[1];
   hsize_t chunk[2];
   H5Pget_chunk(creation, 2, chunk);
-  RC_AUTO double *values = NULL;
-  RC_ALLOCATE(values, chunk[0] * columns);
+  RC_AUTO char *values = NULL;
+  RC_ALLOCATE(values, chunk[0] * columns * H5Tget_size(dataset.type));
   for (hsize_t first = 0; first < rows; first += chunk[0]) {
     const rc_shape band = RC_SHAPE(RC_MIN(chunk[0], rows - first), columns);
     RC_H5 hid_t memory = space_of(band);
     fill(context, (int)first, (int)band.extent[0], (int)columns, values);
     H5Sselect_hyperslab(space, H5S_SELECT_SET, (hsize_t[]){first, 0}, NULL, band.extent, NULL);
-    RC_REQUIRE(H5Dwrite(made, H5T_NATIVE_DOUBLE, memory, space, H5P_DEFAULT, values) >= 0,
-               RC_FAILED, "cannot write '%s': %s", dataset.name, strerror(errno));
+    RC_REQUIRE(H5Dwrite(made, dataset.type, memory, space, H5P_DEFAULT, values) >= 0, RC_FAILED,
+               "cannot write '%s': %s", dataset.name, strerror(errno));
   }
   return RC_OK;
 }
@@ -227,6 +227,13 @@ rc_status rc_h5_get_text(hid_t object, const char *name, char **text) {
   RC_TRY(open_attribute(object, name, &attribute));
   RC_H5 hid_t type = H5Aget_type(attribute);
   return read_text(attribute, type, name, text);
+}
+
+rc_status rc_h5_copy_text(hid_t object, const char *name, char *text, size_t size) {
+  RC_AUTO char *whole = NULL;
+  RC_TRY(rc_h5_get_text(object, name, &whole));
+  snprintf(text, size, "%s", whole);
+  return RC_OK;
 }
 
 rc_status rc_h5_read_text(hid_t parent, const char *name, char **text) {

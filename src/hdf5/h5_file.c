@@ -104,6 +104,10 @@ rc_status rc_h5_create_group(hid_t parent, const char *path, hid_t *group) {
   return RC_OK;
 }
 
+rc_status rc_h5_open_or_create_group(hid_t parent, const char *path, hid_t *group) {
+  return (rc_h5_exists(parent, path) ? rc_h5_open_object : rc_h5_create_group)(parent, path, group);
+}
+
 rc_status rc_h5_member_count(hid_t group, int *count) {
   H5G_info_t info;
   RC_REQUIRE(H5Gget_info(group, &info) >= 0 && info.nlinks <= INT32_MAX, RC_BAD_INPUT,

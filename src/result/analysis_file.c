@@ -59,19 +59,12 @@ static rc_status read_int(hid_t group, const char *name, int *member) {
   return RC_OK;
 }
 
-static rc_status read_text(hid_t group, const rc_figure *field, void *member) {
+static rc_status read_conclusion(hid_t group, const char *name, rc_conclusion *conclusion) {
   RC_AUTO char *text = NULL;
-  RC_TRY(rc_h5_get_text(group, field->name, &text));
-  if (field->kind == RC_FIGURE_TEXT) {
-    snprintf(member, field->size, "%s", text);
-    return RC_OK;
-  }
-  for (int i = 0; i < RC_COUNT(rc_conclusion_names); i++)
-    if (!strcmp(text, rc_conclusion_names[i])) {
-      *(rc_conclusion *)member = i;
-      return RC_OK;
-    }
-  return RC_FAIL(RC_BAD_INPUT, "the attribute '%s' is damaged", field->name);
+  RC_TRY(rc_h5_get_text(group, name, &text));
+  RC_REQUIRE(rc_conclusion_named(text, conclusion), RC_BAD_INPUT, "the attribute '%s' is damaged",
+             name);
+  return RC_OK;
 }
 
 static rc_status read_field(hid_t group, const rc_figure *field, void *record) {
@@ -83,8 +76,9 @@ static rc_status read_field(hid_t group, const rc_figure *field, void *record) {
   case RC_FIGURE_INT:
     return read_int(group, field->name, member);
   case RC_FIGURE_TEXT:
+    return rc_h5_copy_text(group, field->name, member, field->size);
   case RC_FIGURE_CONCLUSION:
-    return read_text(group, field, member);
+    return read_conclusion(group, field->name, member);
   case RC_FIGURE_GROUP:
     return read_group(group, field->name, field->members, member);
   case RC_FIGURE_ARRAY:
@@ -117,8 +111,7 @@ rc_status rc_analysis_read(hid_t task_group, rc_analysis *analysis) {
 
 rc_status rc_scaling_write(hid_t file, const char *task, const rc_size_scaling *scaling) {
   RC_H5 hid_t parent = 0;
-  RC_TRY(rc_h5_exists(file, "scaling") ? rc_h5_open_object(file, "scaling", &parent)
-                                       : rc_h5_create_group(file, "scaling", &parent));
+  RC_TRY(rc_h5_open_or_create_group(file, "scaling", &parent));
   return write_group(parent, task, rc_scaling_fields, scaling);
 }
 

@@ -5,11 +5,6 @@
 #include "result/measurements_file.h"
 #include "result/result.h"
 
-static rc_status open_or_create(hid_t parent, const char *name, hid_t *group) {
-  return rc_h5_exists(parent, name) ? rc_h5_open_object(parent, name, group)
-                                    : rc_h5_create_group(parent, name, group);
-}
-
 /* Objects become groups and the rest attributes, so the file has the names of the JSON. What is
  * null is left out. */
 static rc_status write_object(hid_t group, json_t *object) {
@@ -18,7 +13,7 @@ static rc_status write_object(hid_t group, json_t *object) {
   json_object_foreach(object, name, value) {
     if (json_is_object(value)) {
       RC_H5 hid_t inner = 0;
-      RC_TRY(open_or_create(group, name, &inner));
+      RC_TRY(rc_h5_open_or_create_group(group, name, &inner));
       RC_TRY(write_object(inner, value));
     } else if (json_is_string(value)) {
       RC_TRY(rc_h5_set_text(group, name, json_string_value(value)));
@@ -72,7 +67,7 @@ static rc_status write_view(hid_t group, const rc_recorded_clusters *clusters, r
 static rc_status write_clusters(hid_t task, const rc_recorded_clusters *clusters) {
   RC_H5 hid_t shifted = 0;
   RC_TRY(write_view(task, clusters, RC_OBSERVED));
-  RC_TRY(open_or_create(task, "shifted", &shifted));
+  RC_TRY(rc_h5_open_or_create_group(task, "shifted", &shifted));
   RC_TRY(write_view(shifted, clusters, RC_SHIFTED));
   return rc_analysis_write(task, &clusters->fit);
 }

@@ -64,11 +64,7 @@ static rc_status read_findings(place at, rc_findings *findings) {
 }
 
 static rc_status read_note(hid_t object, const char *name, char note[RC_NOTE_BYTES]) {
-  RC_AUTO char *text = NULL;
-  if (!rc_h5_has(object, name)) return RC_OK;
-  RC_TRY(rc_h5_get_text(object, name, &text));
-  snprintf(note, RC_NOTE_BYTES, "%s", text);
-  return RC_OK;
+  return rc_h5_has(object, name) ? rc_h5_copy_text(object, name, note, RC_NOTE_BYTES) : RC_OK;
 }
 
 static rc_status read_words(hid_t task, rc_signatures *signatures) {

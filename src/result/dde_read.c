@@ -1,8 +1,8 @@
 /* Reading a folded network, which anyone may have written. */
 #include <math.h>
 #include <stdio.h>
-#include <string.h>
 
+#include "base/names.h"
 #include "result/dde_parts.h"
 
 /* What cannot be looked up counts as present, so that damage is reported and never defaulted. */
@@ -30,8 +30,7 @@ static rc_status get_choice(hid_t group, const char *name, const char *const *ch
   if (!H5Aexists(group, name)) return RC_OK;
   RC_AUTO char *text = NULL;
   RC_TRY(rc_h5_get_text(group, name, &text));
-  for (*value = 0; choices[*value]; ++*value)
-    if (!strcmp(text, choices[*value])) return RC_OK;
+  if ((*value = rc_name_index(choices, text)) >= 0) return RC_OK;
   return RC_FAIL(RC_BAD_INPUT, "the attribute '%s' has the unknown value '%.40s'", name, text);
 }
 

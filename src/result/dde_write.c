@@ -120,7 +120,7 @@ rc_status rc_dde_put_picture(hid_t file, const rc_dde_network *network) {
                      heights);
 }
 
-static void unfold_rows(const void *modulation, int first, int rows, int columns, double *values) {
+static void unfold_rows(void *modulation, int first, int rows, int columns, void *values) {
   rc_dde_unfold_rows(modulation, first, rows, columns, values);
 }
 

@@ -48,13 +48,11 @@ static rc_status read_stored(hid_t group, rc_own_matrix *own) {
   RC_AUTO double *weights = NULL;
   RC_AUTO int *ends = NULL;
   RC_AUTO rc_link *list = NULL;
-  RC_AUTO char *note = NULL;
   rc_shape shape;
   int64_t nodes;
   RC_TRY(rc_h5_get_integer(group, "nodes", &nodes));
   RC_TRY(rc_h5_get_real(group, "radius", &own->radius));
-  RC_TRY(rc_h5_get_text(group, "note", &note));
-  snprintf(own->note, sizeof own->note, "%s", note);
+  RC_TRY(rc_h5_copy_text(group, "note", own->note, sizeof own->note));
   if (rc_h5_exists(group, "names")) RC_TRY(rc_h5_read_text(group, "names", &own->names));
   RC_TRY(rc_h5_load(group, "weight", H5T_NATIVE_DOUBLE, 1, &shape, &weights));
   const size_t count = shape.extent[0];

@@ -1,6 +1,5 @@
 #include "result/measurements_file.h"
 
-#include <errno.h>
 #include <string.h>
 
 #include "hdf5/h5_parts.h"
@@ -10,30 +9,13 @@ static int slab_rows(const rc_histograms *histograms) {
   return RC_MIN(histograms->replicas, RC_MAX(1, (1 << 18) / histograms->sizes));
 }
 
-static rc_status write_slabs(hid_t task, rc_dataset dataset, const rc_histograms *histograms) {
-  if (histograms->replicas == 0) return rc_h5_write(task, dataset, NULL);
-  const hsize_t replicas = histograms->replicas, sizes = histograms->sizes,
-                slabs = (replicas - 1) / slab_rows(histograms) + 1,
-                rows = (replicas - 1) / slabs + 1;
-  RC_H5 hid_t creation = H5Pcreate(H5P_DATASET_CREATE), made = 0;
-  H5Pset_chunk(creation, 2, (hsize_t[]){rows, sizes});
-  H5Pset_fletcher32(creation);
-  RC_TRY(rc_h5_create_dataset(task, dataset, creation, &made));
-  RC_AUTO int32_t *slab = NULL;
-  RC_ALLOCATE(slab, rows * sizes);
-  const struct rc_size_count *entry = histograms->entries;
-  for (hsize_t first = 0; first < replicas; first += rows) {
-    const hsize_t count[] = {RC_MIN(rows, replicas - first), sizes};
-    memset(slab, 0, rows * sizes * sizeof *slab);
-    for (; entry < histograms->entries + histograms->count && entry->replica - first < rows;
-         entry++)
-      slab[(entry->replica - first) * sizes + entry->size] = entry->count;
-    RC_H5 hid_t selection = H5Dget_space(made), memory = H5Screate_simple(2, count, NULL);
-    H5Sselect_hyperslab(selection, H5S_SELECT_SET, (hsize_t[]){first, 0}, NULL, count, NULL);
-    RC_REQUIRE(H5Dwrite(made, dataset.type, memory, selection, H5P_DEFAULT, slab) >= 0, RC_FAILED,
-               "cannot write '%s': %s", dataset.name, strerror(errno));
-  }
-  return RC_OK;
+/* `context` is a copy of the histograms, from which the entries are taken. */
+static void fill_slab(void *context, int first, int rows, int sizes, void *values) {
+  rc_histograms *left = context;
+  int32_t *slab = memset(values, 0, sizeof *slab * rows * sizes);
+  for (; left->count && left->entries->replica < first + rows; left->entries++, left->count--)
+    slab[(size_t)(left->entries->replica - first) * sizes + left->entries->size] =
+        left->entries->count;
 }
 
 rc_status rc_histograms_read(hid_t task, rc_condition condition, int row,
@@ -67,11 +49,13 @@ static rc_status write_beside_histogram(hid_t task, rc_condition condition, int 
                   (rc_dataset){rc_measurement_beside(condition, row, "p").text, H5T_NATIVE_DOUBLE,
                                RC_SHAPE(pooled->length), "1", "p(s): the histogram over its sum"},
                   pooled->p));
-  return write_slabs(task,
-                     (rc_dataset){rc_measurement_beside(condition, row, "replica_histograms").text,
-                                  H5T_NATIVE_INT32, RC_SHAPE(pooled->members, pooled->length),
-                                  rc_measurements[row].units, "The histogram of each replica"},
-                     &columns->histograms[row][condition]);
+  rc_histograms left = columns->histograms[row][condition];
+  return rc_h5_write_rows(
+      task,
+      (rc_dataset){rc_measurement_beside(condition, row, "replica_histograms").text,
+                   H5T_NATIVE_INT32, RC_SHAPE(pooled->members, pooled->length),
+                   rc_measurements[row].units, "The histogram of each replica"},
+      fill_slab, &left);
 }
 
 static rc_shape shape_of(int row, int members, int length) {
@@ -89,8 +73,7 @@ static rc_status write_column(hid_t task, rc_condition condition, int row,
   RC_H5 hid_t group = 0;
   rc_name above = rc_measurement_beside(condition, row, "");
   if (*above.text) *strrchr(above.text, '/') = 0;
-  if (*above.text && !rc_h5_exists(task, above.text))
-    RC_TRY(rc_h5_create_group(task, above.text, &group));
+  if (*above.text) RC_TRY(rc_h5_open_or_create_group(task, above.text, &group));
   const bool is_histogram = about->combination == RC_HISTOGRAM;
   const hid_t type = is_histogram   ? H5T_NATIVE_INT64
                      : about->whole ? H5T_NATIVE_INT32

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/names.h"
 #include "criticality/signatures.h"
 #include "fit/analysis_fields.h"
 #include "result/measurements_file.h"
@@ -57,8 +58,7 @@ static bool is_signature(const walk *at, char separator, const char *name, const
            H5Aexists_by_name(at->old->file, at->from.text, "blocks", H5P_DEFAULT) > 0 &&
            H5Aexists_by_name(at->old->file, at->from.text, "conclusion", H5P_DEFAULT) > 0;
   if (!matches(OF_POINT "/" TASK OF_SIGNATURES, at->from.text)) return false;
-  for (rc_measure measure = 0; measure < RC_MEASURES; measure++)
-    if (!strcmp(name, rc_measure_names[measure])) return true;
+  if (rc_name_index(rc_measure_names, name) >= 0) return true;
   return matches("@(value|?(ci_)@(low|high)|count|ks_distance|power_law|intervals|" OF_FINDINGS ")",
                  name);
 }
@@ -86,9 +86,7 @@ static bool is_optional(const walk *at, char separator, const char *name) {
 
 /* A group stands in for one of our objects that is gone. */
 static rc_status open_target(const walk *at, hid_t *target) {
-  const char *path = *at->to.text ? at->to.text : "/";
-  return rc_h5_exists(at->file, path) ? rc_h5_open_object(at->file, path, target)
-                                      : rc_h5_create_group(at->file, path, target);
+  return rc_h5_open_or_create_group(at->file, *at->to.text ? at->to.text : "/", target);
 }
 
 static rc_status copy_attribute(const walk *at, hid_t object, const char *name) {

@@ -8,6 +8,13 @@
 
 enum { TRIALS = 100, LEAST_COVERED = 83 }; /* a true share of 90% seldom falls short of that */
 
+static rc_recording_spec default_spec(void) {
+  const rc_recording_options options = rc_recording_default_options();
+  rc_recording_spec spec;
+  assert_int_equal(rc_recording_spec_of(&options, &spec), RC_OK);
+  return spec;
+}
+
 static rc_random stream(int trial) {
   return rc_random_stream(1, trial, RC_DRAW_NOISE, 0);
 }
@@ -46,7 +53,7 @@ static bool covers(rc_estimate figure, double truth) {
 }
 
 static rc_recording_analysis analysed(const double *values, int rows, int units, int trial) {
-  rc_recording_spec spec = rc_recording_defaults();
+  rc_recording_spec spec = default_spec();
   spec.signatures.measures &= ~(1u << RC_MEASURE_CLUSTERS);
   spec.seed = trial;
   rc_recording_analysis analysis;
@@ -56,9 +63,9 @@ static rc_recording_analysis analysed(const double *values, int rows, int units,
 
 static void measure(const double *values, int rows, int units, int count, rc_segment *segments) {
   RC_SCOPED(rc_recording_release) rc_recording recording = {0};
-  assert_int_equal(rc_recording_create(values, rows, units, rc_recording_defaults().events,
-                                       stream(0), &recording),
-                   RC_OK);
+  assert_int_equal(
+      rc_recording_create(values, rows, units, default_spec().events, stream(0), &recording),
+      RC_OK);
   assert_int_equal(rc_measure_segments(&recording, RC_ALL_MEASURES, count, segments), RC_OK);
 }
 
@@ -130,7 +137,7 @@ static void replicas_are_segments_too(void **state) {
   static double values[ROWS];
   static rc_segment segments[REPLICAS];
   static rc_signatures found;
-  const rc_signature_spec spec = rc_recording_defaults().signatures;
+  const rc_signature_spec spec = default_spec().signatures;
   int covered = 0;
   for (int trial = 0; trial < TRIALS; trial++) {
     for (int replica = 0; replica < REPLICAS; replica++) {

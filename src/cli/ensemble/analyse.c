@@ -6,6 +6,7 @@
 #include "cli/ensemble/commands.h"
 #include "cli/ensemble/signatures_print.h"
 #include "criticality/criticality_json.h"
+#include "fit/uncertainty.h"
 #include "result/criticality_file.h"
 #include "table/table.h"
 
@@ -20,7 +21,7 @@ static rc_status read_spec(const rc_arguments *arguments, rc_recording_spec *spe
   RC_TRY(rc_argument_real(arguments, "event-threshold", -100, 100, &options.event_threshold));
   RC_TRY(rc_argument_integer(arguments, "bin", 1, INT32_MAX, &options.bin));
   RC_TRY(rc_argument_integer(arguments, "lags", 2, INT32_MAX, &options.lags));
-  RC_TRY(rc_argument_integer(arguments, "resamples", 0, 1000000, &options.resamples));
+  RC_TRY(rc_argument_integer(arguments, "resamples", 0, RC_MOST_RESAMPLES, &options.resamples));
   RC_TRY(rc_argument_integer(arguments, "seed", 0, INT32_MAX, &seed));
   options.clusters.rule = rule;
   options.clusters.absolute = rc_argument(arguments, "absolute");

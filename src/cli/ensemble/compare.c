@@ -200,7 +200,7 @@ static json_t *point_json(const member *which) {
 }
 
 static json_t *pairing_json(const pairing *pair) {
-  const rc_estimate gamma = pair->first_gamma;
+
   json_t *json = json_object();
   json_object_set_new(json, "task", json_string(pair->first->task));
   json_object_set_new(json, "first", json_string(pair->first->from->path));
@@ -208,11 +208,7 @@ static json_t *pairing_json(const pairing *pair) {
   json_object_set_new(json, "second_task", json_string(pair->second->task));
   json_object_set_new(json, "first_point", point_json(pair->first));
   json_object_set_new(json, "second_point", point_json(pair->second));
-  json_object_set_new(json, "first_gamma",
-                      json_pack("{s:o, s:o, s:o, s:o}", "value", rc_real_json(gamma.value),
-                                "ci_low", rc_real_json(gamma.low), "ci_high",
-                                rc_real_json(gamma.high), "standard_error",
-                                rc_real_json(gamma.standard_error)));
+  json_object_set_new(json, "first_gamma", rc_bootstrap_json(&pair->first_gamma));
   json_object_update_new(json, rc_comparison_json(&pair->comparison));
   return json;
 }

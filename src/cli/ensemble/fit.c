@@ -2,13 +2,11 @@
 #include "cli/ensemble/fit.h"
 
 #include <fnmatch.h>
-#include <string.h>
 
 #include "cli/ensemble/analysis_print.h"
 #include "cli/ensemble/commands.h"
+#include "fit/uncertainty.h"
 #include "table/table.h"
-
-enum { MOST_RESAMPLES = 1000000 };
 
 rc_status rc_read_fit_options(const rc_arguments *arguments, rc_fit_request *request) {
   const char *range = rc_argument(arguments, "range");
@@ -16,7 +14,7 @@ rc_status rc_read_fit_options(const rc_arguments *arguments, rc_fit_request *req
   int seed = -1;
   RC_TRY(rc_argument_integer(arguments, "seed", 0, INT32_MAX, &seed));
   if (seed >= 0) request->seed = seed;
-  return rc_argument_integer(arguments, "resamples", 0, MOST_RESAMPLES, &request->resamples);
+  return rc_argument_integer(arguments, "resamples", 0, RC_MOST_RESAMPLES, &request->resamples);
 }
 
 /* `task` is NULL for a table. */

@@ -6,24 +6,15 @@
 #include "criticality/criticality_json.h"
 #include "result/analysis_file.h"
 
-static json_t *values_json(const double *values, int count, bool whole) {
-  json_t *array = json_array();
-  for (int i = 0; i < count; i++)
-    json_array_append_new(array, whole && fabs(values[i]) < 0x1p62
-                                     ? json_integer((json_int_t)values[i])
-                                     : rc_real_json(values[i]));
-  return array;
-}
-
 static json_t *column_json(const rc_column *column, int row) {
   const rc_measurement *about = &rc_measurements[row];
   const bool whole = about->whole || about->combination == RC_HISTOGRAM;
-  if (!rc_has_rows(row)) return values_json(column->values, column->length, whole);
-  if (!about->vector) return values_json(column->values, column->members, whole);
+  if (!rc_has_rows(row)) return rc_values_json(column->values, column->length, whole);
+  if (!about->vector) return rc_values_json(column->values, column->members, whole);
   json_t *rows = json_array();
   for (size_t i = 0; i < (size_t)column->members; i++)
-    json_array_append_new(rows,
-                          values_json(column->values + i * column->length, column->length, whole));
+    json_array_append_new(
+        rows, rc_values_json(column->values + i * column->length, column->length, whole));
   return rows;
 }
 
@@ -87,7 +78,7 @@ static void add_recall(json_t *object, const struct rc_recall_summary *recall,
         set_at_path(object, rc_measurement_path(condition, row), column_json(column, row));
       if (column->p)
         set_at_path(object, rc_measurement_beside(condition, row, "p"),
-                    values_json(column->p, column->length, false));
+                    rc_values_json(column->p, column->length, false));
     }
   }
   if (recall->signatures) add_signatures(object, recall->signatures);
