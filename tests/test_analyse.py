@@ -249,3 +249,10 @@ def test_memory_grows_only_by_the_input(tmp_path, random):
         return 1024 * int(done.stderr.split()[-1])
 
     assert peak_bytes(1_500_000) - peak_bytes(300_000) < 1.15 * 1_200_000 * 4 * 8
+
+
+def test_a_participation_ratio_keeps_within_its_bounds(tmp_path, random):
+    bursty = random.poisson(random.lognormal(0, 3, (1500, 1)) * random.random((1500, 12)) ** 4)
+    for values in bursty, random.standard_normal((1500, 12)):
+        found = analyse(tmp_path, values, "--only", "participation_ratio")["participation_ratio"]
+        assert 1 <= found["ci_low"] < found["value"] < found["ci_high"] <= 12

@@ -84,6 +84,6 @@ void rc_participation(const rc_covariance *covariance, const rc_recording *recor
   const double endless = count * inverses[count] - (count - 1) * mean_inverse;
   const double shortfall = 1 / fmin(1, fmax(endless, 1.0 / covariance->units)) - ratio;
   for (int s = 0; s < count; s++)
-    sums[s] =
-        (rc_participation_sums){1, ratio - (count - 1) * (1 / inverses[s] - mean_ratio), shortfall};
+    sums[s] = (rc_participation_sums){1, ratio - (count - 1) * (1 / inverses[s] - mean_ratio),
+                                      shortfall, covariance->units};
 }

@@ -37,6 +37,7 @@ typedef struct {
   double stretches;
   double ratio;     /* its mean is the recording's ratio, and its scatter the jackknife's */
   double shortfall; /* how much higher the ratio of an endless recording would be */
+  double units;
 } rc_participation_sums;
 
 /* Fills one of `sums` for each stretch. */

@@ -16,14 +16,13 @@ static void note_table(rc_recording_analysis *analysis) {
                         "taken to be times.");
   if (survey->clocks)
     SAY(analysis->note,
-        "Columns that rise evenly are taken for clocks and left out: %d, the first "
-        "being column %d.",
-        survey->clocks, survey->first_clock + 1);
+        "Columns that rise evenly are taken for clocks and left out: column %d (%d in all).",
+        survey->first_clock + 1, survey->clocks);
   if (survey->constant)
     SAY(analysis->note,
         "Constant units stand alone among the clusters and are otherwise left "
-        "out: %d, the first being column %d.",
-        survey->constant, survey->first_constant + 1);
+        "out: column %d (%d in all).",
+        survey->first_constant + 1, survey->constant);
   if (survey->units == 1) SAY(analysis->note, "One unit has no shifted control.");
 }
 

@@ -83,6 +83,17 @@ static void stretch(rc_estimate *figure, double by) {
   *(by > 0 ? &figure->high : &figure->low) += by;
 }
 
+/* A ratio errs by a factor, and lies between 1 and the number of units. */
+static void bound_ratio(rc_estimate *figure, double shortfall, double units) {
+  if (isnan(figure->low)) return;
+  const double factor = exp((figure->high - figure->value) / figure->value);
+  figure->low = figure->value / factor;
+  figure->high = figure->value * factor;
+  stretch(figure, shortfall);
+  figure->low = fmin(figure->value, fmax(figure->low, 1));
+  figure->high = fmax(figure->value, fmin(figure->high, units));
+}
+
 static void fill_estimates(const jackknife *knife, rc_signatures *signatures) {
   const int blocks = signatures->blocks;
   double shortfalls[RC_VIEWS];
@@ -97,7 +108,8 @@ static void fill_estimates(const jackknife *knife, rc_signatures *signatures) {
     /* A participation ratio is too low in a short recording. */
     const rc_participation_sums *sums = &knife->total.of[view].participation;
     shortfalls[view] = sums->shortfall / sums->stretches;
-    stretch(&findings->figures[RC_PARTICIPATION_RATIO], shortfalls[view]);
+    bound_ratio(&findings->figures[RC_PARTICIPATION_RATIO], shortfalls[view],
+                sums->units / sums->stretches);
     /* So is a branching ratio, by what the jackknife says. */
     const double change =
         whole->figures[RC_BRANCHING_RATIO] - knife->figures[view][RC_BRANCHING_RATIO].mean;
