@@ -207,3 +207,27 @@ print([list(each) for each in made])"""
     made = json.loads(subprocess.check_output(words, env=ENVIRONMENT))
     got, _ = forecast(save(x), "--steps", 7)
     np.testing.assert_allclose(made, [got["x"], got["x_low"], got["x_high"]], rtol=1e-9)
+
+
+@pytest.mark.parametrize(
+    ("header", "label"),
+    [
+        ("date", lambda i: np.datetime64("2020-01-01") + i),
+        ("date", lambda i: f"{i % 12 + 1:02}/01/{1990 + i // 12}"),
+        ("date", lambda i: str(np.datetime64("2020-01-01") + i).replace("-", "")),
+        ("year,month", lambda i: f"{1990 + i // 12},{i % 12 + 1}"),
+    ],
+)
+def test_dates_in_any_form_and_order_give_the_plain_forecast(tmp_path, header, label):
+    values = np.sin(np.arange(50)).round(4)
+    plain, _ = forecast(save(values), "--steps", 3)
+    lines = [f"{label(i)},{value}\n" for i, value in enumerate(values)]
+    for ordered in lines, lines[::-1]:
+        (tmp_path / "dated.csv").write_text(f"{header},x\n" + "".join(ordered))
+        assert forecast("dated.csv", "--steps", 3)[0].tolist() == plain.tolist()
+
+
+def test_the_band_of_a_growth_that_is_not_followed_is_wide():
+    growth = np.exp(np.arange(124) / 15)
+    got, _ = forecast(save(growth[:100]), "--steps", 24)
+    assert np.mean((got["x_low"] <= growth[100:]) & (growth[100:] <= got["x_high"])) > 0.5

@@ -10,10 +10,11 @@
 typedef struct {
   size_t rows;
   int columns;
-  char **names;    /* of the columns; NULL if there was no header */
-  double *values;  /* rows x columns; a gap is not finite */
-  uint32_t *lines; /* of the rows in a text file, from 1; or NULL */
-  char note[240];  /* what the user should be told of how it was read, or "" */
+  char **names;      /* of the columns; NULL if there was no header */
+  double *values;    /* rows x columns; a gap is not finite */
+  uint32_t *lines;   /* of the rows in a text file, from 1; or NULL */
+  bool newest_first; /* the rows are labelled with dates, which fall */
+  char note[240];    /* what the user should be told of how it was read, or "" */
 } rc_table;
 
 void rc_table_release(rc_table *table);

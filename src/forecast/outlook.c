@@ -105,6 +105,35 @@ static rc_status test(const standardised *series, const rc_forecaster *pilot, rc
                               &outlook->baselines);
 }
 
+/* Blocks that are left out lie within the range that was learned, but a trend leaves it. So a
+ * drifting column is also forecast through the test rows. Where that band holds under half its
+ * share, `widths` grow at least as fast as the error did there. */
+static rc_status allow_for_trends(const rc_outlook_spec *spec, const rc_forecaster *pilot,
+                                  double *widths) {
+  const rc_history *record = &pilot->record;
+  const size_t dimension = spec->dimension, tried = RC_MIN(spec->steps, spec->test_rows);
+  bool drifts = false;
+  for (size_t i = 0; i < dimension; i++) drifts |= record->extents[i].drift > 0;
+  if (!drifts) return RC_OK;
+  RC_SCOPED(rc_band_release) rc_band trial = {0};
+  RC_TRY(rc_band_allocate(tried * dimension, &trial));
+  RC_TRY(rc_forecaster_run(pilot, record->origins, (int)tried, trial.median, trial.low));
+  RC_TRY(rc_band_widths(pilot, spec->share, (int)tried, trial.low, trial.high));
+  const double *truth = rc_history_row(record, record->rows);
+  for (size_t i = 0; i < dimension; i++) {
+    double held = 0, worst = 0;
+    for (size_t at = i; at < tried * dimension; at += dimension) {
+      const double error = fabs(trial.median[at] - truth[at]);
+      held += error <= trial.high[at];
+      worst = fmax(worst, error);
+    }
+    if (record->extents[i].drift == 0 || 2 * held >= spec->share * (double)tried) continue;
+    for (size_t step = 1, at = i + dimension; step < (size_t)spec->steps; step++, at += dimension)
+      widths[at] = fmax(widths[at], worst * (double)(step + 1) / (double)tried);
+  }
+  return RC_OK;
+}
+
 static rc_status go_on(const rc_outlook_spec *spec, const rc_forecaster *pilot,
                        rc_outlook *outlook) {
   const int learned = outlook->rows_learned = rows_to_learn(spec->rows, spec->dimension);
@@ -118,6 +147,7 @@ static rc_status go_on(const rc_outlook_spec *spec, const rc_forecaster *pilot,
   RC_TRY(rc_forecaster_run(&forecaster, forecaster.record.origins, spec->steps, band.median,
                            band.low));
   RC_TRY(rc_band_widths(&forecaster, spec->share, spec->steps, band.low, band.high));
+  RC_TRY(allow_for_trends(spec, pilot, band.high));
   restore(&series, spec->steps, band);
   return RC_OK;
 }

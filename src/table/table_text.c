@@ -1,6 +1,8 @@
 /* The rows of a text table. They end with the last sound one; the rest is a footer. */
 #include "table/table_parts.h"
 
+enum { KEY_BYTES = 32 };
+
 typedef struct {
   const char *path;
   rc_table_request request;
@@ -235,6 +237,24 @@ static bool read_plain_row(reader *in, rc_line line, rc_table *table) {
   return is_read;
 }
 
+/* The year, and whatever follows it if it leads, as in 2020-03-01. Such keys sort by time. */
+static rc_status date_key(reader *in, rc_line line, char key[static KEY_BYTES]) {
+  RC_TRY(split(in, line));
+  const char *label = rc_cell(&in->row, in->layout.label);
+  for (const char *at = label; *at && !*key; at += RC_MAX(1, strspn(at, "0123456789")))
+    if (strspn(at, "0123456789") == 4)
+      snprintf(key, KEY_BYTES, "%.*s", at == label && at[4] == '-' ? KEY_BYTES - 1 : 4, at);
+  return RC_OK;
+}
+
+static rc_status find_order(reader *in, rc_line last, rc_table *table) {
+  char first_key[KEY_BYTES] = "", last_key[KEY_BYTES] = "";
+  RC_TRY(date_key(in, in->layout.first, first_key));
+  RC_TRY(date_key(in, last, last_key));
+  table->newest_first = *last_key && strncmp(first_key, last_key, strlen(last_key)) > 0;
+  return RC_OK;
+}
+
 static rc_status read_rows(reader *in, rc_table *table) {
   const rc_table_request *request = &in->request;
   const rc_table_layout *layout = &in->layout;
@@ -268,6 +288,7 @@ static rc_status read_rows(reader *in, rc_table *table) {
   } while (rc_line_next(&line));
   table->rows = kept;
   RC_TRY(check_last_row(in, last, table));
+  if (layout->form >= RC_DATED) RC_TRY(find_order(in, last, table));
   sprintf(fault, "starts a footer of %zu line%s, which is left out", footers,
           footers > 1 ? "s" : "");
   if (footers) add_note(table, footer, fault);

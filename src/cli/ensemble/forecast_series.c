@@ -1,5 +1,6 @@
 #include "cli/ensemble/forecast_series.h"
 
+#include <cblas.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -49,14 +50,31 @@ static bool has_numbers(const rc_table *table, int column) {
   return false;
 }
 
+static void put_oldest_first(rc_table *table) {
+  const size_t width = table->columns;
+  for (size_t i = 0; i < width; i++) table->newest_first |= rc_clock_column_falls(table, (int)i);
+  if (!table->newest_first) return;
+  fprintf(stderr, "The newest row comes first, so the rows are read and counted from the last.\n");
+  for (size_t top = 0, end = table->rows - 1; top < end; top++, end--) {
+    cblas_dswap((int)width, table->values + top * width, 1, table->values + end * width, 1);
+    if (!table->lines) continue;
+    const uint32_t line = table->lines[top];
+    table->lines[top] = table->lines[end];
+    table->lines[end] = line;
+  }
+}
+
 static rc_status read_series(const char *columns, series *in) {
   rc_table *table = &in->table;
   RC_TRY(rc_table_load(in->path, (rc_table_request){.columns = columns, .keep_gaps = true}, table));
   rc_table_print_note(in->path, table);
   RC_TRY(name_columns(table));
+  put_oldest_first(table);
   for (int i = table->columns - 1; !columns && i >= 0 && table->columns > 1; i--) {
-    if (has_numbers(table, i)) continue;
-    fprintf(stderr, "Column '%s' holds no numbers, and is left out.\n", table->names[i]);
+    const bool numeric = has_numbers(table, i);
+    if (numeric && !rc_column_is_of_a_calendar(table, i)) continue;
+    fprintf(stderr, "Column '%s' %s, and is left out.\n", table->names[i],
+            numeric ? "belongs to the date" : "holds no numbers");
     drop_column(table, i);
   }
   RC_REQUIRE(in->last <= (int)table->rows && in->first <= (int)table->rows, RC_BAD_INPUT,
