@@ -13,7 +13,11 @@ HISTOGRAM = np.array([[1, 144], [2, 36], [3, 16], [4, 9]])
 
 
 def test_the_settings_page_ends_with_the_programs_reference():
-    assert SETTINGS_PAGE[SETTINGS_PAGE.index("### [ensemble]") :] == ensemble("settings").stdout
+    short = ensemble("settings", "--short").stdout
+    assert SETTINGS_PAGE[SETTINGS_PAGE.index("### [ensemble]") :] == short
+    tabled = re.findall(r"^\| `(\S+)` \| (.*?) \|", ensemble("settings").stdout, re.M)
+    assert tabled == re.findall(r"^- `([^ `]+)(?: = )?(.*?)`", short, re.M)
+    assert ("nodes", "2000") in tabled
 
 
 def test_the_examples_of_the_settings_page_are_accepted(tmp_path):
