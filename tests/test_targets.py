@@ -209,11 +209,18 @@ def test_a_group_of_ranks_infers_the_same(tmp_path):
 
 
 @pytest.mark.parametrize(("preset", "most"), [("observer", 0.01), ("narma10", 0.13)])
-def test_the_presets_do_well_with_open_settings(tmp_path, preset, most):
+def test_the_presets_do_well(tmp_path, preset, most):
     options = ["--set=ensemble.replicas=5", "--set=fit.resamples=0", "-o", tmp_path / "out.h5"]
     ensemble(ROOT / "inputs" / f"{preset}.ini", *options)
     task = next(iter(json.loads(ensemble("show", "--json", options[-1]).stdout)["tasks"].values()))
     assert task["median"]["target_error"] < most < task["baselines"]["linear"]
+
+
+def test_an_observer_needs_only_its_targets_and_nodes(tmp_path):
+    bare = "[ensemble]\nreplicas = 2\n[reservoir]\nnodes = 100\n[task.a]\n"
+    study(tmp_path, "system = lorenz\ntargets = y, z\n", base=bare)
+    with h5py.File(tmp_path / "study.h5") as file:
+        assert file["tasks/a/target_error"][:].max() < 0.05
 
 
 def test_targets_that_the_inputs_do_not_tell_are_missed(tmp_path):
