@@ -20,11 +20,9 @@ static rc_random stream(const rc_settings *settings, rc_purpose purpose) {
 /* The reservoir outlives the list of links that it was made from. */
 static rc_status keep_weights(rc_reservoir *made) {
   rc_matrix_spec *spec = &made->matrix;
-  char *weights;
-  RC_ALLOCATE(weights, (size_t)spec->nodes * spec->nodes * rc_weight_bytes(spec));
-  rc_matrix_draw_rows(spec, (rc_span){0, spec->nodes}, weights);
+  RC_TRY(rc_reservoir_draw_weights(made));
   spec->density = rc_matrix_density(spec);
-  spec->given = made->weights = weights;
+  spec->given = made->weights;
   spec->own = NULL;
   return RC_OK;
 }

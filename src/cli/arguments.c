@@ -1,6 +1,5 @@
 /* Reading the values of a command's options. */
 #include <math.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 

@@ -1,5 +1,4 @@
 /* Values: from text into rc_settings, and back. */
-#include <ctype.h>
 #include <errno.h>
 #include <inttypes.h>
 #include <math.h>

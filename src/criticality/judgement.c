@@ -1,5 +1,4 @@
 /* What the signatures show, in words. docs/criticality.md states these rules. */
-#include <stdio.h>
 
 #include "base/memory.h"
 #include "base/text.h"

@@ -1,7 +1,6 @@
 /* A source that integrates equations: every replica gets an orbit of its own. */
 #include <math.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "base/memory.h"

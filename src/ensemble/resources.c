@@ -1,7 +1,6 @@
 /* Whether a study fits the memory and the disk, found before any work is done. */
 #include <math.h>
 #include <stdlib.h>
-#include <string.h>
 #include <sys/statvfs.h>
 
 #include "base/memory.h"

@@ -41,7 +41,7 @@ void rc_nap(int *naps) {
   rc_clock_sleep(seconds);
 }
 
-void rc_wait(MPI_Request *request) {
+static void wait_for(MPI_Request *request) {
   int done, naps = 0;
   while (MPI_Test(request, &done, MPI_STATUS_IGNORE), !done) rc_nap(&naps);
 }
@@ -51,7 +51,7 @@ static void broadcast_from(int root, MPI_Comm comm, void *bytes, size_t count) {
     piece = RC_MIN(count - sent, (size_t)INT_MAX);
     MPI_Request request;
     MPI_Ibcast((char *)bytes + sent, (int)piece, MPI_BYTE, root, comm, &request);
-    rc_wait(&request);
+    wait_for(&request);
   }
 }
 
@@ -63,7 +63,7 @@ rc_status rc_world_agree(rc_world *world, rc_status status) {
   int first_failed = status == RC_OK ? world->size : world->rank;
   MPI_Request request;
   MPI_Iallreduce(MPI_IN_PLACE, &first_failed, 1, MPI_INT, MPI_MIN, world->all, &request);
-  rc_wait(&request);
+  wait_for(&request);
   if (first_failed == world->size) return status;
   struct {
     rc_status status;

@@ -47,7 +47,6 @@ rc_status rc_world_share_workspace(rc_world *world, const rc_workspace *workspac
 
 /* For loops that wait: sleeps a little longer at each call. `naps` starts at 0. */
 void rc_nap(int *naps);
-void rc_wait(MPI_Request *request);
 /* From the communicator's first rank. */
 void rc_broadcast(MPI_Comm comm, void *bytes, size_t count);
 

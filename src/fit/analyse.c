@@ -1,7 +1,6 @@
 #include "fit/analysis.h"
 
 #include <math.h>
-#include <stdio.h>
 #include <string.h>
 
 #include "base/group.h"

@@ -2,7 +2,6 @@
 
 #include <math.h>
 
-#include "base/memory.h"
 #include "fit/estimators.h"
 #include "fit/range_growth.h"
 

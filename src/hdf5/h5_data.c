@@ -1,6 +1,5 @@
 /* HDF5 datasets and attributes. */
 #include <errno.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "hdf5/h5_parts.h"

@@ -1,7 +1,6 @@
 /* A topology gives each pair of nodes a chance of being linked, and the pairs are independent. So
  * any region can be drawn without the rest. Stored results depend on every detail of this file. */
 #include <math.h>
-#include <string.h>
 
 #include "base/memory.h"
 #include "base/reproducible.h"

@@ -1,5 +1,4 @@
 /* Every measurement: its function, and its row. */
-#include <math.h>
 
 #include "base/memory.h"
 #include "replica/pass.h"

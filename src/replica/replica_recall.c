@@ -1,7 +1,6 @@
 /* One closed loop: run it, validate it, and count its clusters. Or the inference in its place. */
 #include <math.h>
 #include <stdlib.h>
-#include <string.h>
 
 #include "base/memory.h"
 #include "dynamics/units.h"

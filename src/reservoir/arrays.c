@@ -8,12 +8,7 @@
 rc_status rc_reservoir_to_arrays(rc_reservoir *reservoir, rc_reservoir_arrays *arrays) {
   const rc_network *network = &reservoir->network;
   const rc_matrix_spec *spec = &reservoir->matrix;
-  if (!reservoir->weights) {
-    char *weights;
-    RC_ALLOCATE(weights, rc_weight_bytes(spec) * spec->nodes * spec->nodes);
-    rc_matrix_draw_rows(spec, (rc_span){0, spec->nodes}, weights);
-    reservoir->weights = weights;
-  }
+  RC_TRY(rc_reservoir_draw_weights(reservoir));
   *arrays = (rc_reservoir_arrays){.nodes = network->nodes,
                                   .inputs = network->inputs,
                                   .outputs = network->outputs,

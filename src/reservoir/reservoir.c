@@ -29,6 +29,15 @@ int rc_reservoir_outputs(const rc_reservoir *reservoir) {
   return reservoir->network.outputs;
 }
 
+rc_status rc_reservoir_draw_weights(rc_reservoir *reservoir) {
+  const rc_matrix_spec *spec = &reservoir->matrix;
+  if (reservoir->weights) return RC_OK;
+  char *weights;
+  RC_ALLOCATE(weights, rc_weight_bytes(spec) * spec->nodes * spec->nodes);
+  rc_matrix_draw_rows(spec, (rc_span){0, spec->nodes}, reservoir->weights = weights);
+  return RC_OK;
+}
+
 rc_status rc_reservoir_take_targets(rc_reservoir *reservoir, int outputs, double shift) {
   RC_TRY(rc_network_take_targets(&reservoir->network, outputs));
   return rc_units_create(outputs, shift, &reservoir->target_units);

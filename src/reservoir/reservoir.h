@@ -23,6 +23,8 @@ static inline const rc_units *rc_output_units(const rc_reservoir *reservoir) {
   return reservoir->target_units.scale ? &reservoir->target_units : &reservoir->units;
 }
 
+/* Fills `weights`, unless they are there. */
+rc_status rc_reservoir_draw_weights(rc_reservoir *reservoir);
 /* Makes room for the readout and the units of given targets. */
 rc_status rc_reservoir_take_targets(rc_reservoir *reservoir, int outputs, double shift);
 

@@ -1,7 +1,6 @@
 #include "result/analysis_file.h"
 
 #include <math.h>
-#include <stdio.h>
 #include <string.h>
 
 #include "fit/analysis_fields.h"

@@ -1,7 +1,6 @@
 #include "result/dde_checkpoints.h"
 
 #include <math.h>
-#include <string.h>
 #include <unistd.h>
 
 #include "base/clock.h"

@@ -1,7 +1,6 @@
 #include "result/matrices_file.h"
 
 #include <limits.h>
-#include <math.h>
 #include <string.h>
 #include <unistd.h>
 

@@ -2,8 +2,6 @@
 
 #include <string.h>
 
-#include "hdf5/h5_parts.h"
-
 /* Replicas' histograms are dense only in the file, and pass through memory in slabs. */
 static int slab_rows(const rc_histograms *histograms) {
   return RC_MIN(histograms->replicas, RC_MAX(1, (1 << 18) / histograms->sizes));

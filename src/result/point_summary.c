@@ -48,7 +48,7 @@ static rc_status measure_baselines(const rc_point_summary *summary, int task) {
   if (!own->has_baselines) return RC_OK;
   RC_SCOPED(rc_stored_series_release) rc_stored_series series = {0};
   RC_TRY(rc_stored_series_load(summary->group, &summary->settings, task, &series));
-  return rc_stored_series_baselines(&series, &summary->settings, task, &own->baselines);
+  return rc_task_baselines(series.source, &summary->settings, task, &own->baselines);
 }
 
 static rc_status read_recalls(rc_point_summary *summary) {

@@ -1,7 +1,6 @@
 #include "result/recordings_file.h"
 
 #include <limits.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "base/fingerprint.h"

@@ -171,10 +171,9 @@ static rc_status write_task_attributes(hid_t group, const rc_point_records *reco
   return rc_h5_set_text(group, "to", settings->label_switch.to);
 }
 
-static rc_status write_baselines(hid_t group, const rc_point_records *records,
-                                 const rc_experiment *prepared, int task) {
+static rc_status write_baselines(hid_t group, const rc_experiment *prepared, int task) {
   rc_baselines baselines;
-  RC_TRY(rc_task_baselines(prepared, records->plan->recordings, task, &baselines));
+  RC_TRY(rc_task_baselines(prepared->sources[task], &prepared->settings, task, &baselines));
   RC_TRY(rc_h5_set_real(group, "last_row_error", baselines.last_row));
   RC_TRY(rc_h5_set_real(group, "linear_error", baselines.linear));
   return rc_h5_set_integer(group, "linear_order", baselines.order);
@@ -236,7 +235,7 @@ rc_status rc_lay_out_point(hid_t file, const rc_point_records *records, rc_exper
     RC_TRY(write_measurements(task, records, recall, &fits[recall], typical[recall]));
     if (recall < settings->task_count && settings->tasks[recall].signal.file &&
         !isnan(typical[recall][RC_ONE_STEP_ERROR]))
-      RC_TRY(write_baselines(task, records, prepared, recall));
+      RC_TRY(write_baselines(task, prepared, recall));
   }
   if (!records->complete) RC_TRY(write_diagnosis(point, records, prepared, verdicts, typical));
   RC_TRY(rc_lay_out_example(point, records, verdicts, places));

@@ -26,27 +26,12 @@ void rc_stored_series_release(rc_stored_series *series) {
   rc_table_release(&series->table);
 }
 
-static rc_status baselines_of(const rc_source *source, const rc_settings *settings, int task,
-                              rc_baselines *baselines) {
+rc_status rc_task_baselines(const rc_source *source, const rc_settings *settings, int task,
+                            rc_baselines *baselines) {
   const rc_source_info *info = rc_source_about(source);
   const int lead = rc_warm_start_steps(settings);
   const rc_span test = {info->training_steps + lead,
                         RC_MAX(0, RC_MIN(rc_one_step_rows(settings, task), info->held_out - lead))};
   const rc_signal signal = rc_recorded_signal(source);
   return rc_baselines_of_signal(info, &signal, settings->protocol.washout, test, baselines);
-}
-
-rc_status rc_stored_series_baselines(const rc_stored_series *series, const rc_settings *settings,
-                                     int task, rc_baselines *baselines) {
-  return baselines_of(series->source, settings, task, baselines);
-}
-
-rc_status rc_task_baselines(const rc_experiment *experiment, const rc_recordings *recordings,
-                            int task, rc_baselines *baselines) {
-  const rc_settings *settings = &experiment->settings;
-  const rc_signal_spec *spec = &settings->tasks[task].signal;
-  RC_SCOPED(rc_source_release) rc_source *source = NULL;
-  RC_TRY(rc_source_open(spec, &settings->protocol, &rc_recordings_find(recordings, spec)->table,
-                        &source));
-  return baselines_of(source, settings, task, baselines);
 }

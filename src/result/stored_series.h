@@ -17,11 +17,8 @@ rc_status rc_stored_series_load(hid_t point, const rc_settings *settings, int ta
 void rc_stored_series_release(rc_stored_series *series);
 
 /* Trained on the same rows as the networks, and tested on those of their one-step error. */
-rc_status rc_stored_series_baselines(const rc_stored_series *series, const rc_settings *settings,
-                                     int task, rc_baselines *baselines);
-/* The same for a measured task of an experiment. */
-rc_status rc_task_baselines(const rc_experiment *experiment, const rc_recordings *recordings,
-                            int task, rc_baselines *baselines);
+rc_status rc_task_baselines(const rc_source *source, const rc_settings *settings, int task,
+                            rc_baselines *baselines);
 
 /* Of a measured series without targets, in its own units. It borrows from the source. */
 static inline rc_signal rc_recorded_signal(const rc_source *source) {

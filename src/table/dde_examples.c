@@ -1,7 +1,6 @@
 /* Labelled examples from a table. */
 #include "table/dde_examples.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 #include "base/text.h"

@@ -1,6 +1,5 @@
 /* Tells a table from a list of links, and reads the table. */
 #include <ctype.h>
-#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>

@@ -1,5 +1,4 @@
 /* rc_ensemble analyse: the signatures of criticality in any table of times by units. */
-#include <stdlib.h>
 #include <string.h>
 
 #include "cli/ensemble/analysis_print.h"

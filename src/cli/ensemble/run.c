@@ -1,6 +1,4 @@
 /* rc_ensemble STUDY.ini: start, resume or extend a study, and write its result. */
-#include <stdlib.h>
-#include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 

@@ -32,13 +32,15 @@ static void print_round(void *context, const rc_search *search, int64_t new_atte
 /* The score of several tasks is a mean, so that no one task's baselines can be said to beat it. */
 static rc_status print_baselines(const rc_search *search, const rc_trial *winner) {
   rc_settings settings;
-  rc_experiment experiment;
   RC_TRY(rc_search_settings(search, winner->origin, &settings));
-  RC_TRY(rc_experiment_describe(&settings, search->recordings, &experiment));
   for (int task = 0; task < settings.task_count; task++) {
-    if (!settings.tasks[task].signal.file) continue;
+    const rc_signal_spec *spec = &settings.tasks[task].signal;
+    if (!spec->file) continue;
+    RC_SCOPED(rc_source_release) rc_source *source = NULL;
     rc_baselines baselines;
-    RC_TRY(rc_task_baselines(&experiment, search->recordings, task, &baselines));
+    RC_TRY(rc_source_open(spec, &settings.protocol,
+                          &rc_recordings_find(search->recordings, spec)->table, &source));
+    RC_TRY(rc_task_baselines(source, &settings, task, &baselines));
     if (settings.task_count > 1) printf("  task %s:\n", settings.tasks[task].name);
     rc_print_baselines(stdout, settings.task_count > 1 ? NAN : rc_trial_score(winner), &baselines);
   }
