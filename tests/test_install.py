@@ -91,7 +91,7 @@ def test_a_library_exports_the_interface_and_leaves_the_process_alone(prefix, na
     assert len(headers) <= 10 and {path.parent.name for path in headers} == {"rc"}
     text = "".join(h.read_text() for h in headers if name != "rc_core" or h.name != "result.h")
     declared = set(re.findall(r"^RC_API [^(]*?(\w+)\(", text, re.M))
-    (library,) = prefix.rglob(f"lib{name}.so")
+    (library,) = prefix.glob(f"lib*/**/lib{name}.so")
     exported = output_of("nm", "-Dj", "--defined-only", library).split()
     assert set(exported) == declared and len(declared) <= 100
     used = output_of("nm", "-Dj", "--undefined-only", library)
