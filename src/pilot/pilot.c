@@ -156,11 +156,12 @@ static rc_status climb(pilot *self, const rc_strategy *strategy) {
   return RC_OK;
 }
 
-/* Knobs that the user has set may have been tuned beside the fixed defaults of the others. */
+/* Knobs that the user has set may have been tuned beside the fixed defaults of the others. Those
+ * also suit a clean record far better than the start, which is meant for a noisy one. */
 static rc_status try_fixed_defaults(pilot *self, const rc_strategy *strategy) {
   rc_recipe fixed = self->best;
   fixed.keeps_scaling = true;
-  bool tuned = false, won;
+  bool tuned = strategy == &rc_predict_record, won;
   for (int knob = 0; knob < RC_COUNT(KEYS); knob++) {
     tuned |= !rc_study_leaves_open(self->study, KEYS[knob].section, RC_NO_TASK, KEYS[knob].name);
     memcpy(&fixed.knobs[knob], (char *)&self->given + KEYS[knob].offset, sizeof(double));
