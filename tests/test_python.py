@@ -19,7 +19,7 @@ import pandas as pd
 import pytest
 import rc_ensemble as rc
 from matplotlib.figure import Figure
-from programs import BIN, ENVIRONMENT, ROOT, ensemble
+from programs import BIN, ENVIRONMENT, ROOT, ensemble, public_data
 from rc_ensemble._library import library
 from scipy import sparse
 from sklearn.base import clone
@@ -390,3 +390,26 @@ def test_figures_are_drawn_on_the_callers_axes():
 def test_all_versions_agree():
     assert ensemble("--version").stdout.split()[1] == rc.__version__
     assert f'\nversion = "{rc.__version__}"' in (ROOT / "pyproject.toml").read_text()
+
+
+def test_narma10_needs_no_settings():
+    u, y = np.random.default_rng(2).uniform(0, 0.5, 3000), np.zeros(3001)
+    for t in range(9, 3000):
+        y[t + 1] = y[t] * (0.3 + 0.05 * y[t - 9 : t + 1].sum()) + 1.5 * u[t - 9] * u[t] + 0.1
+    model = rc.Reservoir(nodes=200).fit(u[:2500], y[1:2501])
+    assert np.sqrt(1 - model.score(u[2500:], y[2501:])) < 0.2
+    again = rc.Reservoir(settings=model.settings_).fit(u[:2500], y[1:2501])
+    assert (again.predict(u[2500:]) == model.predict(u[2500:])).all()
+    mutual = np.eye(20, k=1) + np.eye(20, k=-1)
+    for given in {"symmetric": True, "nodes": 20}, {"matrix": mutual}:
+        matrix = rc.Reservoir(**given).fit(u[:400], y[1:401]).arrays()["matrix"]
+        assert (matrix == matrix.T).all()
+
+
+def test_the_trials_serve_a_clean_record_no_worse_than_the_fixed_defaults():
+    x = np.loadtxt(public_data("santafe_laser.txt"))[:6000]
+    chosen, fixed = (
+        rc.Reservoir(nodes=400, settings={"ensemble.defaults": kind}).fit(x[:4000]).score(x[4000:])
+        for kind in ("signal", "fixed")
+    )
+    assert 1 - chosen <= 1.1 * (1 - fixed)

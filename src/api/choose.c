@@ -10,6 +10,7 @@
 #include "reservoir/reservoir.h"
 
 enum { MOST_TRIAL_ROWS = 8000 };
+static const char DIRECTED[] = "reservoir.symmetric=false";
 
 /* On the last quarter of the latest rows. */
 static rc_status held_out_error(const void *context, const rc_settings *settings, double *error) {
@@ -32,10 +33,11 @@ static rc_status held_out_error(const void *context, const rc_settings *settings
 }
 
 /* From lines such as "  task.series.scaling = standard", of which some concern only a study. */
-static rc_status list_changes(const char *changes, char **list) {
+static rc_status list_changes(const char *changes, bool directs, char **list) {
   static const char nothing_is_open[] = "ensemble.defaults=fixed\n";
-  RC_ALLOCATE(*list, sizeof nothing_is_open + strlen(changes));
+  RC_ALLOCATE(*list, sizeof nothing_is_open + sizeof DIRECTED + strlen(changes));
   char *end = stpcpy(*list, nothing_is_open);
+  if (directs) end += sprintf(end, "%s\n", DIRECTED);
   char key[64], value[64], text[160];
   for (int used; sscanf(changes, "%63s = %63s%n", key, value, &used) == 2; changes += used) {
     snprintf(text, sizeof text, "%.*s%s=%s\n", (int)strcspn(key, "."), key, strrchr(key, '.'),
@@ -43,6 +45,24 @@ static rc_status list_changes(const char *changes, char **list) {
     if (rc_concerns_reservoir(text)) end = stpcpy(end, text);
   }
   return RC_OK;
+}
+
+static bool gives_symmetry(const char *const *texts) {
+  for (; texts && *texts; texts++)
+    if (!strncmp(*texts, DIRECTED, strcspn(DIRECTED, "="))) return true;
+  return false;
+}
+
+/* As in a study with targets, the matrix is directed, which gives it a longer memory. */
+static rc_status direct(const char *const *texts, rc_study **study, rc_settings *settings) {
+  int count = 0;
+  while (texts && texts[count]) count++;
+  RC_AUTO const char **more = NULL;
+  RC_ALLOCATE(more, count + 2);
+  for (int i = 0; i < count; i++) more[i] = texts[i];
+  more[count] = DIRECTED;
+  rc_study_release(study);
+  return rc_settings_of_texts(more, study, settings);
 }
 
 rc_status rc_reservoir_choose(const char *const *texts, const double *series, int rows, int columns,
@@ -53,6 +73,9 @@ rc_status rc_reservoir_choose(const char *const *texts, const double *series, in
   RC_SCOPED(rc_study_release) rc_study *study = NULL;
   rc_settings settings;
   RC_TRY(rc_settings_of_texts(texts, &study, &settings));
+  const bool directs =
+      targets && settings.ensemble.defaults == RC_DEFAULTS_SIGNAL && !gives_symmetry(texts);
+  if (directs) RC_TRY(direct(texts, &study, &settings));
   RC_TRY(rc_require_finite("series", series, rows, columns));
   if (targets) RC_TRY(rc_require_finite("targets", targets, rows, target_columns));
   const rc_pilot_judge judge = {
@@ -64,5 +87,5 @@ rc_status rc_reservoir_choose(const char *const *texts, const double *series, in
       rc_pilot_choose(study, &(rc_recordings){1, &measured}, targets ? &judge : NULL, &settings));
   RC_AUTO char *changes = NULL;
   RC_TRY(rc_study_fill(study, &settings, &changes));
-  return list_changes(changes, chosen);
+  return list_changes(changes, directs, chosen);
 }
