@@ -215,6 +215,9 @@ print([list(each) for each in made])"""
         ("date", lambda i: np.datetime64("2020-01-01") + i),
         ("date", lambda i: f"{i % 12 + 1:02}/01/{1990 + i // 12}"),
         ("date", lambda i: str(np.datetime64("2020-01-01") + i).replace("-", "")),
+        ("date", lambda i: f"{(np.datetime64('2020-01-01') + i).item():%d %b %Y}"),
+        ("date", lambda i: f"{(np.datetime64('2020-01-01') + i).item():%d.%m.%Y}"),
+        ("time", lambda i: f"2020-01-01 10:{i:02}:00"),
         ("year,month", lambda i: f"{1990 + i // 12},{i % 12 + 1}"),
     ],
 )

@@ -1,7 +1,7 @@
 /* The rows of a text table. They end with the last sound one; the rest is a footer. */
-#include "table/table_parts.h"
+#include <time.h>
 
-enum { KEY_BYTES = 32 };
+#include "table/table_parts.h"
 
 typedef struct {
   const char *path;
@@ -237,21 +237,26 @@ static bool read_plain_row(reader *in, rc_line line, rc_table *table) {
   return is_read;
 }
 
-/* The year, and whatever follows it if it leads, as in 2020-03-01. Such keys sort by time. */
-static rc_status date_key(reader *in, rc_line line, char key[static KEY_BYTES]) {
-  RC_TRY(split(in, line));
-  const char *label = rc_cell(&in->row, in->layout.label);
-  for (const char *at = label; *at && !*key; at += RC_MAX(1, strspn(at, "0123456789")))
-    if (strspn(at, "0123456789") == 4)
-      snprintf(key, KEY_BYTES, "%.*s", at == label && at[4] == '-' ? KEY_BYTES - 1 : 4, at);
-  return RC_OK;
-}
-
+/* The dates fall if they do in every form that fits both the first and the last. */
 static rc_status find_order(reader *in, rc_line last, rc_table *table) {
-  char first_key[KEY_BYTES] = "", last_key[KEY_BYTES] = "";
-  RC_TRY(date_key(in, in->layout.first, first_key));
-  RC_TRY(date_key(in, last, last_key));
-  table->newest_first = *last_key && strncmp(first_key, last_key, strlen(last_key)) > 0;
+  static const char *const FORMS[] = {"%Y-%m",     "%Y/%m",    "%m/%d/%Y", "%d/%m/%Y",
+                                      "%d.%m.%Y",  "%d-%m-%Y", "%d %b %Y", "%d-%b-%Y",
+                                      "%b %d, %Y", "%b %d %Y", "%b %Y"};
+  char labels[2][64];
+  for (int end = 0; end < 2; end++) {
+    RC_TRY(split(in, end ? last : in->layout.first));
+    snprintf(labels[end], sizeof labels[end], "%s", rc_cell(&in->row, in->layout.label));
+  }
+  for (int form = 0; form < RC_COUNT(FORMS); form++) {
+    struct tm from = {.tm_mday = 1}, to = from;
+    const char *rest = strptime(labels[0], FORMS[form], &from),
+               *last_rest = strptime(labels[1], FORMS[form], &to);
+    if (!rest || !last_rest || from.tm_year < -900) continue; /* 01/02 is no year and month */
+    const double span = difftime(timegm(&to), timegm(&from));
+    table->newest_first =
+        span < 0 || (span == 0 && FORMS[form][1] == 'Y' && strcmp(last_rest, rest) < 0);
+    if (!table->newest_first) break;
+  }
   return RC_OK;
 }
 
@@ -288,7 +293,7 @@ static rc_status read_rows(reader *in, rc_table *table) {
   } while (rc_line_next(&line));
   table->rows = kept;
   RC_TRY(check_last_row(in, last, table));
-  if (layout->form >= RC_DATED) RC_TRY(find_order(in, last, table));
+  if (layout->form != RC_NUMBERED) RC_TRY(find_order(in, last, table));
   sprintf(fault, "starts a footer of %zu line%s, which is left out", footers,
           footers > 1 ? "s" : "");
   if (footers) add_note(table, footer, fault);
