@@ -16,7 +16,6 @@ from rc_ensemble.plot.files import Array, open_file
 from rc_ensemble.plot.result import Point, Sweep, Task
 
 RADIUS, EVENTS = "reservoir.spectral_radius", "diagnostics.event_threshold"
-LAWS = ("power_law", "near_power_law")
 PLANES = {
     "reservoir.leak": "Leak a",
     "reservoir.input_scale": "Input scale σ",
@@ -35,12 +34,16 @@ def task_of(point: Point) -> Task:
     return task
 
 
+def has_law(point: Point) -> bool:
+    return task_of(point).group("fit").text("conclusion") in ("power_law", "near_power_law")
+
+
 def save(figure: Figure, name: str) -> None:
     picture = style.Drawing(figure, "").render(name)
     Path(f"{name}.pdf").write_bytes(picture.pdf)
     Path(f"{name}.png").write_bytes(picture.png)
     # A palette makes the file a quarter as large.
-    Image.open(f"{name}.png").quantize(128, Image.Quantize.MAXCOVERAGE).save(
+    Image.open(f"{name}.png").quantize(256, Image.Quantize.MAXCOVERAGE).save(
         f"{name}.png", optimize=True, dpi=(style.DPI, style.DPI)
     )
 
@@ -124,9 +127,9 @@ def correlation(pairs: Array) -> float:
 def share_named(grid: Array) -> float:
     """How often the nearest of the middle's gammas belongs to the right system."""
     others = np.delete(grid, MIDDLE, axis=1)
-    systems, settings = np.nonzero(np.isfinite(others + grid[:, [MIDDLE]]))
+    systems, settings = np.nonzero(np.isfinite(others))
     distances = np.abs(others[systems, settings, None] - grid[:, MIDDLE])
-    return float(np.mean(np.nanargmin(distances, axis=1) == systems))
+    return float(np.mean(np.argmin(distances, axis=1) == systems))
 
 
 def draw_intervals(axes: Axes, gammas: Array, offset: float, **look: object) -> None:
@@ -141,30 +144,37 @@ def attractors() -> None:
         kind: np.array([[gamma_of(point) for point in points_of(f"{n}_{kind}")] for n in names])
         for kind in ("grid", "steps", "large")
     }
-    order = np.argsort(runs["grid"][:, MIDDLE, 0])
+    common = runs["grid"][:, MIDDLE, 0]
+    print("\nNot learned at the common settings:", *np.array(names)[np.isnan(common)])
+    order = np.argsort(common)[: np.isfinite(common).sum()]
     names = [names[k] for k in order]
     grid, steps, large = runs["grid"][order], runs["steps"][order, 0], runs["large"][order, 0]
     middle = grid[:, MIDDLE]
-    print("\nSystem, gamma, its range over the settings that count, their number, laws among them")
+    print("System, gamma, its range over the settings that count, their number, laws among them")
     for name, own in zip(names, grid, strict=True):
         counted = [each for each in points_of(f"{name}_grid") if each.status == "complete"]
-        laws = sum(task_of(each).group("fit").text("conclusion") in LAWS for each in counted)
+        laws = sum(map(has_law, counted))
         span = f"{np.nanmin(own[:, 0]):.2f} to {np.nanmax(own[:, 0]):.2f}"
         print(f"  {name:10}", words.estimate(*own[MIDDLE, :3], ".2f"), span, len(counted), laws)
-    pairs = list(combinations(middle[np.isfinite(middle[:, 0])], 2))
+    pairs = list(combinations(middle, 2))
     apart = sum(lower[2] < upper[1] for lower, upper in pairs)
     print(f"Pairs whose intervals do not overlap: {apart} of {len(pairs)}")
     print("SD between systems", with_interval(lambda g: np.nanstd(g, ddof=1), middle))
     within = with_interval(lambda g: np.sqrt(np.nanmean(np.nanvar(g, axis=1, ddof=1))), grid)
     print("SD between settings, rms over the systems", within)
+    agreement = [correlation(grid[:, [MIDDLE, k], 0]) for k in range(grid.shape[1])]
+    print(
+        f"Least correlation of another setting's gammas with the common one's {min(agreement):.2f}"
+    )
     print(f"Standard error, rms {np.sqrt(np.nanmean(grid[..., 3] ** 2)):.2f}")
     print("Share named rightly at other settings", with_interval(share_named, grid))
-    for label, other in (("windows of 500 steps", steps), ("2000 nodes", large)):
+    for kind, other in (("steps", steps), ("large", large)):
+        laws = sum(has_law(points_of(f"{name}_{kind}")[0]) for name in names)
         both = np.stack([middle, other], axis=1)
         shift = with_interval(lambda g: np.nanmean(g[:, 1] - g[:, 0]), both)
         spread = with_interval(lambda g: np.nanstd(g, ddof=1), other)
-        print(f"With {label}: correlation {with_interval(correlation, both)},", end=" ")
-        print(f"shift {shift}, SD {spread}, {np.isfinite(other[:, 0]).sum()} systems")
+        print(f"*_{kind}.h5: correlation {with_interval(correlation, both)},", end=" ")
+        print(f"shift {shift}, SD {spread}, {np.isfinite(other[:, 0]).sum()} systems, {laws} laws")
 
     figure, axes = style.panels(style.PAGE, 3.2, 1, 2, sharex=True, sharey=True)
     for each in axes:
@@ -173,7 +183,7 @@ def attractors() -> None:
         each.grid(axis="y", color=style.PALE, lw=0.5)
     others = np.delete(grid[..., 0], MIDDLE, axis=1)
     rows = np.repeat(np.arange(len(names)), others.shape[1])
-    label = "Other radii and input scales"
+    label = "Other settings"
     axes[0].plot(others.ravel(), rows, "|", color=style.INK, ms=6, zorder=1.8, label=label)
     draw_intervals(axes[1], steps, 0.25, color=style.GREEN, marker="^", label="Window of 500 steps")
     draw_intervals(axes[1], large, -0.25, color=style.RED, marker="s", ms=3, label="2000 nodes")
@@ -181,7 +191,7 @@ def attractors() -> None:
     axes[0].set_yticks(range(len(names)), labels)
     axes[0].set(ylabel="System")
     for each in axes:
-        style.legend(each, columns=2)
+        each.legend(loc="upper left", frameon=True, edgecolor="none", handlelength=1)
     save(figure, "questions-attractors")
 
 
@@ -197,13 +207,14 @@ def hyperparameters() -> None:
             row, column = radii.index(point.number(RADIUS)), levels.index(point.number(key))
             shares[row, column] = share = np.mean(point.array("attempts/reason") == 0)
             conclusion = task.group("fit").text("conclusion")
-            kind = "law" if conclusion in LAWS else conclusion
+            kind = "law" if has_law(point) else conclusion
             # The planes cross at the preset, whose ensembles are the same in each.
             classes[point.number(RADIUS), task.array("valid_time").tobytes()] = share >= 0.5, kind
             print(
                 f"radius {point.number(RADIUS):g}, {key} {point.number(key):g}: {share:.0%}",
                 f"proficient, valid time {task.number('median_valid_time'):.1f},",
-                f"gamma {words.interval(task.fit, 'gamma', '.2f')}, {conclusion}",
+                f"gamma {words.interval(task.fit, 'gamma', '.2f')}, {conclusion},",
+                f"{task.fit.number('n'):.0f} clusters in range",
             )
             colour = "white" if share > 0.6 else style.INK
             box = {"boxstyle": "round,pad=0.25", "fc": "none", "ec": colour, "lw": 0.7}
