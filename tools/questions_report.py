@@ -4,12 +4,12 @@ from collections import Counter
 from collections.abc import Callable
 from itertools import combinations
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from PIL import Image
-
 from rc_ensemble.plot import criticality, sizes, style, words
 from rc_ensemble.plot.curves import curve_of, span_of
 from rc_ensemble.plot.files import Array, open_file
@@ -112,7 +112,7 @@ def gamma_of(point: Point) -> list[float]:
     return [task_of(point).fit.number(n) if point.status == "complete" else np.nan for n in names]
 
 
-def with_interval(statistic: Callable[[Array], float], gammas: Array) -> str:
+def with_interval(statistic: Callable[[Array], Any], gammas: Array) -> str:
     """Each gamma is drawn again from its standard error."""
     draws = np.random.default_rng(1).normal(size=(1000, *gammas.shape[:-1]))
     reach = 1.96 * np.std([statistic(gammas[..., 0] + gammas[..., 3] * draw) for draw in draws])
@@ -132,7 +132,7 @@ def share_named(grid: Array) -> float:
     return float(np.mean(np.argmin(distances, axis=1) == systems))
 
 
-def draw_intervals(axes: Axes, gammas: Array, offset: float, **look: object) -> None:
+def draw_intervals(axes: Axes, gammas: Array, offset: float, **look: Any) -> None:
     rows = np.arange(len(gammas)) + offset
     axes.hlines(rows, gammas[:, 1], gammas[:, 2], color=look["color"], lw=0.7)
     axes.plot(gammas[:, 0], rows, ls="none", **look)
@@ -155,7 +155,7 @@ def attractors() -> None:
         counted = [each for each in points_of(f"{name}_grid") if each.status == "complete"]
         laws = sum(map(has_law, counted))
         span = f"{np.nanmin(own[:, 0]):.2f} to {np.nanmax(own[:, 0]):.2f}"
-        print(f"  {name:10}", words.estimate(*own[MIDDLE, :3], ".2f"), span, len(counted), laws)
+        print(f"  {name:10}", words.estimate(*own[MIDDLE, :3]), span, len(counted), laws)
     pairs = list(combinations(middle, 2))
     apart = sum(lower[2] < upper[1] for lower, upper in pairs)
     print(f"Pairs whose intervals do not overlap: {apart} of {len(pairs)}")
