@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from rcbench.measure import BIN, ROOT, Settings, overrides, row, table, timed
 
-VERSION, COMMIT, ROUNDS = "1.0.0", "82e45a7", 3
+VERSION, COMMIT = "1.0.0", "82e45a7"
 # A processor without AVX-512 would not lend it to BLAS either.
 AVX2 = {"RC_KERNEL": "avx2", "OPENBLAS_CORETYPE": "Haswell"}
 SPARSE, NOISY = {"reservoir.density": 0.012}, {"training.noise": 0.1}
@@ -61,16 +61,11 @@ def seconds_a_replica(programs: Path, inputs: Path, case: Case) -> float:
 
 
 def release() -> None:
-    """A whole replica against release 1.0.0, on its own study files; the best of three rounds."""
+    """A whole replica against release 1.0.0, on its own study files."""
     source = build_release()
     table(f"Seconds a replica, against {VERSION}", "Case", VERSION, "Now", "Ratio")
     for label, case in CASES.items():
-        rounds = [
-            [
-                seconds_a_replica(each, source / "inputs", case)
-                for each in (source / "build/bin", BIN)
-            ]
-            for _ in range(ROUNDS)
-        ]
-        old, new = map(min, zip(*rounds, strict=True))
+        old, new = (
+            seconds_a_replica(each, source / "inputs", case) for each in (source / "build/bin", BIN)
+        )
         row([label, old, new, old / new])
