@@ -17,14 +17,15 @@ typedef struct {
 static record *henon(int columns) {
   static char *names[] = {"left", "right"};
   static record made;
-  made = (record){.spec = {.file = "henon.csv", .dt = NAN, .lyapunov = NAN},
-                  .protocol = {.washout = WASHOUT,
-                               .validation_steps = VALIDATION,
-                               .warm_start = 15,
-                               .error_threshold = 0.4,
-                               .min_valid_time = NAN,
-                               .deviation_tolerance = NAN},
-                  .table = {ROWS, columns, names, made.values}};
+  made =
+      (record){.spec = {.file = "henon.csv", .dt = NAN, .lyapunov = NAN},
+               .protocol = {.washout = WASHOUT,
+                            .validation_steps = VALIDATION,
+                            .warm_start = 15,
+                            .error_threshold = 0.4,
+                            .min_valid_time = NAN,
+                            .deviation_tolerance = NAN},
+               .table = {.rows = ROWS, .columns = columns, .names = names, .values = made.values}};
   double x = 0.63, y = 0.19;
   for (int t = 0; t < ROWS; t++) {
     const double next = 1 - 1.4 * x * x + y;
