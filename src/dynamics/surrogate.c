@@ -43,21 +43,22 @@ static double complex phasor(double turns) {
 /* Cooley and Tukey's, of every `stride`th value. `circle` has the length * stride roots of 1. */
 static void transform(const double complex *circle, size_t length, size_t stride,
                       const double complex *from, double complex *to) {
-  if (length == 1) {
-    *to = *from;
-    return;
-  }
-  size_t radix = 2;
+  size_t radix = RC_MIN(length, 2);
   while (length % radix) radix++;
   const size_t part = length / radix;
   for (size_t r = 0; r < radix; r++)
-    transform(circle, part, stride * radix, from + r * stride, to + r * part);
+    if (part == 1)
+      to[r] = from[r * stride];
+    else
+      transform(circle, part, stride * radix, from + r * stride, to + r * part);
   for (size_t k = 0; k < part; k++) {
     double complex parts[LARGEST_RADIX];
     for (size_t r = 0; r < radix; r++) parts[r] = to[k + r * part];
     for (size_t at = k; at < length; at += part) {
-      to[at] = 0;
-      for (size_t r = radix; r-- > 0;) to[at] = to[at] * circle[at * stride] + parts[r];
+      const double complex root = circle[at * stride];
+      double complex sum = parts[radix - 1];
+      for (size_t r = radix - 1; r-- > 0;) sum = sum * root + parts[r];
+      to[at] = sum;
     }
   }
 }
@@ -74,19 +75,27 @@ rc_status rc_surrogate_draw(const double *signal, int rows, int dimension, rc_ra
   RC_ALLOCATE(circle, WORK_ARRAYS * length);
   double complex *turns = circle + length, *series = turns + length, *spectrum = series + length;
   for (size_t k = 0; k < length; k++) {
-    circle[k] = phasor(-(double)k / (double)length);
+    circle[k] = 2 * k > length ? conj(circle[length - k]) : phasor(-(double)k / (double)length);
     /* All components turn alike, which keeps the cross-spectra; k and -k oppositely, to be real. */
     turns[k] = k == 0 || 2 * k == length ? 1
                : 2 * k < length          ? phasor(rc_random_uniform(&random))
                                          : conj(turns[length - k]);
   }
-  for (size_t i = 0; i < (size_t)dimension; i++) {
-    for (size_t t = 0; t < length; t++) series[t] = signal[(stretch.first + t) * dimension + i];
+  /* The turns keep a real series real, so two components pass as one complex series. */
+  for (size_t i = 0; i < (size_t)dimension; i += 2) {
+    const bool paired = i + 1 < (size_t)dimension;
+    for (size_t t = 0; t < length; t++) {
+      const double *values = signal + (stretch.first + t) * dimension + i;
+      series[t] = values[0] + I * (paired ? values[1] : 0);
+    }
     transform(circle, length, 1, series, spectrum);
     for (size_t k = 0; k < length; k++) spectrum[k] = conj(spectrum[k] * turns[k]);
     transform(circle, length, 1, spectrum, series);
-    for (size_t t = 0; t < (size_t)steps; t++)
-      surrogate[t * dimension + i] = creal(series[t % length]) / (double)length;
+    for (size_t t = 0; t < (size_t)steps; t++) {
+      const double complex values = conj(series[t % length]) / (double)length;
+      surrogate[t * dimension + i] = creal(values);
+      if (paired) surrogate[t * dimension + i + 1] = cimag(values);
+    }
   }
   return RC_OK;
 }
