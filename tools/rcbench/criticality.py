@@ -1,6 +1,7 @@
 """rc_ensemble analyse beside mrestimator and edgeofpy.
 
-The peers are spared imports, compilation and reading; analyse is timed as a whole command.
+The peers are spared imports, compilation and reading; analyse is timed as a whole command, and
+from Python as they are.
 """
 
 import contextlib
@@ -9,10 +10,12 @@ import json
 import time
 import warnings
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import h5py
 import numpy as np
+import rc_ensemble as rc
 
 from .measure import BIN, row, table, timed
 
@@ -53,7 +56,10 @@ def branching(random: np.random.Generator, bins: int) -> None:
 
     seconds, found = analyse(seen, "--only", "branching_ratio", "--lags", 250)
     case = f"m with its interval, {bins} bins: mrestimator"
-    compare(case, seconds, found["branching_ratio"]["value"], peer(regress))
+    theirs = peer(regress)
+    compare(case, seconds, found["branching_ratio"]["value"], theirs)
+    called = partial(rc.analyse, seen, only="branching_ratio", lags=250)
+    compare("The same, from Python", *peer(lambda: called()["branching_ratio"]["value"]), theirs)
 
 
 def avalanches(random: np.random.Generator, count: int) -> None:

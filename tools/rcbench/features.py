@@ -58,7 +58,8 @@ def tables() -> None:
     steps = np.arange(1_000_000)[:, None]
     np.savetxt("rows.csv", np.sin(steps * [0.1, 0.23, 0.37]), fmt="%.8f", delimiter=",")
     million = Path("rows.csv").read_bytes()
-    Path("rows.ini").write_text("[task.rows]\nfile = rows.csv\nrows = 1:5000\n")
+    no_pilot = "[ensemble]\ndefaults = fixed\n"
+    Path("rows.ini").write_text(no_pilot + "[task.rows]\nfile = rows.csv\nrows = 1:5000\n")
     for millions in (1, 10):
         Path("rows.csv").write_bytes(million * millions)
         ours = timed(ENSEMBLE, "rows.ini", "--dry-run").seconds
@@ -71,7 +72,7 @@ def sweeps() -> None:
     one = study(settings | {"task.threshold": 0.95}, "thresholds").seconds
     report("Sweep: 5 thresholds", study(settings, "thresholds").seconds, "one of its points", one)
     without = study(settings | {"task.threshold": 0.95, "diagnostics.control": False}, "thresholds")
-    report("That point, with its untrained control", one, "without", without.seconds)
+    report("That point, with its controls", one, "without", without.seconds)
 
 
 def search() -> None:
