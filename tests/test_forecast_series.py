@@ -5,6 +5,7 @@ import json
 import re
 import subprocess
 import sys
+from datetime import date, timedelta
 
 import numpy as np
 import pytest
@@ -218,6 +219,12 @@ print([list(each) for each in made])"""
         ("date", lambda i: f"{(np.datetime64('2020-01-01') + i).item():%d %b %Y}"),
         ("date", lambda i: f"{(np.datetime64('2020-01-01') + i).item():%d.%m.%Y}"),
         ("time", lambda i: f"2020-01-01 10:{i:02}:00"),
+        ("date", lambda i: (date(2020, 3, 5) + timedelta(i + 10)).strftime("%d/%m/%Y")),
+        ("date", lambda i: (date(2020, 1, 12) + timedelta(i)).strftime("%d/%m/%Y")),
+        ("date", lambda i: (date(1999, 12, 5) + timedelta(i)).strftime("%m/%d/%y")),
+        ("date", lambda i: date(1990 + i // 12, i % 12 + 1, 1).strftime("%b %Y")),
+        ("date", lambda i: date(1980 + i, 1, 1).strftime("%d.%m.%y")),
+        ("time", lambda i: f"{(23 + (i + 40) // 60) % 24:02}:{(i + 40) % 60:02}:00"),
         ("year,month", lambda i: f"{1990 + i // 12},{i % 12 + 1}"),
     ],
 )
@@ -228,6 +235,14 @@ def test_dates_in_any_form_and_order_give_the_plain_forecast(tmp_path, header, l
     for ordered in lines, lines[::-1]:
         (tmp_path / "dated.csv").write_text(f"{header},x\n" + "".join(ordered))
         assert forecast("dated.csv", "--steps", 3)[0].tolist() == plain.tolist()
+
+
+def test_a_study_refuses_a_record_whose_dates_fall(tmp_path):
+    rows = [f"{date(2020, 1, 1) - timedelta(i):%d/%m/%y},{np.sin(i):.4f}\n" for i in range(300)]
+    (tmp_path / "dated.csv").write_text("date,x\n" + "".join(rows))
+    (tmp_path / "s.ini").write_text("[task.x]\nfile = dated.csv\ncolumns = x\n")
+    assert "put the oldest row first" in ensemble("s.ini", "--dry-run", status=2).stderr
+    ensemble("s.ini", "--dry-run", "--set", "task.missing=none")
 
 
 def test_the_band_of_a_growth_that_is_not_followed_is_wide():

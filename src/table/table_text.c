@@ -1,6 +1,5 @@
 /* The rows of a text table. They end with the last sound one; the rest is a footer. */
-#include <time.h>
-
+#include "table/date_order.h"
 #include "table/table_parts.h"
 
 typedef struct {
@@ -237,26 +236,17 @@ static bool read_plain_row(reader *in, rc_line line, rc_table *table) {
   return is_read;
 }
 
-/* The dates fall if they do in every form that fits both the first and the last. */
 static rc_status find_order(reader *in, rc_line last, rc_table *table) {
-  static const char *const FORMS[] = {"%Y-%m",     "%Y/%m",    "%m/%d/%Y", "%d/%m/%Y",
-                                      "%d.%m.%Y",  "%d-%m-%Y", "%d %b %Y", "%d-%b-%Y",
-                                      "%b %d, %Y", "%b %d %Y", "%b %Y"};
-  char labels[2][64];
-  for (int end = 0; end < 2; end++) {
-    RC_TRY(split(in, end ? last : in->layout.first));
-    snprintf(labels[end], sizeof labels[end], "%s", rc_cell(&in->row, in->layout.label));
+  enum { SAMPLED = 400 };
+  rc_date_order order = {0};
+  rc_line line = in->layout.first;
+  for (int i = 0; i < SAMPLED && line.number <= last.number; i++) {
+    RC_TRY(split(in, line));
+    if (line.kind == RC_LINE_CONTENT)
+      rc_date_order_add(&order, rc_cell(&in->row, in->layout.label));
+    if (!rc_line_next(&line)) break;
   }
-  for (int form = 0; form < RC_COUNT(FORMS); form++) {
-    struct tm from = {.tm_mday = 1}, to = from;
-    const char *rest = strptime(labels[0], FORMS[form], &from),
-               *last_rest = strptime(labels[1], FORMS[form], &to);
-    if (!rest || !last_rest || from.tm_year < -900) continue; /* 01/02 is no year and month */
-    const double span = difftime(timegm(&to), timegm(&from));
-    table->newest_first =
-        span < 0 || (span == 0 && FORMS[form][1] == 'Y' && strcmp(last_rest, rest) < 0);
-    if (!table->newest_first) break;
-  }
+  table->newest_first = rc_dates_fall(&order);
   return RC_OK;
 }
 

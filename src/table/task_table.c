@@ -85,6 +85,10 @@ static rc_status refuse_times(const rc_signal_spec *spec, const char *path, cons
   const size_t first = RC_MAX(spec->first_row, 1), columns = table->columns;
   const size_t last = spec->last_row ? RC_MIN((size_t)spec->last_row, table->rows) : table->rows;
   const bool may_fall = spec->missing && !strcasecmp(spec->missing, "none");
+  RC_REQUIRE(
+      !table->newest_first || may_fall, RC_BAD_INPUT,
+      "%s: its dates fall; put the oldest row first, or set missing = none if they are no dates",
+      path);
   for (size_t i = 0; i + rc_count_columns(spec->targets) < columns && !spec->columns; i++) {
     bool rises = false, falls = false;
     for (size_t row = first; row < last && !(rises && falls); row++) {
