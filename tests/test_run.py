@@ -45,6 +45,10 @@ def test_bad_input_gets_one_message(words, cause):
 
 @pytest.mark.parametrize("path", sorted((ROOT / "inputs").rglob("*.ini")), ids=lambda p: p.name)
 def test_every_preset_resolves(path):
+    if path.name == "attractors.ini":  # it is the first half of a study, as its head says
+        halves = path.read_text() + (path.parent / "systems/lorenz.ini").read_text()
+        path = Path("joined.ini")
+        path.write_text(halves)
     for name in re.findall(r"^file = (\S+)", path.read_text(), re.M):
         Path(name).symlink_to(public_data(name))
         path = Path(shutil.copy(path, "."))

@@ -102,7 +102,8 @@ def test_intervals_are_over_replicas():
         study(diagnostics__participation_ratio=True, **FEW | {"ensemble__replicas": count})
         figure = shown()["participation_ratio"]
         ratios.append(count * figure["value"] - sum(ratios))
-    low, high = stats.t.interval(0.95, 3, np.mean(ratios), stats.sem(ratios))
+    mean = np.mean(ratios)
+    low, high = np.exp(stats.t.interval(0.95, 3, np.log(mean), stats.sem(ratios) / mean))
     # One end also allows for the length of the closed loop.
     assert min(abs(figure["ci_low"] - low), abs(figure["ci_high"] - high)) < 1e-3 * (high - low)
 
