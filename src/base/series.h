@@ -50,3 +50,4 @@ rc_status rc_table_check_series(const char *path, const rc_table *table, int fir
 /* Whether, in the last column, one of the last few rows has the sum, mean or standard deviation of
  * the rows above them. */
 bool rc_table_ends_in_its_figures(const rc_table *table);
+bool rc_missing_is_none(const char *missing);

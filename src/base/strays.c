@@ -108,14 +108,14 @@ rc_status rc_table_refuse_gaps(const char *path, const rc_table *table, int firs
   return RC_OK;
 }
 
-static bool takes_all(const char *missing) {
+bool rc_missing_is_none(const char *missing) {
   return missing && !strcasecmp(missing, "none");
 }
 
 static rc_status read_code(const char *missing, double *code) {
   *code = NAN;
   RC_REQUIRE(
-      !missing || takes_all(missing) ||
+      !missing || rc_missing_is_none(missing) ||
           rc_parse_decimal(missing, strchr(missing, 0), strchr(missing, ',') ? ',' : '.', code),
       RC_BAD_INPUT, "missing must be a number or none, not '%.60s'", missing);
   return RC_OK;
@@ -133,7 +133,7 @@ rc_status rc_table_refuse_strays(const char *path, const rc_table *table, int fi
                                  const char *missing) {
   const size_t start = RC_MAX(first, 1) - 1,
                end = last ? RC_MIN((size_t)last, table->rows) : table->rows;
-  for (int i = 0; !takes_all(missing) && start < end && i < table->columns; i++) {
+  for (int i = 0; !rc_missing_is_none(missing) && start < end && i < table->columns; i++) {
     size_t found, repeats;
     RC_TRY(find_stray(table->values + start * table->columns + i, end - start, table->columns,
                       &found, &repeats));

@@ -84,7 +84,7 @@ rc_status rc_task_file_load(const rc_signal_spec *spec, const char *path, rc_tab
 static rc_status refuse_times(const rc_signal_spec *spec, const char *path, const rc_table *table) {
   const size_t first = RC_MAX(spec->first_row, 1), columns = table->columns;
   const size_t last = spec->last_row ? RC_MIN((size_t)spec->last_row, table->rows) : table->rows;
-  const bool may_fall = spec->missing && !strcasecmp(spec->missing, "none");
+  const bool may_fall = rc_missing_is_none(spec->missing);
   RC_REQUIRE(
       !table->newest_first || may_fall, RC_BAD_INPUT,
       "%s: its dates fall; put the oldest row first, or set missing = none if they are no dates",
