@@ -14,8 +14,8 @@ from test_science import Exported, cluster_labels, lorenz, size_histogram
 DRAW_CONTROL, DRAW_PHASES = 8, 14
 
 
-def uniform(attempt, purpose, count, seed=1):
-    """Philox4x32-10, as the program keys it for its first task."""
+def random_words(attempt, purpose, count, seed=1):
+    """Philox4x32-10, as the program keys it for its first task: `count` pairs of words."""
     words = np.zeros((4, (count + 1) // 2), np.uint64)
     words[0], words[2], words[3] = np.arange(words.shape[1]), attempt, purpose
     for turn in range(10):
@@ -23,7 +23,18 @@ def uniform(attempt, purpose, count, seed=1):
         mixed = (second >> 32) ^ words[1] ^ (seed + turn * 0x9E3779B9)
         words = np.array([mixed, second, (first >> 32) ^ words[3] ^ (turn * 0xBB67AE85), first])
         words &= 0xFFFFFFFF
-    return ((words[::2] << 32 | words[1::2]) >> 11).T.ravel()[:count] * 2.0**-53
+    return words.T.reshape(-1, 2)[:count].T
+
+
+def uniform(attempt, purpose, count):
+    high, low = random_words(attempt, purpose, count)
+    return ((high << 32 | low) >> 11) * 2.0**-53
+
+
+def random_phases(attempt, count):
+    """The directions of random points in the unit disc."""
+    x, y = random_words(attempt, DRAW_PHASES, 2 * count) * 2.0**-31 - 1
+    return np.arctan2(y, x)[np.hypot(x, y) < 1][:count]
 
 
 def cross_spectra(signal):
@@ -55,7 +66,7 @@ def test_the_controls_are_what_numpy_makes_of_the_signal(steps, length, leak):
     jumps = ((u[length:] - u[:-length]) ** 2).sum(axis=1)
     stretch = u[np.argmin(jumps[:-1] + jumps[1:]) :][:length]
     spectrum, free = np.fft.rfft(stretch, axis=0), (length - 1) // 2
-    spectrum[1 : free + 1] *= np.exp(2j * np.pi * uniform(1, DRAW_PHASES, free))[:, None]
+    spectrum[1 : free + 1] *= np.exp(1j * random_phases(1, free))[:, None]
     surrogate = np.fft.irfft(spectrum, length, axis=0)
     np.testing.assert_allclose(cross_spectra(surrogate), cross_spectra(stretch), atol=1e-8)
     assert np.array_equal(
