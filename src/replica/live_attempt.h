@@ -12,6 +12,7 @@ typedef struct {
   rc_attempt *attempt;
   rc_network network;
   rc_signal signals[RC_MAX_TASKS];
+  double *noisy[RC_MAX_TASKS]; /* NULL until rc_live_training_inputs needs them */
   double *state;
   int32_t *labels;
   int32_t *degrees;      /* NULL until a measurement needs them */
@@ -41,8 +42,8 @@ static inline bool rc_live_is_acceptable(const rc_live_attempt *live) {
          live->settings->ensemble.accept == RC_ACCEPT_ALL;
 }
 
-/* The training signal with its noise. The caller frees it. */
-rc_status rc_live_training_inputs(const rc_live_attempt *live, int task, double **inputs);
+/* The training signal with its noise. The attempt owns it. */
+rc_status rc_live_training_inputs(rc_live_attempt *live, int task, const double **inputs);
 
 /* These steps of a task's signal, or of other `inputs` in its place. */
 rc_lesson rc_live_lesson(const rc_live_attempt *live, int task, const double *inputs,

@@ -55,14 +55,14 @@ static rc_status run_surrogate(rc_pass *pass, const double *inputs) {
 }
 
 rc_status rc_live_controls(rc_live_attempt *live, int task) {
-  RC_AUTO double *inputs = NULL;
   for (rc_condition control = RC_UNLINKED; control <= RC_SURROGATE; control++) {
     RC_SCOPED(rc_pass_release) rc_pass pass = rc_training_pass(live, task, control);
     if (control == RC_SURROGATE)
       pass.position = 0, pass.room.first = live->settings->protocol.washout;
     RC_TRY(rc_pass_begin(&pass));
     if (pass.probe_count == 0) continue;
-    if (!inputs) RC_TRY(rc_live_training_inputs(live, task, &inputs));
+    const double *inputs;
+    RC_TRY(rc_live_training_inputs(live, task, &inputs));
     RC_TRY(control == RC_UNLINKED ? run_unlinked(&pass, inputs) : run_surrogate(&pass, inputs));
   }
   return RC_OK;

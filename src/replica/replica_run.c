@@ -10,7 +10,10 @@
 
 void rc_live_release(rc_live_attempt *live) {
   rc_network_release(&live->network);
-  for (int task = 0; task < RC_MAX_TASKS; task++) rc_signal_release(&live->signals[task]);
+  for (int task = 0; task < RC_MAX_TASKS; task++) {
+    rc_signal_release(&live->signals[task]);
+    free(live->noisy[task]);
+  }
   free(live->state);
   free(live->labels);
   free(live->degrees);

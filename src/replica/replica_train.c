@@ -4,12 +4,15 @@
 #include "base/memory.h"
 #include "replica/pass.h"
 
-rc_status rc_live_training_inputs(const rc_live_attempt *live, int task, double **inputs) {
+rc_status rc_live_training_inputs(rc_live_attempt *live, int task, const double **inputs) {
   const size_t count = (size_t)live->experiment->info[task].training_steps * live->network.inputs;
-  RC_ALLOCATE(*inputs, count);
-  memcpy(*inputs, live->signals[task].values, count * sizeof **inputs);
-  rc_add_noise(live->settings->training.noise, rc_live_random(live, RC_DRAW_NOISE, task), count,
-               *inputs);
+  const double noise = live->settings->training.noise;
+  if (noise > 0 && !live->noisy[task]) {
+    RC_ALLOCATE(live->noisy[task], count);
+    memcpy(live->noisy[task], live->signals[task].values, count * sizeof **inputs);
+    rc_add_noise(noise, rc_live_random(live, RC_DRAW_NOISE, task), count, live->noisy[task]);
+  }
+  *inputs = live->noisy[task] ?: live->signals[task].values;
   return RC_OK;
 }
 
@@ -22,7 +25,7 @@ rc_lesson rc_live_lesson(const rc_live_attempt *live, int task, const double *in
 }
 
 static rc_status drive_task(rc_live_attempt *live, int task, rc_ridge *ridge) {
-  RC_AUTO double *inputs = NULL;
+  const double *inputs;
   RC_TRY(rc_live_training_inputs(live, task, &inputs));
   const rc_lesson lesson =
       rc_live_lesson(live, task, inputs, (rc_span){0, live->experiment->info[task].training_steps});
