@@ -7,6 +7,7 @@
 #include <string.h>
 
 #include "base/memory.h"
+#include "base/vectors.h"
 
 enum { TARGETS_AT_ONCE = 512 };
 
@@ -17,7 +18,8 @@ rc_status rc_scan_start(rc_window *window, const rc_cluster_spec *spec, rc_scan 
   RC_ALLOCATE(scan->batch.nodes, RC_BATCH);
   RC_ALLOCATE(scan->batch.series, batch_values);
   RC_ALLOCATE(scan->links, RC_MAX(RC_BATCH, window->held.count));
-  RC_ALLOCATE(scan->message, RC_MAX(batch_values, (size_t)window->nodes));
+  RC_ALLOCATE(scan->message,
+              RC_MAX(window->group->size > 1 ? batch_values : 0, (size_t)window->nodes));
   RC_ALLOCATE(scan->products, RC_BATCH * TARGETS_AT_ONCE);
   for (int node = 0; node < window->nodes; node++)
     scan->closed[node] = window->moments[node].scale == 0;
@@ -34,7 +36,8 @@ void rc_scan_release(rc_scan *scan) {
   *scan = (rc_scan){0};
 }
 
-static void swap_places(const rc_window *window, rc_node_set *set, int place, int other) {
+RC_WIDEST_VECTORS static void swap_places(const rc_window *window, rc_node_set *set, int place,
+                                          int other) {
   float *restrict a = rc_series_at(window, set, place);
   float *restrict b = rc_series_at(window, set, other);
   for (int step = 0; step < window->stride; step++) {
@@ -62,17 +65,19 @@ static void drop_closed(rc_scan *scan) {
 static void gather_batch(rc_scan *scan) {
   const rc_window *window = scan->window;
   const rc_node_set *batch = &scan->batch;
-  const size_t stride = window->stride, count = batch->count * stride;
-  memset(scan->message, 0, count * sizeof *scan->message);
+  const size_t bytes = window->stride * sizeof *batch->series,
+               count = (size_t)batch->count * window->stride;
+  const bool shared = window->group->size > 1;
+  if (shared) memset(batch->series, 0, batch->count * bytes);
   for (int place = 0; place < scan->open.count; place++) {
     const int32_t node = scan->open.nodes[place];
     if (node < batch->nodes[0] || node > batch->nodes[batch->count - 1]) continue;
-    const float *series = rc_series_at(window, &scan->open, place);
     for (int i = 0; i < batch->count; i++)
       if (batch->nodes[i] == node)
-        for (size_t step = 0; step < stride; step++)
-          scan->message[i * stride + step] = series[step];
+        memcpy(rc_series_at(window, batch, i), rc_series_at(window, &scan->open, place), bytes);
   }
+  if (!shared) return;
+  for (size_t i = 0; i < count; i++) scan->message[i] = batch->series[i];
   window->group->sum(window->group, scan->message, count);
   for (size_t i = 0; i < count; i++) batch->series[i] = (float)scan->message[i];
 }
@@ -110,8 +115,9 @@ static bool exceeds(const rc_cluster_spec *spec, double correlation) {
 /* `products` holds the float32 products of one target with the batch. In whatever order BLAS
  * summed them, each is within steps * epsilon / 2 * |a| |b| of the truth; the margin is twice that,
  * to cover the rounding here. Only a correlation within it of the threshold is computed again. */
-static rc_batch_links links_of(const rc_scan *scan, const batch_moments *batch,
-                               const float *products, const rc_node_set *targets, int target) {
+RC_WIDEST_VECTORS static rc_batch_links links_of(const rc_scan *scan, const batch_moments *batch,
+                                                 const float *products, const rc_node_set *targets,
+                                                 int target) {
   const rc_window *window = scan->window;
   const rc_node_moments own = window->moments[targets->nodes[target]];
   const float offset = (float)(window->steps * own.mean), scale = (float)own.scale;

@@ -6,9 +6,10 @@
 
 #include "base/linear_algebra.h"
 #include "base/memory.h"
+#include "base/vectors.h"
 
 /* Sums run in LANES interleaved parts, which vectorises them and yet fixes their order. */
-enum { LANES = 8, RECENT_STEPS = 16 };
+enum { LANES = 8, RECENT_STEPS = 16, AHEAD = 16 /* series that are fetched early */ };
 static const double SILENT_DEVIATION = 1e-6;
 /* The product of two series with larger sums of squares could overflow float32. */
 static const double LARGEST_SQUARES = 1e37;
@@ -63,7 +64,7 @@ static double total(const double lanes[LANES]) {
   return sum;
 }
 
-static double mean_of(const double *values, int count) {
+static inline double mean_of(const double *values, int count) {
   double lanes[LANES] = {0};
   const int whole = count / LANES * LANES;
   for (int i = 0; i < whole; i += LANES)
@@ -73,14 +74,14 @@ static double mean_of(const double *values, int count) {
   return sum / count;
 }
 
-static double series_sum(const float *series, int stride) {
+RC_WIDEST_VECTORS static double series_sum(const float *series, int stride) {
   double lanes[LANES] = {0};
   for (int i = 0; i < stride; i += LANES)
     for (int lane = 0; lane < LANES; lane++) lanes[lane] += series[i + lane];
   return total(lanes);
 }
 
-static double series_product(const float *a, const float *b, int stride) {
+RC_WIDEST_VECTORS static double series_product(const float *a, const float *b, int stride) {
   double lanes[LANES] = {0};
   for (int i = 0; i < stride; i += LANES)
     for (int lane = 0; lane < LANES; lane++) lanes[lane] += (double)a[i + lane] * b[i + lane];
@@ -105,31 +106,39 @@ static void find_moments(rc_window *window) {
                      window->nodes * (sizeof(rc_node_moments) / sizeof(double)));
 }
 
-/* Standard BLAS has no such call. */
-static void transpose(int rows, int columns, const float *from, size_t from_stride,
-                      float *restrict to, size_t to_stride) {
-  for (int column = 0; column < columns; column++)
-    for (int row = 0; row < rows; row++)
-      to[column * to_stride + row] = from[row * from_stride + column];
+/* Moves the recent steps into each node's series, from step `first` on. */
+static void store_recent(rc_window *window, int first) {
+  const int count = window->held.count, width = padded(count);
+  for (int place = 0; place < count; place++) {
+    float *restrict series = rc_series_at(window, &window->held, place) + first;
+    __builtin_prefetch(series + (size_t)AHEAD * window->stride, 1);
+    for (size_t slot = 0; slot < RECENT_STEPS; slot++)
+      series[slot] = window->recent[slot * width + place];
+  }
 }
 
-void rc_window_add(rc_window *window, const double *state) {
-  if (window->added == window->steps) return;
+RC_WIDEST_VECTORS static void note_step(rc_window *window, int step, const double *state) {
   const rc_node_set *held = &window->held;
-  const int step = window->added++, slot = step % RECENT_STEPS;
-  if (step == 0) memcpy(window->origin, state, window->nodes * sizeof *state);
   window->activity[step] = mean_of(state, window->nodes);
-
-  float *change = window->recent + (size_t)slot * padded(held->count);
+  float *change = window->recent + (size_t)(step % RECENT_STEPS) * padded(held->count);
   for (int place = 0; place < held->count; place += RC_COLUMN_BLOCK) {
     const int node = held->nodes[place], count = RC_MIN(RC_COLUMN_BLOCK, held->count - place);
     for (int i = 0; i < count; i++)
       change[place + i] = (float)(state[node + i] - window->origin[node + i]);
   }
+}
+
+void rc_window_add(rc_window *window, const double *state) {
+  if (window->added == window->steps) return;
+  const int step = window->added++, slot = step % RECENT_STEPS;
+  if (step == 0) memcpy(window->origin, state, window->nodes * sizeof *state);
+  note_step(window, step, state);
   const bool full = window->added == window->steps;
-  if (full || slot + 1 == RECENT_STEPS)
-    transpose(slot + 1, held->count, window->recent, padded(held->count),
-              held->series + step - slot, window->stride);
+  if (!full && slot + 1 < RECENT_STEPS) return;
+  /* Slots past the last step become padding. */
+  const size_t width = padded(window->held.count);
+  memset(window->recent + (slot + 1) * width, 0, (RECENT_STEPS - 1 - slot) * width * sizeof(float));
+  store_recent(window, step - slot);
   if (full) find_moments(window);
 }
 
