@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "base/memory.h"
+#include "dynamics/runge_kutta.h"
 
 static const double BLOWN_UP = 1e100;
 static const double MAX_PAST_VALUES = 1e6; /* of one orbit */
@@ -59,8 +60,9 @@ static const double *with_delayed_terms(const rc_bundle *bundle, const double *x
   return all;
 }
 
-static inline void evaluate(const rc_bundle *bundle, const double *x, double elapsed,
+static inline void evaluate(const void *context, const double *x, double elapsed,
                             double *right_sides) {
+  const rc_bundle *bundle = context;
   const rc_flow *flow = bundle->flow;
   flow->field(flow, bundle->orbits, flow->delay_count ? with_delayed_terms(bundle, x, elapsed) : x,
               right_sides);
@@ -68,19 +70,7 @@ static inline void evaluate(const rc_bundle *bundle, const double *x, double ela
 
 static inline void runge_kutta(const rc_bundle *bundle, double elapsed, double h) {
   const int size = bundle->flow->state * bundle->orbits;
-  double *x = bundle->x, *trial = x + size, *slope = trial + size, *sum = slope + size;
-  evaluate(bundle, x, elapsed, sum);
-  for (int i = 0; i < size; i++) trial[i] = x[i] + h / 2 * sum[i];
-  for (int stage = 2; stage <= 3; stage++) {
-    const double reach = stage == 2 ? h / 2 : h;
-    evaluate(bundle, trial, elapsed + h / 2, slope);
-    for (int i = 0; i < size; i++) {
-      sum[i] += 2 * slope[i];
-      trial[i] = x[i] + reach * slope[i];
-    }
-  }
-  evaluate(bundle, trial, elapsed + h, slope);
-  for (int i = 0; i < size; i++) x[i] += h / 6 * (sum[i] + slope[i]);
+  rc_runge_kutta(evaluate, bundle, size, elapsed, h, bundle->x, bundle->x + size);
 }
 
 static void iterate(const rc_bundle *bundle) {
@@ -94,6 +84,10 @@ static void iterate(const rc_bundle *bundle) {
 
 static void take_steps(rc_bundle *bundle, int64_t steps) {
   const double h = rc_step_of(bundle->pace);
+  if (bundle->orbits == 1 && bundle->flow->advance_one) {
+    bundle->flow->advance_one(bundle->flow, h, steps, bundle->x);
+    return;
+  }
   for (int64_t step = 0; step < steps; step++) {
     if (bundle->flow->is_map)
       iterate(bundle);

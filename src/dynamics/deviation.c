@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "base/memory.h"
+#include "base/vectors.h"
 #include "dynamics/moments.h"
 
 rc_grid rc_grid_around(const double *samples, size_t count, int dimension, double margin,
@@ -17,9 +18,8 @@ rc_grid rc_grid_around(const double *samples, size_t count, int dimension, doubl
   return grid;
 }
 
-/* Adds one orbit's visits to every `spacing`-th item of `visits`. */
 static void count_visits(const rc_references *shape, const rc_grid *grid, const double *samples,
-                         int stride, int32_t *visits, int spacing) {
+                         int stride, int32_t *visits) {
   const double *xs = samples + shape->lag * stride, *ys = shape->lag ? samples : samples + 1;
   const int cells = grid->cells, points = shape->length - shape->lag;
   const double x_density = cells / (grid->high[0] - grid->low[0]);
@@ -28,35 +28,46 @@ static void count_visits(const rc_references *shape, const rc_grid *grid, const 
     const double x = (xs[t * stride] - grid->low[0]) * x_density;
     const double y = (ys[t * stride] - grid->low[1]) * y_density;
     const bool inside = x >= 0 && x < cells && y >= 0 && y < cells; /* false for NaN */
-    visits[(inside ? (int)x * cells + (int)y : cells * cells) * spacing]++;
+    visits[inside ? (int)x * cells + (int)y : cells * cells]++;
   }
 }
 
-static int64_t distance_to_each(const int32_t *visits, int count, int32_t other) {
-  int64_t sum = 0;
-  for (int k = 0; k < count; k++) sum += abs(visits[k] - other);
-  return sum;
+static int32_t *visits_of(const rc_occupancy *occupancy, int reference) {
+  return occupancy->visits + (size_t)reference * occupancy->cell_count;
 }
 
-static bool is_visited(const int32_t *visits) {
-  int32_t any = 0;
-  for (int k = 0; k < RC_REFERENCES; k++) any |= visits[k];
-  return any;
+/* Summed over the first `count` references. Orbits are equally long, so their distance follows from
+ * the visits that they have in common, and there are none beyond the cells of `visits`. */
+RC_WIDEST_VECTORS static int64_t distance_to_each(const rc_occupancy *occupancy, int count,
+                                                  const int32_t *visits) {
+  const int outside = occupancy->cell_count - 1;
+  const int64_t points = occupancy->references->length - occupancy->references->lag;
+  int first = outside, end = 0;
+  for (int cell = 0; cell < outside; cell++) {
+    const int low = visits[cell] ? cell : outside, high = visits[cell] ? cell + 1 : 0;
+    first = RC_MIN(first, low);
+    end = RC_MAX(end, high);
+  }
+  int64_t sum = 0;
+  for (int k = 0; k < count; k++) {
+    const int32_t *other = visits_of(occupancy, k);
+    int32_t common = RC_MIN(visits[outside], other[outside]);
+    for (int cell = first; cell < end; cell++) common += RC_MIN(visits[cell], other[cell]);
+    sum += 2 * (points - common);
+  }
+  return sum;
 }
 
 rc_status rc_occupancy_count(const rc_references *references, const rc_grid *grid,
                              rc_occupancy *occupancy) {
   const int count = references->count, stride = references->stride;
   *occupancy = (rc_occupancy){references, .cell_count = grid->cells * grid->cells + 1};
-  RC_ALLOCATE(occupancy->visits, occupancy->cell_count * RC_REFERENCES);
-  for (int k = 0; k < count; k++)
-    count_visits(references, grid, references->samples + (size_t)k * references->length * stride,
-                 stride, occupancy->visits + k, RC_REFERENCES);
+  RC_ALLOCATE(occupancy->visits, (size_t)count * occupancy->cell_count);
   int64_t sum = 0;
-  for (int cell = 0; cell < occupancy->cell_count; cell++) {
-    const int32_t *visits = occupancy->visits + cell * RC_REFERENCES;
-    if (!is_visited(visits)) continue;
-    for (int k = 1; k < count; k++) sum += distance_to_each(visits, k, visits[k]);
+  for (int k = 0; k < count; k++) {
+    count_visits(references, grid, references->samples + (size_t)k * references->length * stride,
+                 stride, visits_of(occupancy, k));
+    sum += distance_to_each(occupancy, k, visits_of(occupancy, k));
   }
   occupancy->d0 = sum / (count * (count - 1) / 2.0 * (references->length - references->lag));
   return RC_OK;
@@ -71,8 +82,8 @@ double rc_occupancy_rest_deviation(const rc_occupancy *occupancy) {
   const rc_references *references = occupancy->references;
   int64_t most = 0;
   for (int cell = 0; cell < occupancy->cell_count; cell++) {
-    const int64_t all =
-        distance_to_each(occupancy->visits + cell * RC_REFERENCES, references->count, 0);
+    int64_t all = 0;
+    for (int k = 0; k < references->count; k++) all += visits_of(occupancy, k)[cell];
     most = RC_MAX(most, all);
   }
   return 2 - 2 * most / ((double)references->count * (references->length - references->lag));
@@ -83,11 +94,8 @@ rc_status rc_occupancy_deviation(const rc_occupancy *occupancy, const rc_grid *g
   const rc_references *references = occupancy->references;
   RC_AUTO int32_t *visits = NULL;
   RC_ALLOCATE(visits, occupancy->cell_count);
-  count_visits(references, grid, samples, stride, visits, 1);
-  int64_t sum = 0;
-  for (int cell = 0; cell < occupancy->cell_count; cell++)
-    sum +=
-        distance_to_each(occupancy->visits + cell * RC_REFERENCES, references->count, visits[cell]);
+  count_visits(references, grid, samples, stride, visits);
+  const int64_t sum = distance_to_each(occupancy, references->count, visits);
   *deviation = sum / ((double)references->count * (references->length - references->lag));
   return RC_OK;
 }

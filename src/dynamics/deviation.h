@@ -31,7 +31,7 @@ typedef struct {
 typedef struct {
   const rc_references *references;
   int cell_count;
-  int32_t *visits; /* cell_count x RC_REFERENCES */
+  int32_t *visits; /* references x cell_count */
   double d0;       /* the mean deviation between two of them */
 } rc_occupancy;
 

@@ -13,6 +13,9 @@ typedef struct rc_equations rc_equations;
 typedef void rc_field(const rc_flow *flow, int orbits, const double *restrict x,
                       double *restrict slope);
 
+/* Takes Runge-Kutta steps of `h` with a single orbit. */
+typedef void rc_advance(const rc_flow *flow, double h, int64_t steps, double *x);
+
 typedef struct {
   double dt;    /* between samples */
   int substeps; /* that cover it */
@@ -29,6 +32,7 @@ struct rc_flow {
   int state; /* the variables, and after them the time if the field depends on it */
   const char *names[RC_MAX_DIMENSION];
   rc_field *field;
+  rc_advance *advance_one;              /* a shortcut with the same bits, or NULL */
   double parameters[RC_MAX_PARAMETERS]; /* of a built-in system */
   rc_equations *equations;              /* NULL for a built-in system */
   int delay_count;

@@ -160,9 +160,13 @@ static double summed_variance(const double *values, int steps, int dimension) {
   return variance;
 }
 
+static double error_limit(const rc_source *source, double variance) {
+  return source->protocol.error_threshold * source->protocol.error_threshold * variance;
+}
+
 double rc_source_error_limit(const rc_source *source, const double *training) {
-  return source->protocol.error_threshold * source->protocol.error_threshold *
-         summed_variance(training, source->info.training_steps, source->info.dimension);
+  return error_limit(
+      source, summed_variance(training, source->info.training_steps, source->info.dimension));
 }
 
 double rc_source_valid_time(const rc_source *source, int steps) {
@@ -204,9 +208,10 @@ rc_status rc_source_judge(const rc_source *source, const rc_signal *signal, int 
   const int steps = source->protocol.washout + source->protocol.validation_steps;
   RC_TRY(rc_source_check_lead(info, lead));
   const double *truth = signal->values + ((size_t)info->training_steps + lead) * dimension;
+  const double variance = summed_variance(signal->values, info->training_steps, dimension);
   quality->valid_time = rc_source_valid_time(
-      source, rc_steps_within(rc_source_error_limit(source, signal->values), dimension, truth,
-                              outputs, dimension, RC_MIN(steps, info->truth_steps - lead)));
+      source, rc_steps_within(error_limit(source, variance), dimension, truth, outputs, dimension,
+                              RC_MIN(steps, info->truth_steps - lead)));
 
   const rc_grid grid = source->kind->grid(source, signal);
   const rc_grid output_grid = in_reservoir_units(source, signal, grid);
@@ -214,7 +219,6 @@ rc_status rc_source_judge(const rc_source *source, const rc_signal *signal, int 
   RC_TRY(rc_occupancy_count(&source->references, &grid, &occupancy));
   quality->d0 = occupancy.d0;
   const double *last = outputs + (size_t)(steps - source->references.length) * dimension;
-  quality->at_rest = summed_variance(last, source->references.length, dimension) <
-                     1e-4 * summed_variance(signal->values, info->training_steps, dimension);
+  quality->at_rest = summed_variance(last, source->references.length, dimension) < 1e-4 * variance;
   return rc_occupancy_deviation(&occupancy, &output_grid, last, dimension, &quality->deviation);
 }

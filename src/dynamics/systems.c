@@ -1,12 +1,15 @@
 /* The built-in systems. */
 #include <math.h>
+#include <string.h>
 #include <strings.h>
 
 #include "base/memory.h"
 #include "base/text.h"
 #include "dynamics/flow.h"
+#include "dynamics/runge_kutta.h"
 
-static void lorenz(const rc_flow *flow, int n, const double *restrict x, double *restrict slope) {
+static inline void lorenz(const rc_flow *flow, int n, const double *restrict x,
+                          double *restrict slope) {
   const double sigma = flow->parameters[0], rho = flow->parameters[1], beta = flow->parameters[2];
   const double *y = x + n, *z = y + n;
   for (int i = 0; i < n; i++) {
@@ -16,7 +19,8 @@ static void lorenz(const rc_flow *flow, int n, const double *restrict x, double 
   }
 }
 
-static void rossler(const rc_flow *flow, int n, const double *restrict x, double *restrict slope) {
+static inline void rossler(const rc_flow *flow, int n, const double *restrict x,
+                           double *restrict slope) {
   const double a = flow->parameters[0], b = flow->parameters[1], c = flow->parameters[2];
   const double *y = x + n, *z = y + n;
   for (int i = 0; i < n; i++) {
@@ -26,7 +30,8 @@ static void rossler(const rc_flow *flow, int n, const double *restrict x, double
   }
 }
 
-static void chua(const rc_flow *flow, int n, const double *restrict x, double *restrict slope) {
+static inline void chua(const rc_flow *flow, int n, const double *restrict x,
+                        double *restrict slope) {
   const double alpha = flow->parameters[0], beta = flow->parameters[1];
   const double m0 = flow->parameters[2], m1 = flow->parameters[3];
   const double *y = x + n, *z = y + n;
@@ -38,20 +43,43 @@ static void chua(const rc_flow *flow, int n, const double *restrict x, double *r
   }
 }
 
+static const char *const VARIABLES[] = {"x", "y", "z"};
+enum { DIMENSION = RC_COUNT(VARIABLES) };
+
+/* Defines FIELD_advance, an rc_advance with the field inlined. */
+#define WITH_ADVANCE(field)                                                                        \
+  static void field##_slopes(const void *flow, const double *x, double time, double *slopes) {     \
+    (void)time;                                                                                    \
+    field(flow, 1, x, slopes);                                                                     \
+  }                                                                                                \
+  static void field##_advance(const rc_flow *flow, double h, int64_t steps, double *orbit) {       \
+    double x[DIMENSION], work[3 * DIMENSION];                                                      \
+    memcpy(x, orbit, sizeof x);                                                                    \
+    while (steps-- > 0) rc_runge_kutta(field##_slopes, flow, DIMENSION, 0, h, x, work);            \
+    memcpy(orbit, x, sizeof x);                                                                    \
+  }
+WITH_ADVANCE(lorenz)
+WITH_ADVANCE(rossler)
+WITH_ADVANCE(chua)
+
 typedef struct {
   const char *name;
   rc_field *field;
+  rc_advance *advance_one;
   int parameter_count;
   rc_parameter parameters[4];
 } system_entry;
 
 static const system_entry SYSTEMS[] = {
-    {"lorenz", lorenz, 3, {{"sigma", 10}, {"rho", 35}, {"beta", 8.0 / 3}}},
-    {"rossler", rossler, 3, {{"a", 0.2}, {"b", 0.2}, {"c", 9}}},
-    {"chua", chua, 4, {{"alpha", 15.6}, {"beta", 33}, {"m0", -8.0 / 7}, {"m1", -5.0 / 7}}},
+    {"lorenz", lorenz, lorenz_advance, 3, {{"sigma", 10}, {"rho", 35}, {"beta", 8.0 / 3}}},
+    {"rossler", rossler, rossler_advance, 3, {{"a", 0.2}, {"b", 0.2}, {"c", 9}}},
+    {"chua",
+     chua,
+     chua_advance,
+     4,
+     {{"alpha", 15.6}, {"beta", 33}, {"m0", -8.0 / 7}, {"m1", -5.0 / 7}}},
 };
 
-static const char *const VARIABLES[] = {"x", "y", "z"};
 /* Chua's circuit diverges from starts further out. */
 static const double START[] = {0.3, 0, 0}, START_SPREAD = 0.1;
 
@@ -82,8 +110,9 @@ rc_status rc_flow_from_system(const rc_signal_spec *spec, rc_flow *flow) {
   const system_entry *system;
   RC_TRY(find_system(spec->system, &system));
   flow->field = system->field;
-  flow->state = flow->dimension = RC_COUNT(VARIABLES);
-  for (int i = 0; i < RC_COUNT(VARIABLES); i++) {
+  flow->advance_one = system->advance_one;
+  flow->state = flow->dimension = DIMENSION;
+  for (int i = 0; i < DIMENSION; i++) {
     flow->names[i] = VARIABLES[i];
     flow->start[i] = START[i];
     flow->start_low[i] = START[i] - START_SPREAD;

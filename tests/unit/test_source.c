@@ -8,6 +8,7 @@
 #include "base/reproducible.h"
 #include "dynamics/bundle.h"
 #include "dynamics/source.h"
+#include "dynamics/surrogate.h"
 
 enum { TRAINING = 4000, WASHOUT = 100, VALIDATION = 6000, CLOSED = WASHOUT + VALIDATION };
 
@@ -368,6 +369,50 @@ static void integration_is_of_fourth_order(void **state) {
   assert_near(coarse / rotation_error(2), 16, 0.5);
 }
 
+static void an_orbit_has_the_same_bits_alone_and_in_a_bundle(void **state) {
+  (void)state;
+  const char *const systems[] = {"lorenz", "rossler", "chua"};
+  for (int i = 0; i < RC_COUNT(systems); i++) {
+    const rc_signal_spec spec = built_in(systems[i]);
+    rc_flow flow;
+    assert_ok(rc_flow_create(&spec, &flow));
+    RC_SCOPED(rc_bundle_release) rc_bundle alone = {0}, two = {0};
+    assert_ok(rc_bundle_create(&flow, (rc_pace){0.05, 3}, 1, &alone));
+    assert_ok(rc_bundle_create(&flow, alone.pace, 2, &two));
+    rc_bundle_draw_start(&alone, 0, rc_random_stream(1, i, RC_DRAW_ORBIT, 0));
+    rc_bundle_copy(&two, 1, &alone, 0);
+    rc_bundle_advance(&alone, 1000);
+    rc_bundle_advance(&two, 1000);
+    for (int k = 0; k < 3; k++) assert_true(alone.x[k] == two.x[2 * k + 1]);
+  }
+}
+
+static double circular_product(const double (*rows)[3], int count, int one, int other, int lag) {
+  double sum = 0;
+  for (int t = 0; t < count; t++) sum += rows[t][one] * rows[(t + lag) % count][other];
+  return sum;
+}
+
+/* The signal repeats with the stretch's length, so every stretch has the same correlations. */
+static void a_surrogate_keeps_all_correlations_at_any_length(void **state) {
+  (void)state;
+  const int lengths[] = {3, 8, 27, 36, 64, 125, 210, 343};
+  rc_random random = rc_random_stream(1, 0, RC_DRAW_PHASES, 0);
+  for (int i = 0; i < RC_COUNT(lengths); i++) {
+    const int length = lengths[i], rows = length + (length - 1) / 7;
+    double signal[400][3], surrogate[400][3];
+    for (int t = 0; t < rows; t++)
+      for (int k = 0; k < 3; k++)
+        signal[t][k] = t < length ? rc_random_uniform(&random) : signal[t - length][k];
+    assert_ok(rc_surrogate_draw(*signal, rows, 3, random, length, *surrogate));
+    assert_true(fabs(**signal - **surrogate) > 1e-6);
+    for (int lag = 0; lag < length; lag++)
+      for (int k = 0; k < 9; k++)
+        assert_near(circular_product(surrogate, length, k / 3, k % 3, lag),
+                    circular_product(signal, length, k / 3, k % 3, lag), 1e-11);
+  }
+}
+
 static void orbits_follow_from_attempt_and_task(void **state) {
   (void)state;
   const rc_signal_spec spec = built_in("chua");
@@ -561,6 +606,8 @@ int main(void) {
       cmocka_unit_test(powers_bind_as_on_paper),
       cmocka_unit_test(functions_are_not_those_of_the_c_library),
       cmocka_unit_test(integration_is_of_fourth_order),
+      cmocka_unit_test(an_orbit_has_the_same_bits_alone_and_in_a_bundle),
+      cmocka_unit_test(a_surrogate_keeps_all_correlations_at_any_length),
       cmocka_unit_test(orbits_follow_from_attempt_and_task),
       cmocka_unit_test(scaling_rests_on_the_training_segment),
       cmocka_unit_test(valid_time_ends_at_the_first_large_error),
