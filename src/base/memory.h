@@ -20,6 +20,10 @@ void *rc_allocate(size_t count, size_t item_bytes);
 rc_status rc_resize_at(void *address, size_t count, size_t item_bytes);
 #define RC_RESIZE(pointer, count) RC_TRY(rc_resize_at(&(pointer), (count), sizeof *(pointer)))
 
+/* Gives back the memory of the whole huge pages in a part of an array, whose contents are lost.
+ * Returns where the rest of that part begins. */
+char *rc_discard(char *start, char *end);
+
 /* Calls release(&variable) at the end of the scope, so that RC_TRY leaks nothing. Every
  * rc_*_release function takes the address of what it releases, and accepts a zeroed one. */
 #define RC_SCOPED(release) __attribute__((cleanup(release)))

@@ -124,7 +124,7 @@ static rc_status read_code(const char *missing, double *code) {
 rc_status rc_table_mark_gaps(rc_table *table, const char *missing) {
   double code;
   RC_TRY(read_code(missing, &code));
-  for (size_t at = 0; at < table->rows * table->columns; at++)
+  for (size_t at = 0; !isnan(code) && at < table->rows * table->columns; at++)
     if (isfinite(table->values[at]) && is_gap(table->values[at], code)) table->values[at] = NAN;
   return RC_OK;
 }

@@ -1,6 +1,7 @@
 #include "base/text.h"
 
 #include <ctype.h>
+#include <endian.h>
 #include <errno.h>
 #include <float.h>
 #include <locale.h>
@@ -53,12 +54,14 @@ rc_status rc_text_read(const char *path, size_t limit, char **text) {
 void rc_text_clean(char *text) {
   const char *from = strncmp(text, "\xEF\xBB\xBF", 3) ? text : text + 3;
   if (from == text && !strchr(text, '\r')) return;
-  for (; *from; from++) {
-    const bool is_return = *from == '\r';
-    *text++ = is_return ? '\n' : *from;
+  while (*from) {
+    const size_t length = strchrnul(from, '\r') - from;
+    text = (char *)memmove(text, from, length) + length;
+    from += length;
+    if (!*from) break;
+    *text++ = '\n';
     /* Twice converted files end their lines with CR CR LF. */
-    if (is_return && from[1] == '\r' && from[2] == '\n') from++;
-    if (is_return && from[1] == '\n') from++;
+    from += from[1] == '\r' && from[2] == '\n' ? 3 : from[1] == '\n' ? 2 : 1;
   }
   *text = 0;
 }
@@ -116,56 +119,67 @@ static bool scale_exactly(uint64_t digits, int exponent, double *value) {
                                        1e21L, 1e22L, 1e23L, 1e24L, 1e25L, 1e26L, 1e27L};
   if ((LDBL_MANT_DIG != 64 && LDBL_MANT_DIG != 113) || abs(exponent) >= RC_COUNT(powers))
     return false;
-  if (digits < 1ULL << 53 && exponent <= 0 && exponent >= -22) { /* exact in a double, too */
-    *value = (double)(int64_t)digits / (double)powers[-exponent];
-    return true;
-  }
   const long double wide = exponent < 0 ? digits / powers[-exponent] : digits * powers[exponent];
   *value = (double)wide;
   const long double mirrored = wide + (wide - *value);
   return wide == *value || (double)mirrored != mirrored;
 }
 
-static const char *take_digits(const char *at, const char *end, uint64_t *digits) {
+/* Stops before `digits` could overflow. */
+static inline const char *take_digits(const char *at, const char *end, uint64_t *digits) {
   for (; at < end && rc_is_digit(*at) && *digits < 1000000000000000000; at++)
     *digits = 10 * *digits + (*at - '0');
   return at;
 }
 
-/* Returns where the number ends, or NULL. */
-static inline const char *take_plain(const char *text, const char *end, char mark, double *value) {
+/* The same, by eights where it can: neighbouring bytes are joined to pairs, fours and an eight. */
+static inline const char *take_many_digits(const char *at, const char *end, uint64_t *digits) {
+  const uint64_t ones = 0x0101010101010101;
+  for (uint64_t word; end - at >= 8 && *digits < 100000000000; at += 8) {
+    memcpy(&word, at, sizeof word);
+    word = le64toh(word) ^ '0' * ones;
+    if ((word | (word + (0x80 - 10) * ones)) & 0x80 * ones) break;
+    word = (10 * word + (word >> 8)) & 0x00FF00FF00FF00FF;
+    word = (100 * word + (word >> 16)) & 0x0000FFFF0000FFFF;
+    *digits = 100000000 * *digits + (uint32_t)(10000 * word + (word >> 32));
+  }
+  return take_digits(at, end, digits);
+}
+
+const char *rc_take_plain_decimal(const char *text, const char *end, char mark, double *value) {
+  static const double exact_powers[] = {1e0,  1e1,  1e2,  1e3,  1e4,  1e5,  1e6,  1e7,
+                                        1e8,  1e9,  1e10, 1e11, 1e12, 1e13, 1e14, 1e15,
+                                        1e16, 1e17, 1e18, 1e19, 1e20, 1e21, 1e22};
+  static const double signs[] = {1, -1}; /* a branch would often be mispredicted */
   uint64_t digits = 0, power = 0;
-  const char *start = text + (text < end && *text == '-'), *at = take_digits(start, end, &digits);
+  if (text >= end) return NULL;
+  const char *start = text + (*text == '-'), *at = take_digits(start, end, &digits);
   if (at == start) return NULL;
-  const char *fraction = at + (end - at > 1 && *at == mark && rc_is_digit(at[1]));
-  at = take_digits(fraction, end, &digits);
-  int exponent = (int)(fraction - at);
+  int exponent = 0;
+  if (end - at > 1 && *at == mark && rc_is_digit(at[1])) {
+    const char *fraction = at + 1;
+    at = take_many_digits(fraction, end, &digits);
+    exponent = (int)(fraction - at);
+  }
   if (end - at >= 4 && (*at == 'e' || *at == 'E') && (at[1] == '+' || at[1] == '-')) {
     const int sign = at[1] == '-' ? -1 : 1;
     at = take_digits(at + 2, at + 4, &power);
     if (at[-1] == '+' || at[-1] == '-') return NULL;
     exponent += sign * (int)power;
   }
-  if (!scale_exactly(digits, exponent, value)) return NULL;
-  if (start > text) *value = -*value;
+  if (digits < 1ULL << 53 && exponent <= 0 && -exponent < RC_COUNT(exact_powers))
+    *value = (double)(int64_t)digits / exact_powers[-exponent];
+  else if (!scale_exactly(digits, exponent, value))
+    return NULL;
+  *value *= signs[start - text];
   return at;
-}
-
-bool rc_parse_plain_decimals(const char *text, const char *end, char separator, char mark,
-                             int count, double *values) {
-  for (int i = 0; i < count; i++) {
-    while (text < end && *text == ' ') text++;
-    if (!(text = take_plain(text, end, mark, values + i))) return false;
-    if (i + 1 < count && (text == end || *text++ != separator)) return false;
-  }
-  return text == end && mark != separator;
 }
 
 /* strtod alone would take hexadecimal numbers and "nan" too, but not Fortran's exponent D. */
 bool rc_parse_decimal(const char *text, const char *end, char mark, double *value) {
   char plain[400], *to = plain, *stop;
   if (end - text >= (ptrdiff_t)sizeof plain) return false;
-  if (take_plain(text, end, mark, value) == end) return true;
+  if (rc_take_plain_decimal(text, end, mark, value) == end) return true;
   for (; text < end; text++) {
     if ((*text >= '0' && *text <= '9') || *text == '-' || *text == '+')
       *to++ = *text;

@@ -27,10 +27,9 @@ static inline bool rc_is_digit(char c) {
 
 /* Whether [text, end) is a finite decimal number, written with `mark` as its decimal mark. */
 bool rc_parse_decimal(const char *text, const char *end, char mark, double *value);
-/* The same for `count` numbers such as -1.25e+03, of up to 19 digits, which is all that most lines
- * hold. False leaves the matter open. With `mark` 0, they have none. */
-bool rc_parse_plain_decimals(const char *text, const char *end, char separator, char mark,
-                             int count, double *values);
+/* Reads a number such as -1.25e+03, of up to 19 digits, as most are, and returns where it stopped.
+ * NULL leaves the matter open. With `mark` 0, it has none. */
+const char *rc_take_plain_decimal(const char *text, const char *end, char mark, double *value);
 /* Whether `mark` might separate thousands here, as in 1,250 but not in 0,125 or 1,25. */
 bool rc_may_be_thousands(const char *text, const char *end, char mark);
 

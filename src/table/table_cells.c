@@ -16,9 +16,7 @@ static const char *const patterns[] = {
     [RC_IS_MISTYPED] =
         "^((([^a-z([][^a-z]*)?([0-9]|\xEF\xBC)|[-+.,][a-z][.,]?[0-9])[^a-z]*([a-z][^a-z]*){0,3}|"
         "[a-z][-0-9]*[.,][0-9][^a-z]*|[oli][0-9]{2,})$",
-    [RC_IS_DATED] = "^[^,]*( 0?1| (1[6-9]|20)[0-9]{2}|(jan|week|day)[a-z]* [0-9]+),",
-    [RC_IS_SUMMARY] = "^((sub)?totals?|sum|mean|average|avg|median|"
-                      "std?\\.? ?(dev)?\\.?$|m(in|ax)(imum)?$)([^a-z]|$)"};
+    [RC_IS_DATED] = "^[^,]*( 0?1| (1[6-9]|20)[0-9]{2}|(jan|week|day)[a-z]* [0-9]+),"};
 
 bool rc_matches(const char *text, int pattern) {
   static _Thread_local regex_t compiled[RC_COUNT(patterns)];
@@ -27,6 +25,26 @@ bool rc_matches(const char *text, int pattern) {
   return (compiled[pattern].re_nsub ||
           !regcomp(&compiled[pattern], patterns[pattern], REG_EXTENDED | REG_ICASE)) &&
          !regexec(&compiled[pattern], start, 0, NULL, 0);
+}
+
+/* Every label is asked, for which a regular expression is too slow. */
+bool rc_names_summary(const char *label) {
+  enum { WORD = 16, LEADING = 9 }; /* more may follow the first words; the others stand alone */
+  static const char words[][WORD] = {
+      "total", "totals", "subtotal", "subtotals", "sum", "mean", "average", "avg",    "median",
+      "st",    "std",    "stdev",    "stddev",    "min", "max",  "minimum", "maximum"};
+  char word[WORD] = "";
+  int length = 0;
+  for (; length < WORD - 1 && isalpha((unsigned char)*label); label++)
+    word[length++] = (char)(*label | ' ');
+  if (!length) return false;
+  if (length <= 3 && word[0] == 's' && word[1] == 't') {
+    label += strspn(label, ". ");
+    if (!strncasecmp(label, "dev", 3)) label += 3;
+  }
+  for (int i = 0; i < RC_COUNT(words); i++)
+    if (!memcmp(word, words[i], WORD)) return i < LEADING || !label[strspn(label, ".")];
+  return false;
 }
 
 /* The quote that closes the one at `open`, or the text's end. A doubled quote closes nothing. */
@@ -56,7 +74,7 @@ bool rc_line_next(rc_line *line) {
   const char *first = start;
   while (*first == ' ' || *first == '\t') first++;
   /* A spreadsheet's blank row keeps its separators; "" alone is one empty cell. */
-  const bool is_blank = !rc_is_digit(*first) &&
+  const bool is_blank = !rc_is_digit(*first) && *first != '-' &&
                         start + strspn(start, " \t,;\"\f\x1A\xC2\xA0") == line->end &&
                         !(*first == '"' && line->end - first == 2);
   if (is_blank || (line->number == 1 && !strncmp(start, "sep=", 4))) return true;

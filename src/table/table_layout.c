@@ -53,9 +53,13 @@ static rc_status find_model(survey *file, rc_table_layout *layout) {
   return rc_row_split(file->lines[best], layout->separator, &layout->model);
 }
 
+bool rc_label_has_form(const rc_table_layout *layout, const char *label) {
+  return !layout->form || form_of(label) == layout->form;
+}
+
 bool rc_label_fits(const rc_table_layout *layout, const rc_row *row) {
   const char *label = rc_cell(row, layout->label);
-  if (layout->form != RC_NUMBERED) return !layout->form || form_of(label) == layout->form;
+  if (layout->form != RC_NUMBERED) return rc_label_has_form(layout, label);
   if (!label[strspn(label, "0123456789.")]) return *label || !layout->is_ordered;
   const rc_cell_kind kind = rc_kind(row, layout->label);
   return kind != RC_CELL_WORD && kind != RC_CELL_MISTYPED;

@@ -53,8 +53,10 @@ typedef enum {
 } rc_cell_kind;
 
 rc_cell_kind rc_kind(const rc_row *row, int column);
-enum { RC_IS_ERROR, RC_IS_MISSING, RC_IS_GROUPED, RC_IS_MISTYPED, RC_IS_SUMMARY, RC_IS_DATED };
+enum { RC_IS_ERROR, RC_IS_MISSING, RC_IS_GROUPED, RC_IS_MISTYPED, RC_IS_DATED };
 bool rc_matches(const char *text, int pattern);
+/* As "Total sales" or "Std. dev." */
+bool rc_names_summary(const char *label);
 /* Whether the cells from `start` on are 0, 1, 2 ..., as pandas names columns. */
 bool rc_counts_columns(const rc_row *row, int start);
 
@@ -79,10 +81,13 @@ rc_status rc_table_layout_find(const char *path, const char *text, const char *c
                                rc_table_layout *layout);
 /* Whether the row's label is of the same form as the others. */
 bool rc_label_fits(const rc_table_layout *layout, const rc_row *row);
+/* The same for a label's text, where the rows are not numbered. */
+bool rc_label_has_form(const rc_table_layout *layout, const char *label);
 /* Whether a line at an end of the block is rather a faulty row than a title or a footer. */
 bool rc_resembles_row(const rc_table_layout *layout, const rc_row *row);
 
 rc_status rc_table_make_room(int rank, const hsize_t *extents, rc_table *table);
 rc_status rc_table_parse_numpy(const char *bytes, size_t size, rc_table *table);
-rc_status rc_table_parse_text(const char *path, const char *text, rc_table_request request,
+/* Uses `text` up. */
+rc_status rc_table_parse_text(const char *path, char *text, rc_table_request request,
                               rc_table *table);

@@ -1,14 +1,16 @@
 /* The rows of a text table. They end with the last sound one; the rest is a footer. */
 #include "table/date_order.h"
-#include "table/table_parts.h"
+#include "table/plain_row.h"
+
+enum { DATES_SAMPLED = 400, ROWS_BETWEEN_DISCARDS = 1 << 16 };
 
 typedef struct {
   const char *path;
+  char *text, *needed; /* from here on, and in the first rows */
   rc_table_request request;
   rc_table_layout layout;
   rc_row row;
-  int width, *chosen;
-  double *plain;         /* all cells of a row */
+  int width, *chosen, *roles;
   size_t room;           /* rows */
   char mark, marked[64]; /* the decimal mark, and the first cell that had it */
   size_t marked_line;
@@ -21,7 +23,7 @@ static void release_reader(reader *in) {
   free(in->layout.model.cells);
   free(in->row.cells);
   free(in->chosen);
-  free(in->plain);
+  free(in->roles);
 }
 
 /* Names and notes go on into HDF5, JSON and CSV, so bytes that are not UTF-8 become '?'. */
@@ -89,7 +91,6 @@ static rc_status choose_columns(reader *in, rc_table *table) {
     RC_ALLOCATE(table->names, in->width);
   }
   RC_ALLOCATE(in->chosen, in->width);
-  RC_ALLOCATE(in->plain, in->width);
   if (in->request.columns)
     RC_TRY(rc_choose_columns(in->request.columns, names, in->width, in->chosen, &table->columns));
   for (int i = 0; !in->request.columns && i < in->width; i++) {
@@ -102,7 +103,7 @@ static rc_status choose_columns(reader *in, rc_table *table) {
   }
   for (int i = 0; names && i < table->columns; i++)
     RC_REQUIRE((table->names[i] = strdup(names[in->chosen[i]])), RC_FAILED, "out of memory");
-  return RC_OK;
+  return rc_plain_roles(layout, in->chosen, table->columns, !in->request.columns, &in->roles);
 }
 
 static rc_status refuse_cell(const reader *in, int column, const char *name) {
@@ -154,7 +155,7 @@ static rc_status check_shape(const reader *in, rc_line line) {
   const bool is_labelled_after =
       model->filled == 1 && row->filled == 2 && strlen(rc_cell(row, in->width)) < 8;
   const char *label = rc_cell(row, is_labelled_after ? in->width : in->layout.label);
-  RC_REQUIRE(!isalpha((unsigned char)*label) || !rc_matches(label, RC_IS_SUMMARY), RC_BAD_INPUT,
+  RC_REQUIRE(!rc_names_summary(label), RC_BAD_INPUT,
              "the row '%.60s' looks like a summary; remove it, or start it with #", label);
   return RC_OK;
 }
@@ -162,6 +163,8 @@ static rc_status check_shape(const reader *in, rc_line line) {
 /* Cells that are no numbers stay NAN. A footer's numbers say nothing about the decimal mark. */
 static rc_status read_row(reader *in, rc_line line, bool fits, rc_table *table,
                           bool *is_plain_gap) {
+  double *values = table->values + (table->rows - 1) * table->columns;
+  for (int i = 0; i < table->columns; i++) values[i] = NAN;
   *is_plain_gap = line.kind == RC_LINE_BLANK;
   RC_REQUIRE(line.kind == RC_LINE_CONTENT, RC_BAD_INPUT,
              "a blank line within a single column is a gap; fill it in or remove it");
@@ -173,7 +176,7 @@ static rc_status read_row(reader *in, rc_line line, bool fits, rc_table *table,
     const char *cell = rc_cell(&in->row, in->chosen[i]);
     if (rc_cell_number(cell, &value)) {
       if (fits) RC_TRY(note_mark(in, in->chosen[i], line.number));
-      table->values[(table->rows - 1) * table->columns + i] = value;
+      values[i] = value;
       continue;
     }
     const bool is_mistyped = *cell != '#' && strpbrk(cell, "0123456789"); /* unlike #DIV/0! */
@@ -185,18 +188,30 @@ static rc_status read_row(reader *in, rc_line line, bool fits, rc_table *table,
   return status;
 }
 
-static rc_status add_gap(reader *in, size_t line, rc_table *table) {
-  const size_t most = RC_MAX_TABLE_VALUES / table->columns;
-  RC_REQUIRE(table->rows < most, RC_BAD_INPUT, "%s: a table may have at most %zu numbers", in->path,
-             RC_MAX_TABLE_VALUES);
+static rc_status add_row(reader *in, size_t line, rc_table *table) {
   if (table->rows == in->room) {
+    const size_t most = RC_MAX_TABLE_VALUES / table->columns;
+    RC_REQUIRE(table->rows < most, RC_BAD_INPUT, "%s: a table may have at most %zu numbers",
+               in->path, RC_MAX_TABLE_VALUES);
     in->room = RC_MIN(2 * in->room + 4, most);
     RC_RESIZE(table->values, in->room * table->columns);
     RC_RESIZE(table->lines, in->room);
   }
-  for (int i = 0; i < table->columns; i++) table->values[table->rows * table->columns + i] = NAN;
   table->lines[table->rows++] = (uint32_t)line;
   return RC_OK;
+}
+
+static bool has_words_as_labels(const reader *in) {
+  return in->layout.form != RC_NUMBERED && in->layout.form < RC_DATED;
+}
+
+/* The numbers take the memory of the text that they came from. Only words are looked up again. */
+static void discard_text_before(reader *in, const char *row) {
+  char *end = in->text + (row - in->text);
+  if (in->needed && !has_words_as_labels(in))
+    in->needed = rc_discard(in->needed, end);
+  else
+    in->needed = end;
 }
 
 /* Whether a row above has the same first cell. */
@@ -207,40 +222,28 @@ static bool recurs(const reader *in, const char *line) {
 
 /* Among labels that are words, a summary has a new one where others recur, or a telling value. */
 static rc_status check_last_row(const reader *in, rc_line last, rc_table *table) {
-  const int form = in->layout.form;
-  if (form == RC_NUMBERED || form >= RC_DATED || table->rows < 6 || recurs(in, last.start))
-    return RC_OK;
+  if (!has_words_as_labels(in) || table->rows < 6 || recurs(in, last.start)) return RC_OK;
   const char *middle = strchr(last.start - (last.start - in->layout.first.start) / 2, '\n');
   RC_REQUIRE(
       !(middle && recurs(in, middle + 1)) && !rc_table_ends_in_its_figures(table), RC_BAD_INPUT,
       "%s:%zu: the rows seem to end in a summary, with '%.*s'; remove it, or number the rows",
       in->path, last.number, RC_SHOWN(last));
-  if (!form) add_note(table, last, "is read as the last row");
+  if (!in->layout.form) add_note(table, last, "is read as the last row");
   return RC_OK;
 }
 
-/* The short path, for plain numbers after a label, if any, that differs from the model's only in
- * its digits. The first row, and those that might tell the decimal mark, go the long way. */
-static bool read_plain_row(reader *in, rc_line line, rc_table *table) {
-  const rc_table_layout *layout = &in->layout;
-  const int labels = layout->form >= RC_DATED && !layout->label, count = in->width - labels;
-  if (table->rows == 1 || layout->has.numbers != count) return false;
-  if (in->mark && !in->is_decimal && (in->mark == ',' || layout->separator == ';')) return false;
-  for (const char *at = layout->model.cells[0]; labels && *at; at++, line.start++)
-    if (rc_is_digit(*at) ? !rc_is_digit(*line.start) : *at != *line.start) return false;
-  if (labels && *line.start++ != layout->separator) return false;
-  bool is_read = rc_parse_plain_decimals(line.start, line.end, layout->separator, in->mark, count,
-                                         in->plain + labels);
-  for (int i = 0; is_read && i < table->columns && (is_read = in->chosen[i] >= labels); i++)
-    table->values[(table->rows - 1) * table->columns + i] = in->plain[in->chosen[i]];
-  return is_read;
+/* The first row, and those that might tell the decimal mark, go the long way. */
+static bool read_plain_row(const reader *in, const rc_line *line, rc_table *table) {
+  if (table->rows == 1 || !in->roles) return false;
+  if (in->mark && !in->is_decimal && (in->mark == ',' || in->layout.separator == ';')) return false;
+  return rc_plain_row_read(&in->layout, in->roles, line, in->mark,
+                           table->values + (table->rows - 1) * table->columns);
 }
 
 static rc_status find_order(reader *in, rc_line last, rc_table *table) {
-  enum { SAMPLED = 400 };
   rc_date_order order = {0};
   rc_line line = in->layout.first;
-  for (int i = 0; i < SAMPLED && line.number <= last.number; i++) {
+  for (int i = 0; i < DATES_SAMPLED && line.number <= last.number; i++) {
     RC_TRY(split(in, line));
     if (line.kind == RC_LINE_CONTENT)
       rc_date_order_add(&order, rc_cell(&in->row, in->layout.label));
@@ -261,9 +264,9 @@ static rc_status read_rows(reader *in, rc_table *table) {
   do {
     const bool is_blank = line.kind == RC_LINE_BLANK;
     if (line.kind == RC_LINE_COMMENT || (is_blank && !blank_is_gap)) continue;
-    RC_TRY(add_gap(in, line.number, table));
+    RC_TRY(add_row(in, line.number, table));
     const size_t row = table->rows;
-    const bool is_plain = read_plain_row(in, line, table);
+    const bool is_plain = read_plain_row(in, &line, table);
     if (!is_plain) RC_TRY_IN(split(in, line), in->path);
     const bool fits = is_plain || rc_label_fits(layout, &in->row);
     bool is_plain_gap = false;
@@ -279,6 +282,7 @@ static rc_status read_rows(reader *in, rc_table *table) {
       kept = row, footers = 0, last = line;
     else if (!footers++)
       footer = line;
+    if (kept == row && row % ROWS_BETWEEN_DISCARDS == 0) discard_text_before(in, line.start);
     RC_REQUIRE(!faulty || faulty > kept, RC_BAD_INPUT, "%s", fault);
   } while (rc_line_next(&line));
   table->rows = kept;
@@ -311,9 +315,9 @@ static rc_status check_first_row(reader *in, rc_table *table) {
   return RC_OK;
 }
 
-rc_status rc_table_parse_text(const char *path, const char *text, rc_table_request request,
+rc_status rc_table_parse_text(const char *path, char *text, rc_table_request request,
                               rc_table *table) {
-  RC_SCOPED(release_reader) reader in = {.path = path, .request = request};
+  RC_SCOPED(release_reader) reader in = {.path = path, .text = text, .request = request};
   RC_TRY(rc_table_layout_find(path, text, request.columns, &in.layout));
   RC_TRY(check_above(&in, table));
   RC_TRY_IN(choose_columns(&in, table), path);

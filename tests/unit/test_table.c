@@ -258,6 +258,39 @@ static void wide_and_long_tables_keep_every_value(void **state) {
   }
 }
 
+/* Long enough that the text is given back while it is read. */
+static void a_long_table_keeps_its_ends(void **state) {
+  (void)state;
+  enum { ROWS = 300000 };
+  FILE *file = fopen(scratch_path, "w");
+  fputs("day,state,level,\n", file);
+  for (int i = 0; i < ROWS; i++)
+    fprintf(file, "%d-01-01,%s,%.9f,\n", 900000 - i, i % 3 ? "at rest" : "\"up, #1\"", i / -512.0);
+  fputs("End of data\n", file);
+  fclose(file);
+  RC_SCOPED(rc_table_release) rc_table table = {0};
+  assert_ok(rc_table_load(scratch_path, (rc_table_request){.columns = "level"}, &table));
+  assert_int_equal(table.rows, ROWS);
+  for (int i = 0; i < ROWS; i++) assert_true(table.values[i] == i / -512.0);
+  assert_true(table.newest_first);
+  assert_non_null(strstr(table.note, "line 300002 ('End of data')"));
+}
+
+static void a_summary_is_told_from_other_labels(void **state) {
+  (void)state;
+  static const char *const summaries[] = {"Total", " sum of all", "\"Std. dev.\"", "stdev", "Max."};
+  static const char *const others[] = {"Summer", "Max Planck", "St. Ives", "stop", "\"x, sum\""};
+  for (int i = 0; i < RC_COUNT(others); i++) {
+    static const char format[] = "who,x\nAda,1\nBo,2\n%s,3\nCy,4\n";
+    char text[64];
+    rc_table table;
+    snprintf(text, sizeof text, format, summaries[i]);
+    assert_refused(rc_table_read(save(text), "x", &table), "looks like a summary");
+    snprintf(text, sizeof text, format, others[i]);
+    assert_reads(save(text), "x", "x: 1 / 2 / 3 / 4");
+  }
+}
+
 static const char *dataset(const char *name) {
   static char path[PATH_MAX + 32];
   snprintf(path, sizeof path, "%s:%s", scratch_path, name);
@@ -313,6 +346,8 @@ int main(void) {
       cmocka_unit_test(gaps_can_be_kept_with_their_lines),
       cmocka_unit_test(files_that_are_no_tables_are_refused),
       cmocka_unit_test(wide_and_long_tables_keep_every_value),
+      cmocka_unit_test(a_long_table_keeps_its_ends),
+      cmocka_unit_test(a_summary_is_told_from_other_labels),
       cmocka_unit_test(datasets_are_tables_too),
       cmocka_unit_test(text_stays_text_in_a_spreadsheet),
   };
