@@ -23,6 +23,7 @@ typedef enum {
   RC_DRAW_PHASES,
   RC_DRAW_DELAYS,
   RC_DRAW_INPUT_LINKS,
+  RC_DRAW_SKETCH,
 } rc_purpose;
 
 typedef struct {

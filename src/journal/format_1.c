@@ -145,7 +145,8 @@ bool rc_format_1_was_trained_otherwise(const rc_plan *plan, const rc_journal_ind
         rc_plan_describe(plan, family->first_point, &experiment) != RC_OK)
       continue;
     const rc_ridge_spec ridge = rc_ridge_spec_of(&experiment);
-    if (!rc_ridge_takes_plain_gram(&ridge)) return true;
+    if (!rc_ridge_takes_plain_gram(&ridge, experiment.settings.parallel.ranks_per_replica))
+      return true;
   }
   return false;
 }

@@ -5,6 +5,7 @@
 #ifdef RC_X86
 #include "kernels/pair_loops.h"
 #include "kernels/portable.h"
+#include "kernels/row_loops.h"
 
 enum { PLANES = 2, QUADS = RC_TILE / 4 };
 
@@ -179,6 +180,7 @@ const rc_kernels rc_kernels_avx2 = {.name = "avx2",
                                     .supported = supported,
                                     RC_PORTABLE_LOOPS,
                                     RC_PAIR_LOOPS,
+                                    RC_ROW_LOOPS,
                                     .tiles_from = 0.08,
                                     .narrow_from = 24,
                                     .tiles_prepare = tiles_prepare,

@@ -8,6 +8,7 @@ enum { QUADS_AT_ONCE = 4 };
 #include "kernels/byte_tiles.h"
 #include "kernels/pair_loops.h"
 #include "kernels/portable.h"
+#include "kernels/row_loops.h"
 
 static bool supported(void) {
   return __builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512dq") &&
@@ -135,6 +136,7 @@ const rc_kernels rc_kernels_avx512 = {.name = "avx512",
                                       .supported = supported,
                                       RC_PORTABLE_LOOPS,
                                       RC_PAIR_LOOPS,
+                                      RC_ROW_LOOPS,
                                       .narrow_pays = narrow_pays,
                                       .tiles_from = 0.025,
                                       .narrow_from = 48,

@@ -8,6 +8,7 @@ enum { QUADS_AT_ONCE = 2 };
 #include "kernels/byte_tiles.h"
 #include "kernels/pair_loops.h"
 #include "kernels/portable.h"
+#include "kernels/row_loops.h"
 
 static bool supported(void) {
   unsigned features, unused;
@@ -47,6 +48,7 @@ const rc_kernels rc_kernels_avxvnni = {.name = "avxvnni",
                                        .supported = supported,
                                        RC_PORTABLE_LOOPS,
                                        RC_PAIR_LOOPS,
+                                       RC_ROW_LOOPS,
                                        .tiles_from = 0.045,
                                        .narrow_from = 48,
                                        .tiles_prepare = tiles_prepare,

@@ -3,6 +3,7 @@
 #define RC_VECTOR_BYTES 16
 #include "kernels/pair_loops.h"
 #include "kernels/portable.h"
+#include "kernels/row_loops.h"
 
 #ifdef __SSE2__
 #include <emmintrin.h>
@@ -101,6 +102,7 @@ const rc_kernels rc_kernels_generic = {.name = "generic",
                                        .supported = supported,
                                        RC_PORTABLE_LOOPS,
                                        RC_PAIR_LOOPS,
+                                       RC_ROW_LOOPS,
                                        .tiles_from = 0.6,
                                        .narrow_from = 24,
                                        .tiles_prepare = tiles_prepare,

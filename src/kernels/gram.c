@@ -3,8 +3,8 @@
 #include "base/memory.h"
 #include "kernels/kernel_table.h"
 
-void rc_gram_round(int count, int bits, const double *values, double *rounded) {
-  rc_kernels_chosen()->round_features(count, bits, values, rounded);
+void rc_gram_round(int count, const double *values, double *rounded) {
+  rc_kernels_chosen()->round_features(count, values, rounded);
 }
 
 bool rc_gram_is_offered(void) {

@@ -9,10 +9,7 @@
 #include "base/group.h"
 #include "kernels/operands.h"
 
-enum { RC_GRAM_BITS = 23 };
-
-/* To multiples of 2^-bits, with at most RC_GRAM_BITS. */
-void rc_gram_round(int count, int bits, const double *values, double *rounded);
+void rc_gram_round(int count, const double *values, double *rounded);
 
 /* Whether the kernel in use has the two calls below. */
 bool rc_gram_is_offered(void);

@@ -122,11 +122,15 @@ typedef union {
   int16_t halves[RC_TILE][2];
 } rc_pairs;
 
-enum {
-  RC_RANK = 64, /* the vectors of a basis */
-  /* From one stripe of a factor to the next. It is odd, to spread them over the cache. */
-  RC_PAIRS_STRIDE = 513
-};
+enum { RC_RANK = 64 /* the vectors of a basis */ };
+
+enum { RC_ROW_BLOCK = 8, RC_ROW_RUN = 8, RC_ROW_VECTORS = 3 };
+
+/* RC_ROW_BLOCK rows, whose width is a multiple of RC_ROW_RUN. */
+typedef struct {
+  const float *values;
+  int width;
+} rc_row_block;
 
 typedef struct {
   const char *name;
@@ -173,7 +177,13 @@ typedef struct {
   void (*patches_multiply)(int count, const rc_link_patch *patches, const uint16_t *places,
                            const rc_patch_state *state, double *row_sums);
 
-  void (*round_features)(int count, int bits, const double *values, double *rounded);
+  /* As gram.h describes; floats hold the result exactly. */
+  void (*round_features)(int count, const double *values, double *rounded);
+  void (*round_to_floats)(int count, const double *values, float *rounded);
+  /* With RC_ROW_VECTORS vectors of the block's width, and as many products or factors for each row.
+   * The second adds to the vectors, and prefetches the next block. */
+  void (*rows_multiply)(rc_row_block block, const double *vectors, double *products);
+  void (*rows_combine)(rc_row_block block, const double *factors, double *vectors);
   /* Optional, for where integers beat BLAS. `corner` is at most one block. */
   void (*gram_pack)(const rc_gram_factor *corner, rc_gram_block *block);
   void (*gram_multiply)(const rc_gram_block *rows, const rc_gram_block *columns, int row_count,
@@ -185,10 +195,6 @@ typedef struct {
   /* to = from + scale (RC_RANK vectors) factors. The vectors of one more stripe are prefetched. */
   void (*pairs_combine)(int stripes, const rc_pairs *vectors, const int32_t *factors, double scale,
                         const double *from, double *to);
-  /* sums[c][r] gains the products of rows r and c over `count` pairs, which must sum within 32
-   * bits. */
-  void (*pairs_multiply)(const rc_pairs *rows, const rc_pairs *columns, int count,
-                         double sums[RC_GRAM_EDGE][RC_GRAM_EDGE]);
 } rc_kernels;
 
 extern const rc_kernels rc_kernels_generic, rc_kernels_avx2, rc_kernels_avxvnni, rc_kernels_avx512,

@@ -33,6 +33,16 @@ RC_TARGET RC_INLINE doubles to_doubles(half_lanes integers) {
 #endif
 }
 
+RC_TARGET RC_INLINE doubles widen_floats(const float *values) {
+#if defined(RC_X86) && RC_VECTOR_BYTES == 64
+  return _mm512_cvtps_pd(_mm256_loadu_ps(values));
+#elif defined(RC_X86) && RC_VECTOR_BYTES == 32
+  return _mm256_cvtps_pd(_mm_loadu_ps(values));
+#else
+  return (doubles){values[0], values[1]};
+#endif
+}
+
 /* to = from + scale (integers[0] + 256 integers[1] + ...) */
 RC_TARGET RC_INLINE void add_digits(int count, const lanes *integers, double scale,
                                     const double *from, double *to) {

@@ -17,6 +17,7 @@ enum { QUADS_AT_ONCE = 4 };
 #include "kernels/byte_tiles.h"
 #include "kernels/pair_loops.h"
 #include "kernels/portable.h"
+#include "kernels/row_loops.h"
 
 static bool supported(void) {
   return getauxval(AT_HWCAP) & HWCAP_ASIMDDP;
@@ -62,6 +63,7 @@ const rc_kernels rc_kernels_neon = {.name = "neon",
                                     .supported = supported,
                                     RC_PORTABLE_LOOPS,
                                     RC_PAIR_LOOPS,
+                                    RC_ROW_LOOPS,
                                     .tiles_from = 0.1, /* from counting instructions; not timed */
                                     .narrow_from = 48,
                                     .tiles_prepare = tiles_prepare,

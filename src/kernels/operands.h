@@ -10,7 +10,7 @@ typedef struct {
   const double *bias;          /* nodes */
 } rc_update;
 
-enum { RC_GRAM_DEPTH = 128, RC_GRAM_EDGE = 32 };
+enum { RC_GRAM_BITS = 23, RC_GRAM_DEPTH = 128, RC_GRAM_EDGE = 32 };
 
 /* A rounded matrix A of rows x depth, and room for it as integers. */
 typedef struct {

@@ -101,13 +101,20 @@ RC_TARGET static inline void portable_round_state(int nodes, const double *state
         copysign(capped_magnitude(state[i], 1), state[i]) * RC_STATE_UNIT + RC_ROUNDER - RC_ROUNDER;
 }
 
-RC_TARGET static inline void portable_round_features(int count, int bits, const double *values,
+RC_INLINE double rounded_feature(double value) {
+  const double scale = 1 << RC_GRAM_BITS, unit = 1 / scale;
+  return (copysign(capped_magnitude(value, 1 - unit), value) * scale + RC_ROUNDER - RC_ROUNDER) *
+         unit;
+}
+
+RC_TARGET static inline void portable_round_features(int count, const double *values,
                                                      double *restrict rounded) {
-  const double scale = 1 << bits, unit = 1 / scale;
-  for (int i = 0; i < count; i++)
-    rounded[i] = (copysign(capped_magnitude(values[i], 1 - unit), values[i]) * scale + RC_ROUNDER -
-                  RC_ROUNDER) *
-                 unit;
+  for (int i = 0; i < count; i++) rounded[i] = rounded_feature(values[i]);
+}
+
+RC_TARGET static inline void portable_round_to_floats(int count, const double *values,
+                                                      float *restrict rounded) {
+  for (int i = 0; i < count; i++) rounded[i] = (float)rounded_feature(values[i]);
 }
 
 RC_TARGET static inline void portable_project(int probes, const float *projection,
@@ -185,5 +192,5 @@ RC_TARGET static inline void portable_words_to_float64(const uint32_t *words,
   .words_to_float64 = portable_words_to_float64, .update = portable_update,                        \
   .features = portable_features, .readout = portable_readout, .round_state = portable_round_state, \
   .start_sums = portable_start_sums, .unround = portable_unround,                                  \
-  .round_features = portable_round_features, .project = portable_project,                          \
-  .is_narrow = portable_is_narrow
+  .round_features = portable_round_features, .round_to_floats = portable_round_to_floats,          \
+  .project = portable_project, .is_narrow = portable_is_narrow

@@ -1,7 +1,7 @@
 /* A reservoir's states lie near a small subspace. With a basis V of integers, a state x of 24 bits
  * is V c + e for whole c, and the residual e mostly fits 16 bits, which multiply faster. The
  * equation is exact whatever V and c are, so a poor basis costs time and nothing else.
- * subspace_product.c uses this for the matrix product, and subspace_gram.c for the Gram matrix. */
+ * subspace_product.c uses this for the matrix product. */
 #pragma once
 
 #include "base/status.h"

@@ -12,12 +12,14 @@
 #include "base/block_limit.h"
 #include "base/memory.h"
 #include "kernels/gram.h"
+#include "reservoir/ridge_descent.h"
 #include "reservoir/ridge_panel.h"
 #include "reservoir/ridge_qr.h"
 
 struct rc_ridge {
   rc_ridge_spec spec;
-  rc_ridge_qr *qr; /* if there is one, it does all the work */
+  rc_ridge_qr *qr;     /* if there is one, it does all the work */
+  rc_descent *descent; /* if there is one, it keeps the rows, and has the first try */
   rc_ridge_system system;
   rc_ridge_panel panel; /* the latest rows with their targets, or some features of all rows */
   rc_span kept;         /* the rows that this member keeps, in the dual */
@@ -36,32 +38,38 @@ static bool needs_qr(const rc_ridge_spec *spec) {
                            sqrt(RC_MIN(spec->rows, spec->features));
 }
 
-/* Rounding acts as a ridge of its own, which must stay under 1% of the real one. 0 is for none. */
-static int rounding_bits(int order, int depth, double ridge) {
-  const int fewest = rc_subspace_gram_suits(order, depth) ? RC_SUBSPACE_GRAM_BITS : RC_GRAM_BITS;
-  for (int bits = fewest; bits <= RC_GRAM_BITS; bits++)
-    if (100 * (ldexp(1, -2 * bits) / 12) * depth <= ridge) return bits;
-  return 0;
+/* Rounding acts as a ridge of its own, which must stay under 1% of the real one. */
+static bool is_rounded(const rc_ridge_spec *spec) {
+  return spec->coarse &&
+         100 * (ldexp(1, -2 * RC_GRAM_BITS) / 12) * RC_MAX(spec->rows, spec->features) <=
+             spec->ridge;
+}
+
+static bool tries_descent(const rc_ridge_spec *spec, int group_size) {
+  return group_size == 1 && !needs_qr(spec) && is_rounded(spec) && rc_descent_suits(spec);
 }
 
 static rc_ridge_panel panel_shape(const rc_ridge_spec *spec) {
-  const int order = RC_MIN(spec->rows, spec->features), depth = RC_MAX(spec->rows, spec->features);
-  const int bits = spec->coarse ? rounding_bits(order, depth, spec->ridge) : 0;
-  return is_dual(spec) ? rc_ridge_panel_shape(RC_TRANSPOSED, order, 0, depth, bits)
-                       : rc_ridge_panel_shape(RC_PLAIN, order, spec->outputs, depth, bits);
+  return is_dual(spec)
+             ? rc_ridge_panel_shape(RC_TRANSPOSED, spec->rows, 0, is_rounded(spec))
+             : rc_ridge_panel_shape(RC_PLAIN, spec->features, spec->outputs, is_rounded(spec));
 }
 
-bool rc_ridge_takes_plain_gram(const rc_ridge_spec *spec) {
-  const int bits = panel_shape(spec).bits;
-  return !needs_qr(spec) && (bits == 0 || bits == RC_GRAM_BITS);
+bool rc_ridge_takes_plain_gram(const rc_ridge_spec *spec, int group_size) {
+  return !needs_qr(spec) && !tries_descent(spec, group_size);
 }
 
 size_t rc_ridge_bytes(const rc_ridge_spec *spec, int group_size) {
   if (needs_qr(spec)) return rc_ridge_qr_bytes(spec, group_size);
   const rc_ridge_panel panel = panel_shape(spec);
   const size_t kept = is_dual(spec) ? (spec->rows + group_size - 1) / group_size : 0;
-  return kept * spec->features * sizeof(double) + rc_ridge_panel_bytes(&panel, group_size) +
-         rc_ridge_system_bytes(RC_MIN(spec->rows, spec->features), spec->outputs, group_size);
+  const size_t gram =
+      kept * spec->features * sizeof(double) + rc_ridge_panel_bytes(&panel, group_size) +
+      rc_ridge_system_bytes(RC_MIN(spec->rows, spec->features), spec->outputs, group_size);
+  if (!tries_descent(spec, group_size)) return gram;
+  /* The dual's rows take the place of the descent's, one by one. */
+  const size_t rows = rc_descent_row_bytes(spec);
+  return RC_MAX(rows + rc_descent_solver_bytes(spec), gram + (is_dual(spec) ? 0 : rows));
 }
 
 int rc_ridge_group_size(const rc_ridge_spec *spec, int group_size) {
@@ -69,12 +77,9 @@ int rc_ridge_group_size(const rc_ridge_spec *spec, int group_size) {
   return rc_group_size_for(rc_ridge_stride(side), side, group_size);
 }
 
-static rc_status allocate_gram(rc_ridge *ridge, const rc_group *group, const rc_poll *poll) {
+static rc_status allocate_gram(rc_ridge *ridge) {
   const rc_ridge_spec *spec = &ridge->spec;
-  ridge->system = (rc_ridge_system){.group = group,
-                                    .poll = poll,
-                                    .order = RC_MIN(spec->rows, spec->features),
-                                    .outputs = spec->outputs};
+  const rc_group *group = ridge->system.group;
   RC_TRY(rc_ridge_system_allocate(&ridge->system));
   ridge->panel = panel_shape(spec);
   RC_TRY(rc_ridge_panel_allocate(&ridge->panel, group));
@@ -95,8 +100,16 @@ rc_status rc_ridge_create(const rc_ridge_spec *spec, const rc_group *group, cons
   RC_SCOPED(rc_ridge_release) rc_ridge *made = NULL;
   RC_ALLOCATE(made, 1);
   made->spec = *spec;
-  RC_TRY(needs_qr(spec) ? rc_ridge_qr_create(spec, group, poll, &made->qr)
-                        : allocate_gram(made, group, poll));
+  made->system = (rc_ridge_system){.group = group,
+                                   .poll = poll,
+                                   .order = RC_MIN(spec->rows, spec->features),
+                                   .outputs = spec->outputs};
+  if (needs_qr(spec))
+    RC_TRY(rc_ridge_qr_create(spec, group, poll, &made->qr));
+  else if (tries_descent(spec, group->size))
+    RC_TRY(rc_descent_create(spec, poll, &made->descent));
+  else
+    RC_TRY(allocate_gram(made));
   *ridge = made;
   made = NULL;
   return RC_OK;
@@ -105,6 +118,7 @@ rc_status rc_ridge_create(const rc_ridge_spec *spec, const rc_group *group, cons
 void rc_ridge_release(rc_ridge **ridge) {
   if (!*ridge) return;
   rc_ridge_qr_release(&(*ridge)->qr);
+  rc_descent_release(&(*ridge)->descent);
   free((*ridge)->system.matrix.values);
   rc_ridge_panel_release(&(*ridge)->panel);
   free((*ridge)->states);
@@ -117,8 +131,8 @@ static double *panel_column(const rc_ridge *ridge, int column) {
 }
 
 static void keep_features(const rc_ridge *ridge, const double *features, double *kept) {
-  if (ridge->panel.bits)
-    rc_gram_round(ridge->spec.features, ridge->panel.bits, features, kept);
+  if (ridge->panel.rounded)
+    rc_gram_round(ridge->spec.features, features, kept);
   else
     memcpy(kept, features, ridge->spec.features * sizeof *features);
 }
@@ -157,11 +171,17 @@ static rc_status add_dual(rc_ridge *ridge, int row, const double *features, cons
   return (row + 1) % RC_PANEL_DEPTH == 0 ? rc_poll_call(ridge->system.poll) : RC_OK;
 }
 
+static rc_status add_to_gram(rc_ridge *ridge, int row, const double *features,
+                             const double *target) {
+  return (is_dual(&ridge->spec) ? add_dual : add_primal)(ridge, row, features, target);
+}
+
 rc_status rc_ridge_add(rc_ridge *ridge, const double *features, const double *target) {
   RC_REQUIRE(ridge->added < ridge->spec.rows, RC_FAILED, "the regression already has its %d rows",
              ridge->spec.rows);
   if (ridge->qr) return rc_ridge_qr_add(ridge->qr, ridge->added++, features, target);
-  return (is_dual(&ridge->spec) ? add_dual : add_primal)(ridge, ridge->added++, features, target);
+  if (ridge->descent) return rc_descent_add(ridge->descent, ridge->added++, features, target);
+  return add_to_gram(ridge, ridge->added++, features, target);
 }
 
 static rc_status solve_dual(rc_ridge *ridge, double *weights, bool *solved) {
@@ -178,6 +198,25 @@ static rc_status solve_dual(rc_ridge *ridge, double *weights, bool *solved) {
   return RC_OK;
 }
 
+static rc_status solve_by_gram(rc_ridge *ridge, double *weights, bool *solved) {
+  if (is_dual(&ridge->spec)) return solve_dual(ridge, weights, solved);
+  return rc_ridge_system_solve(&ridge->system, &ridge->spec.ridge, weights, solved);
+}
+
+static rc_status solve_by_descent_or_gram(rc_ridge *ridge, double *weights, bool *solved) {
+  const rc_ridge_spec *spec = &ridge->spec;
+  RC_TRY(rc_descent_solve(ridge->descent, weights, solved));
+  if (*solved) return RC_OK;
+  RC_AUTO double *row = NULL;
+  RC_ALLOCATE(row, spec->features + spec->outputs);
+  RC_TRY(allocate_gram(ridge));
+  for (int i = 0; i < spec->rows; i++) {
+    rc_descent_take(ridge->descent, i, row, row + spec->features);
+    RC_TRY(add_to_gram(ridge, i, row, row + spec->features));
+  }
+  return solve_by_gram(ridge, weights, solved);
+}
+
 rc_status rc_ridge_solve(rc_ridge *ridge, double *weights, bool *solved) {
   const rc_ridge_spec *spec = &ridge->spec;
   RC_REQUIRE(ridge->added == spec->rows, RC_FAILED, "the regression has %d of its %d rows",
@@ -187,10 +226,8 @@ rc_status rc_ridge_solve(rc_ridge *ridge, double *weights, bool *solved) {
   *solved = true;
   if (ridge->qr)
     RC_TRY(rc_ridge_qr_solve(ridge->qr, weights));
-  else if (is_dual(spec))
-    RC_TRY(solve_dual(ridge, weights, solved));
   else
-    RC_TRY(rc_ridge_system_solve(&ridge->system, &ridge->spec.ridge, weights, solved));
+    RC_TRY((ridge->descent ? solve_by_descent_or_gram : solve_by_gram)(ridge, weights, solved));
   for (size_t i = 0; i < count; i++) *solved = *solved && isfinite(weights[i]);
   if (!*solved) memset(weights, 0, count * sizeof *weights);
   return RC_OK;

@@ -1,6 +1,7 @@
 /* Ridge regression, W = Y X' (X X' + ridge I)^-1, fed one row at a time. With fewer rows than
  * features it solves the smaller dual problem. A ridge that the rounding of X X' would swamp,
- * for features of size 1, is solved by QR. Every call is collective over the group. */
+ * for features of size 1, is solved by QR, and a large problem with few directions by descent.
+ * Every call is collective over the group. */
 #pragma once
 
 #include <stdbool.h>
@@ -15,8 +16,8 @@ rc_status rc_ridge_create(const rc_ridge_spec *spec, const rc_group *group, cons
                           rc_ridge **ridge);
 void rc_ridge_release(rc_ridge **ridge);
 size_t rc_ridge_bytes(const rc_ridge_spec *spec, int group_size);
-/* Neither QR, nor features rounded to fewer than RC_GRAM_BITS. */
-bool rc_ridge_takes_plain_gram(const rc_ridge_spec *spec);
+/* Neither QR nor descent. */
+bool rc_ridge_takes_plain_gram(const rc_ridge_spec *spec, int group_size);
 /* As rc_group_size_for, for the regression's matrix. */
 int rc_ridge_group_size(const rc_ridge_spec *spec, int group_size);
 

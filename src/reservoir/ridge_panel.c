@@ -7,13 +7,12 @@
 #include "base/memory.h"
 #include "kernels/gram.h"
 
-rc_ridge_panel rc_ridge_panel_shape(rc_form form, int order, int targets, int depth, int bits) {
+rc_ridge_panel rc_ridge_panel_shape(rc_form form, int order, int targets, bool rounded) {
   const int rows = order + targets;
   return (rc_ridge_panel){.form = form,
                           .rows = rows,
                           .order = order,
-                          .depth = depth,
-                          .bits = bits,
+                          .rounded = rounded,
                           .stride = rc_ridge_stride(form == RC_PLAIN ? rows : RC_PANEL_DEPTH)};
 }
 
@@ -24,7 +23,7 @@ static size_t entries(const rc_ridge_panel *panel) {
 /* The shape of `own`. A member that is alone uses the panel itself. */
 static rc_ridge_panel own_shape(const rc_ridge_panel *panel, int group_size) {
   return rc_ridge_panel_shape(panel->form, rc_columns_held(panel->rows, group_size, 0), 0,
-                              panel->depth, panel->bits);
+                              panel->rounded);
 }
 
 static size_t own_entries(const rc_ridge_panel *panel, int group_size) {
@@ -33,32 +32,24 @@ static size_t own_entries(const rc_ridge_panel *panel, int group_size) {
 }
 
 static size_t packed_bytes(const rc_ridge_panel *panel) {
-  return panel->bits && rc_gram_is_offered() ? rc_gram_packed_bytes(panel->rows, RC_PANEL_DEPTH)
-                                             : 0;
-}
-
-/* Members of a group might find different bases, and then poll at different points. */
-static bool has_shortcut(const rc_ridge_panel *panel, int group_size) {
-  return panel->bits && group_size == 1 && rc_subspace_gram_suits(panel->order, panel->depth);
+  return panel->rounded && rc_gram_is_offered() ? rc_gram_packed_bytes(panel->rows, RC_PANEL_DEPTH)
+                                                : 0;
 }
 
 size_t rc_ridge_panel_bytes(const rc_ridge_panel *panel, int group_size) {
-  return (entries(panel) + own_entries(panel, group_size)) * sizeof(double) + packed_bytes(panel) +
-         (has_shortcut(panel, group_size) ? rc_subspace_gram_bytes(panel->order) : 0);
+  return (entries(panel) + own_entries(panel, group_size)) * sizeof(double) + packed_bytes(panel);
 }
 
 rc_status rc_ridge_panel_allocate(rc_ridge_panel *panel, const rc_group *group) {
   RC_ALLOCATE(panel->values, entries(panel) + own_entries(panel, group->size));
   panel->own = panel->values + (group->size > 1 ? entries(panel) : 0);
   if (packed_bytes(panel) > 0) RC_ALLOCATE(panel->packed, packed_bytes(panel));
-  if (!has_shortcut(panel, group->size)) return RC_OK;
-  return rc_subspace_gram_create(panel->order, panel->depth, panel->bits, &panel->shortcut);
+  return RC_OK;
 }
 
 void rc_ridge_panel_release(rc_ridge_panel *panel) {
   free(panel->values);
   free(panel->packed);
-  rc_subspace_gram_release(&panel->shortcut);
   *panel = (rc_ridge_panel){0};
 }
 
@@ -143,7 +134,7 @@ static update columns_of(const update *u, int first, int depth) {
 
 /* Rounded values go in layers that BLAS sums exactly, so that it agrees with the integers. */
 static void add_strip_by_blas(const update *u, int first, int below) {
-  const int layer_depth = u->all.bits ? RC_GRAM_DEPTH : u->depth;
+  const int layer_depth = u->all.rounded ? RC_GRAM_DEPTH : u->depth;
   for (int top = 0; top < u->depth; top += layer_depth) {
     const update layer = columns_of(u, top, RC_MIN(layer_depth, u->depth - top));
     add_triangle(&layer, first, below);
@@ -191,13 +182,7 @@ rc_status rc_ridge_panel_accumulate(const rc_ridge_panel *panel, int depth,
   u.own.values = panel->own;
   const bool has_targets = panel->rows > system->order;
   if (panel->own != panel->values && (has_targets || !panel->packed)) pick_own_rows(&u);
-  const rc_gram_factor factor = factor_of(&u);
-  int taken = 0;
-  if (panel->shortcut)
-    RC_TRY(rc_subspace_gram_add(panel->shortcut, &factor, system->matrix.values,
-                                system->matrix.stride, system->poll, &taken));
-  const update rest = columns_of(&u, taken, depth - taken);
-  if (rest.depth > 0) RC_TRY(add_strips(&rest));
+  RC_TRY(add_strips(&u));
   if (has_targets) add_targets(&u);
   return RC_OK;
 }

@@ -2,25 +2,22 @@
  * member can then update its own columns without a message, which pdsyrk does not exploit. */
 #pragma once
 
-#include "kernels/subspace_gram.h"
 #include "reservoir/ridge_system.h"
 
 enum { RC_PANEL_DEPTH = 384 };
 
 typedef struct {
-  rc_form form;               /* in which `values` holds A, column-major */
-  int rows;                   /* of A */
-  int order;                  /* the rows that enter the Gram matrix; the others are targets */
-  int depth;                  /* of all slices together */
-  int stride;                 /* between the columns of `values` */
-  int bits;                   /* to which rc_gram_round has rounded the first rows, or 0 */
-  char *packed;               /* those rows as integers, if the kernel can use them */
-  rc_subspace_gram *shortcut; /* takes the columns that it can do faster; may be NULL */
+  rc_form form; /* in which `values` holds A, column-major */
+  int rows;     /* of A */
+  int order;    /* the rows that enter the Gram matrix; the others are targets */
+  int stride;   /* between the columns of `values` */
+  bool rounded; /* the first rows, by rc_gram_round */
+  char *packed; /* those rows as integers, if the kernel can use them */
   double *values;
   double *own; /* the rows of A that match this member's columns of the Gram matrix, side by side */
 } rc_ridge_panel;
 
-rc_ridge_panel rc_ridge_panel_shape(rc_form form, int order, int targets, int depth, int bits);
+rc_ridge_panel rc_ridge_panel_shape(rc_form form, int order, int targets, bool rounded);
 size_t rc_ridge_panel_bytes(const rc_ridge_panel *panel, int group_size);
 rc_status rc_ridge_panel_allocate(rc_ridge_panel *panel, const rc_group *group);
 void rc_ridge_panel_release(rc_ridge_panel *panel);

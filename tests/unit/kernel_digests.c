@@ -25,9 +25,12 @@ static void show_step(const rc_kernels *kernels) {
   kernels->update(&(rc_update){ODD, 3, 0.3, 0.85, values + 200, values + 500}, values, activation,
                   state);
   kernels->features(ODD, state, features);
-  kernels->round_features(ODD, 20, features, rounded_features);
+  kernels->round_features(ODD, features, rounded_features);
+  float floats[ODD];
+  kernels->round_to_floats(ODD, features, floats);
   const double readout[] = {kernels->readout(ODD, values, state)};
-  SHOW(activation), SHOW(state), SHOW(features), SHOW(rounded_features), SHOW(readout);
+  SHOW(activation), SHOW(state), SHOW(features), SHOW(rounded_features), SHOW(floats),
+      SHOW(readout);
 }
 
 /* The last stripe times x, less the kernel's own constant. */
@@ -65,18 +68,27 @@ static void show_masked(const rc_kernels *kernels) {
 }
 
 static void show_pairs(const rc_kernels *kernels) {
-  static rc_pairs pairs[2 * RC_PAIRS_STRIDE];
-  for (int i = 0; i < 2 * RC_PAIRS_STRIDE * 2 * RC_TILE; i++)
+  static rc_pairs pairs[1024];
+  for (int i = 0; i < 1024 * 2 * RC_TILE; i++)
     pairs[i / (2 * RC_TILE)].halves[i / 2 % RC_TILE][i % 2] =
         (int16_t)(values[i % (COUNT - 3)] * 4000);
-  double combined[NODES], products[RC_GRAM_EDGE][RC_GRAM_EDGE] = {0};
+  double combined[NODES];
   kernels->pairs_combine(TILES, pairs, pairs[500].words, -1, values, combined);
-  kernels->pairs_multiply(pairs, pairs + 100, 37, products);
   float floats[COUNT], projected[RC_RANK];
   for (int i = 0; i < COUNT; i++) floats[i] = (float)values[i];
   kernels->project(COUNT / RC_RANK, floats, floats + 7, projected);
   const bool narrow[] = {kernels->is_narrow(NODES, values), kernels->is_narrow(NODES, combined)};
-  SHOW(combined), SHOW(products), SHOW(projected), SHOW(narrow);
+  SHOW(combined), SHOW(projected), SHOW(narrow);
+}
+
+static void show_rows(const rc_kernels *kernels) {
+  float floats[RC_ROW_BLOCK * NODES];
+  kernels->round_to_floats(RC_ROW_BLOCK * NODES, values, floats);
+  double products[RC_ROW_BLOCK * RC_ROW_VECTORS], vectors[RC_ROW_VECTORS * NODES];
+  memcpy(vectors, values + 1000, sizeof vectors);
+  kernels->rows_multiply((rc_row_block){floats, NODES}, vectors, products);
+  kernels->rows_combine((rc_row_block){floats, NODES}, products, vectors);
+  SHOW(products), SHOW(vectors);
 }
 
 static void show_kernel(const rc_kernels *kernels) {
@@ -91,6 +103,7 @@ static void show_kernel(const rc_kernels *kernels) {
     show_tiles(kernels, int8_weights + RC_TILES_AHEAD * RC_TILE_AREA, i / 2, i % 2);
   show_masked(kernels);
   show_pairs(kernels);
+  show_rows(kernels);
 }
 
 int main(void) {

@@ -1,10 +1,8 @@
 #include <cblas.h>
 
-#include "kernels/subspace_gram.h"
 #include "kernels/subspace_product.h"
 #include "matrices.h"
 #include "matrix/layout.h"
-#include "reservoir/ridge.h"
 
 typedef enum { SMOOTH, NOISE, CONSTANT, SPIKED, SWITCHING, MARGINAL, SIGNALS } signal_kind;
 
@@ -119,83 +117,10 @@ static void narrow_sums_are_exact_at_their_extremes(void **state) {
     }
 }
 
-/* With 20 bits and these few columns every sum is exact, so BLAS's answer is the only right one. */
-static void the_gram_matrix_is_exact_and_takes_the_columns_that_fit(void **state) {
-  (void)state;
-  enum {
-    ROWS = 531,
-    STRIDE = 536,
-    SLICE = 384,
-    DEPTH = 6 * SLICE + 5,
-    BITS = RC_SUBSPACE_GRAM_BITS
-  };
-  const int least_taken[SIGNALS] = {[SMOOTH] = DEPTH,
-                                    [CONSTANT] = DEPTH,
-                                    [SPIKED] = DEPTH - SLICE,
-                                    [SWITCHING] = DEPTH - SLICE,
-                                    [MARGINAL] = 2 * SLICE};
-  static double expected[ROWS][STRIDE], sums[ROWS][STRIDE];
-  for (signal_kind kind = 0; kind < SIGNALS; kind++) {
-    RC_AUTO double *states = states_of(kind, DEPTH, ROWS),
-                   *rounded = random_vector(DEPTH * ROWS, 0);
-    rc_gram_round(DEPTH * ROWS, BITS, states, rounded);
-    cblas_dsyrk(CblasColMajor, CblasLower, CblasNoTrans, ROWS, DEPTH, 1, rounded, ROWS, 0,
-                *expected, STRIDE);
-    FOR_EACH_KERNEL(kernel) {
-      RC_SCOPED(rc_subspace_gram_release) rc_subspace_gram *gram = NULL;
-      assert_ok(rc_subspace_gram_create(ROWS, DEPTH, BITS, &gram));
-      memset(sums, 0, sizeof sums);
-      int total = 0;
-      for (int first = 0, taken; first < DEPTH; first += SLICE, total += taken) {
-        const rc_gram_factor slice = {
-            ROWS, RC_MIN(SLICE, DEPTH - first), rounded + first * ROWS, 1, ROWS, NULL};
-        assert_ok(rc_subspace_gram_add(gram, &slice, *sums, STRIDE, NULL, &taken));
-        cblas_dsyrk(CblasColMajor, CblasLower, CblasNoTrans, ROWS, slice.depth - taken, 1,
-                    slice.values + taken * ROWS, ROWS, 1, *sums, STRIDE);
-      }
-      assert_in_range(total, least_taken[kind], kind == NOISE ? 0 : DEPTH);
-      for (int c = 0; c < ROWS; c++)
-        for (int r = c; r < STRIDE; r++) assert_near(sums[c][r], expected[c][r], 0);
-    }
-  }
-}
-
-static double *regress(const rc_ridge_spec *spec, const double *rows) {
-  RC_SCOPED(rc_ridge_release) rc_ridge *ridge = NULL;
-  assert_ok(rc_ridge_create(spec, rc_group_alone(), NULL, &ridge));
-  for (int t = 0; t < spec->rows; t++, rows += spec->features + 1)
-    assert_ok(rc_ridge_add(ridge, rows, rows + spec->features));
-  double *weights = random_vector(spec->features, 0);
-  bool solved;
-  assert_ok(rc_ridge_solve(ridge, weights, &solved));
-  assert_true(solved);
-  return weights;
-}
-
-static void a_large_regression_agrees_with_the_unrounded_one(void **state) {
-  (void)state;
-  for (int dual = 0; dual < 2; dual++) {
-    rc_ridge_spec spec = {
-        .features = dual ? 1300 : 1203, .outputs = 1, .rows = dual ? 1203 : 1300, .ridge = 1e-3};
-    assert_true(rc_subspace_gram_suits(1203, 1300));
-    RC_AUTO double *rows = states_of(SWITCHING, spec.rows, spec.features + 1);
-    RC_AUTO double *expected = regress(&spec, rows), *generic = random_vector(spec.features, 0);
-    spec.coarse = true;
-    FOR_EACH_KERNEL(kernel) {
-      RC_AUTO double *weights = regress(&spec, rows);
-      if (kernel == 0) memcpy(generic, weights, spec.features * sizeof *weights);
-      assert_memory_equal(weights, generic, spec.features * sizeof *weights);
-    }
-    for (int i = 0; i < spec.features; i++) assert_near(generic[i], expected[i], 1e-5);
-  }
-}
-
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(the_product_is_exact_and_narrow_where_the_states_allow),
       cmocka_unit_test(a_matrix_gives_its_states_the_same_bits),
-      cmocka_unit_test(narrow_sums_are_exact_at_their_extremes),
-      cmocka_unit_test(the_gram_matrix_is_exact_and_takes_the_columns_that_fit),
-      cmocka_unit_test(a_large_regression_agrees_with_the_unrounded_one)};
+      cmocka_unit_test(narrow_sums_are_exact_at_their_extremes)};
   return cmocka_run_group_tests(tests, NULL, NULL);
 }
