@@ -16,6 +16,7 @@ from ._network import from_parts
 from ._reservoir import Reservoir
 from .plot import BadInput
 from .plot.files import Dataset, Group, blaming, open_file
+from .plot.heights import heights_reader
 from .plot.result import Point, Sweep, Task
 from .plot.verdict import analysis_of
 
@@ -25,21 +26,12 @@ if TYPE_CHECKING:
 
 
 def stored_matrix(networks: Group, index: int, nodes: int) -> Floats:
-    """Puts each height where docs/result-file.md says that it belongs."""
+    """Each delay modulates one diagonal."""
     require_room("the matrix", (nodes, nodes))
-    matrix = np.zeros((nodes, nodes))
-    if "heights" in networks:
-        slots, mirrored = np.arange(nodes), networks.number("symmetric")
-        for diagonal, heights in enumerate(networks.member("heights")[index]):
-            matrix[slots, slots - diagonal] = heights
-            if mirrored:
-                matrix[slots - diagonal, slots] = heights
-    else:
-        starts = networks.member("delay_ptr")[index]
-        entries = slice(starts[0], starts[-1])
-        slots = networks.member("slot")[entries].astype(int)
-        delays = np.repeat(networks.member("delay_steps")[()], np.diff(starts))
-        matrix[slots, slots + nodes - delays] = networks.member("height")[entries]
+    matrix, read = np.zeros((nodes, nodes)), heights_reader(networks, index, nodes, at_once=True)
+    for delay in range(1, 2 * nodes):
+        first = max(delay - nodes, 0)
+        np.fill_diagonal(matrix[first:, first + nodes - delay :], read(delay)[first:delay])
     return matrix
 
 

@@ -1,7 +1,5 @@
 """A network as the modulations of one delay equation."""
 
-from collections.abc import Callable
-
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
@@ -9,46 +7,17 @@ from matplotlib.ticker import MaxNLocator
 
 from . import style, words
 from .files import Array, Group
+from .heights import heights_reader, is_usable
 from .style import Drawing
 
 MOST_DELAYS, MOST_SLOTS = 500, 1000
 TRACES, TRACED_SLOTS = 4, 50
 
 
-def is_usable(delay: Array | int, slot: Array, nodes: int) -> Array:
-    """Whether the delay reaches from this slot into the previous cycle."""
-    source = slot + nodes - delay
-    return (source >= 0) & (source < nodes)
-
-
-def cyclic_reader(networks: Group, nodes: int) -> Callable[[int], Array]:
-    heights, slots = networks.member("heights"), np.arange(nodes)
-
-    def read(delay: int) -> Array:
-        c = delay % nodes
-        # A symmetric matrix stores half of its diagonals, and the rest are their mirror images.
-        row = heights[0, c] if c < heights.shape[1] else np.roll(heights[0, nodes - c], c)
-        return row * is_usable(delay, slots, nodes)
-
-    return read
-
-
-def tap_reader(networks: Group, nodes: int) -> Callable[[int], Array]:
-    starts = networks.member("delay_ptr")[0]
-    slots, heights = networks.member("slot"), networks.member("height")
-
-    def read(delay: int) -> Array:
-        row, entries = np.zeros(nodes), slice(starts[delay - 1], starts[delay])
-        row[slots[entries]] = heights[entries]
-        return row
-
-    return read
-
-
 def first_network(networks: Group) -> tuple[Array, Array]:
     """Evenly spaced delays, and their heights by slot. No other row or network is read."""
     nodes = networks.member("W_b").shape[1]
-    read = (cyclic_reader if "heights" in networks else tap_reader)(networks, nodes)
+    read = heights_reader(networks, 0, nodes)
     delays = np.arange(1, 2 * nodes, style.stride_for(2 * nodes - 1, MOST_DELAYS))
     heights = np.array([read(delay) for delay in delays], dtype=np.float32)
     return delays, heights * networks.array("gain", 0)
