@@ -21,10 +21,11 @@ typedef struct {
   const operand *from;
   int point, party;
   const char *task;
+  rc_stored_histograms stored; /* without a name until it is loaded */
 } member;
 
 typedef struct {
-  const member *first, *second;
+  member *first, *second;
   rc_estimate first_gamma;
   rc_comparison comparison;
 } pairing;
@@ -45,6 +46,8 @@ static void release_job(job *self) {
     rc_result_release(&self->operands[i].result);
     free(self->operands[i].path);
   }
+  for (int i = 0; i < self->member_count; i++)
+    rc_stored_histograms_release(&self->members[i].stored);
   free(self->operands);
   free(self->members);
   free(self->pairs);
@@ -88,19 +91,35 @@ static void add_members(job *self, const operand *from, int point, int party) {
   rc_study_point(from->result.study, 0, &settings);
   for (int task = 0; task < (from->task ? 1 : settings.task_count); task++)
     self->members[self->member_count++] =
-        (member){from, point, party, from->task ?: settings.tasks[task].name};
+        (member){from, point, party, .task = from->task ?: settings.tasks[task].name};
 }
 
-static bool has_replicas(const rc_result *result, int point) {
-  RC_SCOPED(rc_stored_histograms_release) rc_stored_histograms task = {0};
+static rc_status load_once(member *which) {
+  if (which->stored.name) return RC_OK;
+  return rc_result_load_histograms(&which->from->result, which->point, which->task, &which->stored);
+}
+
+static bool has_failed(const rc_result *result, int point) {
   RC_H5 hid_t group = 0;
-  if (rc_h5_open_object(result->file, rc_result_point_path(result->study, point).text, &group) ==
-          RC_OK &&
-      rc_h5_has(group, "error"))
-    return false;
-  /* Damage is reported when the point is loaded again. */
-  return rc_result_load_histograms(result, point, NULL, &task) != RC_OK ||
-         task.histograms->replicas > 0;
+  return rc_h5_open_object(result->file, rc_result_point_path(result->study, point).text, &group) ==
+             RC_OK &&
+         rc_h5_has(group, "error");
+}
+
+/* Unless it has no replicas. */
+static rc_status add_point(job *self, int point, int *party) {
+  const int before = self->member_count;
+  member *first = self->members + before;
+  add_members(self, self->operands, point, *party);
+  if (!has_failed(&self->operands->result, point)) RC_TRY(load_once(first));
+  if (first->stored.histograms->replicas > 0) {
+    ++*party;
+    return RC_OK;
+  }
+  fprintf(stderr, "Point %d has no replicas, and is left out.\n", point);
+  rc_stored_histograms_release(&first->stored);
+  self->member_count = before;
+  return RC_OK;
 }
 
 /* The parties are the operands; or of a lone one its points, or else its tasks. */
@@ -115,19 +134,15 @@ static rc_status find_members(job *self) {
     for (int i = 0; operands == 1 && i < self->member_count; i++) self->members[i].party = i;
     return RC_OK;
   }
-  for (int point = 0, party = 0; point < points; point++)
-    if (has_replicas(&first->result, point))
-      add_members(self, first, point, party++);
-    else
-      fprintf(stderr, "Point %d has no replicas, and is left out.\n", point);
+  for (int point = 0, party = 0; point < points; point++) RC_TRY(add_point(self, point, &party));
   return RC_OK;
 }
 
 static int pair_with_party(job *self, int party, bool by_name) {
   const member *end = self->members + self->member_count;
   const int before = self->pair_count;
-  for (const member *first = self->members; first < end && first->party == 0; first++)
-    for (const member *second = first; second < end; second++)
+  for (member *first = self->members; first < end && first->party == 0; first++)
+    for (member *second = first; second < end; second++)
       if (second->party == party && (!by_name || !strcmp(first->task, second->task)))
         self->pairs[self->pair_count++] = (pairing){.first = first, .second = second};
   return self->pair_count - before;
@@ -150,24 +165,23 @@ static rc_status find_pairs(job *self) {
   return RC_OK;
 }
 
-static rc_status load(const job *self, const member *which, rc_stored_histograms *task) {
-  RC_TRY(rc_result_load_histograms(&which->from->result, which->point, which->task, task));
-  RC_REQUIRE(task->histograms->replicas > 0, RC_BAD_INPUT, "%s has no replicas to compare",
+static rc_status load(const job *self, member *which) {
+  RC_TRY(load_once(which));
+  RC_REQUIRE(which->stored.histograms->replicas > 0, RC_BAD_INPUT, "%s has no replicas to compare",
              which->from->path);
-  return rc_read_fit_options(self->arguments, &task->request);
+  return rc_read_fit_options(self->arguments, &which->stored.request);
 }
 
-static rc_status own_span(const job *self, const member *which, rc_size_span *span) {
-  RC_SCOPED(rc_stored_histograms_release) rc_stored_histograms task = {0};
-  RC_TRY(load(self, which, &task));
-  return rc_span_of(task.histograms, task.request.range, span);
+static rc_status own_span(const job *self, member *which, rc_size_span *span) {
+  RC_TRY(load(self, which));
+  return rc_span_of(which->stored.histograms, which->stored.request.range, span);
 }
 
 static rc_status find_common_span(job *self) {
   RC_AUTO rc_size_span *spans = NULL;
   RC_ALLOCATE(spans, self->member_count);
   int count = 0;
-  for (const member *each = self->members; each < self->members + self->member_count; each++) {
+  for (member *each = self->members; each < self->members + self->member_count; each++) {
     bool takes_part = false;
     for (int i = 0; i < self->pair_count; i++)
       takes_part |= self->pairs[i].first == each || self->pairs[i].second == each;
@@ -178,21 +192,22 @@ static rc_status find_common_span(job *self) {
 }
 
 static rc_status compare_pair(const job *self, pairing *pair) {
-  RC_SCOPED(rc_stored_histograms_release) rc_stored_histograms one = {0}, other = {0};
-  RC_TRY(load(self, pair->first, &one));
-  RC_TRY(load(self, pair->second, &other));
-  const rc_fit_request request = one.request;
+  RC_TRY(load(self, pair->first));
+  RC_TRY(load(self, pair->second));
+  const rc_histograms *one = pair->first->stored.histograms,
+                      *other = pair->second->stored.histograms;
+  const rc_fit_request request = pair->first->stored.request;
   rc_size_span span = self->span;
-  if (self->by_name) RC_TRY(rc_span_of(one.histograms, request.range, &span));
+  if (self->by_name) RC_TRY(rc_span_of(one, request.range, &span));
   double normalisation;
-  RC_TRY(rc_curve_of(one.histograms, NULL, 0, span, request.resamples, request.seed, NULL,
-                     &pair->first_gamma, &normalisation));
+  RC_TRY(rc_curve_of(one, NULL, 0, span, request.resamples, request.seed, NULL, &pair->first_gamma,
+                     &normalisation));
   /* The tasks of one ensemble run in the same networks. */
   const bool paired = !strcmp(pair->first->from->path, pair->second->from->path) &&
                       pair->first->point == pair->second->point &&
                       strcmp(pair->first->task, pair->second->task) != 0;
-  return rc_compare_on(one.histograms, other.histograms, paired, span, request.resamples,
-                       request.seed, &pair->comparison);
+  return rc_compare_on(one, other, paired, span, request.resamples, request.seed,
+                       &pair->comparison);
 }
 
 static json_t *point_json(const member *which) {
@@ -200,7 +215,6 @@ static json_t *point_json(const member *which) {
 }
 
 static json_t *pairing_json(const pairing *pair) {
-
   json_t *json = json_object();
   json_object_set_new(json, "task", json_string(pair->first->task));
   json_object_set_new(json, "first", json_string(pair->first->from->path));
