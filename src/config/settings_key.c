@@ -40,6 +40,12 @@ static bool matches(const rc_setting *setting, const char *name, char item[RC_MA
   return true;
 }
 
+/* As x', x_dot, dx / dt, x(n+1) or next_x. */
+static bool may_start_equation(const char *name) {
+  return strpbrk(name, "'`/([{") || strstr(name, "’") || strstr(name, "′") ||
+         strcasestr(name, "dot") || strcasestr(name, "next");
+}
+
 static rc_status refuse_key(const char *section, const char *name) {
   rc_suggestion here = {.word = name}, anywhere = here;
   for (int i = 0; i < rc_setting_count; i++) {
@@ -52,10 +58,18 @@ static rc_status refuse_key(const char *section, const char *name) {
     if (rc_setting_is_in(setting, section)) rc_suggest(&here, setting->name, shown);
   }
   const bool misplaced = !anywhere.distance || (anywhere.distance <= 3 && here.distance > 4);
-  const bool may_be_parameter = !strcmp(section, "task") && !misplaced && here.distance > 3;
+  const bool in_task = !strcmp(section, "task") && !misplaced;
+  const bool is_foreign = in_task && (size_t)here.distance >= strlen(name); /* half its letters */
+  RC_REQUIRE(!is_foreign || !may_start_equation(name), RC_BAD_INPUT,
+             "unknown key '%.100s' in [task]; write a variable's first derivative as 'dx/dt = "
+             "...', or a map as "
+             "'next.x = ...', and list the variables, as in 'variables = x, y'",
+             name);
   return RC_FAIL(RC_BAD_INPUT, "unknown key '%.100s' in [%s]; did you mean %s?%s", name, section,
                  misplaced ? anywhere.nearest : here.nearest,
-                 may_be_parameter ? " (A parameter is written param.NAME.)" : "");
+                 is_foreign || (in_task && here.distance > 3)
+                     ? " (A parameter is written param.NAME, an equation dNAME/dt.)"
+                     : "");
 }
 
 rc_status rc_key_find(const char *section, int task, const char *name, rc_key *key) {
