@@ -211,6 +211,10 @@ static rc_status measure_half(const rc_covariance *covariance, int first, int en
   return add_modes(&tree, other_half, cursor->recording, covariance, first, end, sums);
 }
 
+size_t rc_coarse_grain_bytes(int units) {
+  return sizeof(float) * (rc_triangle_size(units) + 2 * rc_triangle_size(units / 2));
+}
+
 rc_status rc_coarse_grain(const rc_recording *recording, rc_view view,
                           const rc_covariance *covariance, rc_grain_sums *sums) {
   RC_SCOPED(rc_row_cursor_release) rc_row_cursor cursor = {0};

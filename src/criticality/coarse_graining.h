@@ -18,6 +18,8 @@ typedef struct {
 /* Adds to one of `sums` for each stretch of the covariance, which has at least two. */
 rc_status rc_coarse_grain(const rc_recording *recording, rc_view view,
                           const rc_covariance *covariance, rc_grain_sums *sums);
+/* Of its arrays that grow as the square of the units. */
+size_t rc_coarse_grain_bytes(int units);
 
 /* How many points of each curve are fitted: settled once, and kept in every resample. */
 typedef struct {

@@ -9,6 +9,11 @@
 
 enum { BATCH_ROWS = 512 };
 
+size_t rc_covariance_bytes(int units, int stretches) {
+  return sizeof(float) *
+         (stretches * rc_triangle_size(units) + ((size_t)units + BATCH_ROWS) * units);
+}
+
 rc_status rc_covariance_create(int units, int stretches, rc_covariance *covariance) {
   *covariance = (rc_covariance){.units = units, .stretches = stretches};
   RC_ALLOCATE(covariance->products, stretches * rc_triangle_size(units));

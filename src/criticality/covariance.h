@@ -14,6 +14,7 @@ typedef struct {
   int waiting;
 } rc_covariance;
 
+size_t rc_covariance_bytes(int units, int stretches);
 rc_status rc_covariance_create(int units, int stretches, rc_covariance *covariance);
 void rc_covariance_release(rc_covariance *covariance);
 void rc_covariance_add(rc_covariance *covariance, const double *standardised);

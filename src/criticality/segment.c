@@ -57,13 +57,33 @@ static rc_status go_through_rows(const rc_recording *recording, rc_view view, un
   return RC_OK;
 }
 
+static bool has_grains(unsigned measures, int units) {
+  return rc_measures_have(measures, RC_MEASURE_COARSE_GRAINING) &&
+         units >= RC_FEWEST_GRAINED_UNITS && units <= RC_MOST_CORRELATED_UNITS;
+}
+
+static bool has_participation(unsigned measures, int units) {
+  return rc_measures_have(measures, RC_MEASURE_PARTICIPATION) && units > 1 &&
+         units <= RC_MOST_CORRELATED_UNITS;
+}
+
+/* Coarse-graining and the participation ratio set halves against each other. */
+enum { FEWEST_STRETCHES = 2 };
+
+size_t rc_segment_work_bytes(unsigned measures, int units) {
+  units = RC_MIN(units, RC_MOST_CORRELATED_UNITS); /* as few may vary */
+  const size_t grains = has_grains(measures, units) ? rc_coarse_grain_bytes(units) : 0;
+  return grains || has_participation(measures, units)
+             ? grains + rc_covariance_bytes(units, FEWEST_STRETCHES)
+             : 0;
+}
+
 static rc_status measure_view(const rc_recording *recording, rc_view view, unsigned measures,
                               int count, rc_segment *stretches) {
   const int units = recording->survey.units;
-  const bool coarse_grain =
-      rc_measures_have(measures, RC_MEASURE_COARSE_GRAINING) && units >= RC_FEWEST_GRAINED_UNITS;
-  const bool participation = rc_measures_have(measures, RC_MEASURE_PARTICIPATION) && units > 1;
-  if (!(coarse_grain || participation) || units > RC_MOST_CORRELATED_UNITS)
+  const bool coarse_grain = has_grains(measures, units),
+             participation = has_participation(measures, units);
+  if (!coarse_grain && !participation)
     return go_through_rows(recording, view, measures, count, NULL, stretches);
 
   RC_SCOPED(rc_covariance_release) rc_covariance covariance = {0};
@@ -84,10 +104,10 @@ rc_status rc_measure_segments(const rc_recording *recording, unsigned measures, 
                               rc_segment *segments) {
   RC_REQUIRE(count >= 1 && count <= RC_MOST_STRETCHES, RC_FAILED,
              "a recording cannot be cut into %d segments", count);
-  if (count == 1) { /* coarse-graining and the participation ratio set halves against each other */
+  if (count < FEWEST_STRETCHES) {
     RC_AUTO rc_segment *halves = NULL;
-    RC_ALLOCATE(halves, 2);
-    RC_TRY(rc_measure_segments(recording, measures, 2, halves));
+    RC_ALLOCATE(halves, FEWEST_STRETCHES);
+    RC_TRY(rc_measure_segments(recording, measures, FEWEST_STRETCHES, halves));
     *segments = halves[0];
     rc_segment_add(segments, 1, &halves[1]);
     return RC_OK;

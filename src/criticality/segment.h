@@ -46,3 +46,5 @@ void rc_segment_add(rc_segment *total, double factor, const rc_segment *part);
  * that does not apply stay 0, and so do all of the control if there is one unit. */
 rc_status rc_measure_segments(const rc_recording *recording, unsigned measures, int count,
                               rc_segment *segments);
+/* The most memory that it takes for one segment of so many units. */
+size_t rc_segment_work_bytes(unsigned measures, int units);

@@ -34,12 +34,6 @@ static size_t recording_bytes(const rc_census *censuses, const rc_census *census
   return sizeof(double) * census->recorded_steps * census->recorded_units;
 }
 
-static size_t covariance_bytes(int units, unsigned measures) {
-  const bool correlates = rc_measures_have(measures, RC_MEASURE_COARSE_GRAINING) ||
-                          rc_measures_have(measures, RC_MEASURE_PARTICIPATION);
-  return correlates ? 3 * sizeof(float) * units * ((size_t)units + 512) : 0;
-}
-
 size_t rc_census_bytes(int count, const rc_census *censuses, int group_size) {
   size_t of_recall[RC_MAX_RECALLS] = {0}, most = 0, extra = 0, records = 0;
   for (const rc_census *census = censuses; census < censuses + count; census++) {
@@ -51,8 +45,8 @@ size_t rc_census_bytes(int count, const rc_census *censuses, int group_size) {
     if (twin == census) of_recall[recall] += rc_window_bytes(census->nodes, window, group_size);
     if (has_signatures(census)) {
       of_recall[recall] += recording_bytes(censuses, census);
-      extra = RC_MAX(
-          extra, covariance_bytes(census->recorded_units, rc_measures_of(&census->diagnostics)));
+      extra = RC_MAX(extra, rc_segment_work_bytes(rc_measures_of(&census->diagnostics),
+                                                  census->recorded_units));
     }
     most = RC_MAX(most, of_recall[recall]);
     records += rc_wanted_bytes(&census->wanted, false);
