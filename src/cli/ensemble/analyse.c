@@ -82,7 +82,7 @@ static rc_status read_rows(const rc_arguments *arguments, rc_table *table, selec
       (selection){table->values + (first - 1) * table->columns, last - first + 1, table->columns};
   const char *missing = rc_argument(arguments, "missing");
   if (!missing) return refuse_codes(path, table, first, last);
-  RC_REQUIRE(!strcmp(missing, "none"), RC_BAD_INPUT, "--missing takes only none, not '%s'",
+  RC_REQUIRE(rc_missing_is_none(missing), RC_BAD_INPUT, "--missing takes only none, not '%s'",
              missing);
   return RC_OK;
 }
