@@ -226,6 +226,21 @@ def test_refusals_name_the_cause(tmp_path, values, options, message):
     assert message in done.stderr
 
 
+def test_missing_is_none_in_any_letter_case(tmp_path):
+    values = np.r_[np.sin(np.arange(99)), -9999]
+    found = [analyse(tmp_path, values, "--missing", word) for word in ("none", "None", "NONE")]
+    assert found[0] == found[1] == found[2]
+
+
+def test_slopes_that_rise_with_the_lag_give_no_branching_ratio(tmp_path, random):
+    """An echo: slopes are 0 until lag 30, so a fit ends at the edge of its search."""
+    sources = random.poisson(2, 20_030)
+    found = analyse(tmp_path, sources[30:] + sources[:-30], "--lags", 30)
+    assert found["branching_ratio"] is None
+    assert covers(found["one_step_slope"], 0)
+    assert "No b m^k fits" in found["notes"]["branching_ratio"]
+
+
 def test_scant_recordings_get_notes_and_never_a_nan(tmp_path, random):
     for trial in range(30):
         shape = random.choice([8, 9, 40, 333]), random.choice([1, 2, 4, 5, 33])

@@ -67,6 +67,7 @@ static double slope_at(const rc_lag_sums *sums, int entry) {
 typedef struct {
   double rate, first, explained;
 } decay;
+static const decay NO_DECAY = {NAN, NAN, NAN};
 
 static decay decay_at(const double *slopes, int lags, double rate) {
   double overlap = 0, norm = 0, squares = 0;
@@ -80,7 +81,8 @@ static decay decay_at(const double *slopes, int lags, double rate) {
 }
 
 /* Least squares. The rate is sought on a grid that is linear near 0, where it may be negative, and
- * logarithmic beyond; then by golden sections. */
+ * logarithmic beyond; then by golden sections. Slopes that rise past the grid, or are mostly
+ * negative, give no rate. */
 static decay fit_decay(const rc_lag_sums *sums, int lags) {
   double slopes[RC_LAGS];
   for (int entry = 1; entry < lags; entry++) slopes[entry] = slope_at(sums, entry);
@@ -94,7 +96,7 @@ static decay fit_decay(const rc_lag_sums *sums, int lags) {
     best = tried;
     middle = start + i * step;
   }
-  double near = middle - step, far = middle + step;
+  double near = fmax(middle - step, start), far = middle + step;
   for (int i = 0; i < REFINEMENTS; i++) {
     const double place = middle + golden * (far - middle);
     const decay tried = decay_at(slopes, lags, unit * sinh(place));
@@ -107,7 +109,7 @@ static decay fit_decay(const rc_lag_sums *sums, int lags) {
       near = place;
     }
   }
-  return best;
+  return middle < start + step / 1000 || !(best.first > 0) ? NO_DECAY : best;
 }
 
 /* A lag is of use while most bins have a partner that far away. */
@@ -138,7 +140,7 @@ rc_branching_choice rc_branching_choose(const rc_lag_sums *sums, double events, 
   choice.longest_lag = lag_of(choice.lags - 1);
   if (!choice.has_memory) return choice;
   const decay fit = fit_decay(sums, choice.lags);
-  choice.has_memory = fit.first <= LARGEST_AMPLITUDE * exp(-fit.rate);
+  choice.has_memory = !(fit.first > LARGEST_AMPLITUDE * exp(-fit.rate));
   choice.explained = fmax(fit.explained, 0);
   choice.timescale = fit.rate > 0 ? 1 / fit.rate : INFINITY;
   return choice;
@@ -147,7 +149,7 @@ rc_branching_choice rc_branching_choose(const rc_lag_sums *sums, double events, 
 void rc_branching_read(const rc_lag_sums *sums, const rc_branching_choice *choice,
                        rc_reading *reading) {
   if (!choice->lags) return;
-  const decay fit = choice->has_memory ? fit_decay(sums, choice->lags) : (decay){NAN, NAN, NAN};
+  const decay fit = choice->has_memory ? fit_decay(sums, choice->lags) : NO_DECAY;
   for (int entry = 1; entry < choice->lags; entry++)
     reading->curves[RC_CURVE_SLOPES][entry] = (rc_curve_point){
         lag_of(entry), slope_at(sums, entry), fit.first * exp(-fit.rate * (lag_of(entry) - 1))};

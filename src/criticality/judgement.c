@@ -63,7 +63,9 @@ static void note_control(const rc_avalanche_choice *shifted, char *note) {
 
 static void note_branching(const rc_findings *found, char *note) {
   const rc_branching_choice *choice = &found->branching;
-  if (!has(found, RC_BRANCHING_RATIO))
+  if (choice->lags && !has(found, RC_BRANCHING_RATIO))
+    SAY(note, "No b m^k fits the slopes, so there is no branching ratio.");
+  else if (!choice->lags)
     SAY(note,
         "Too few events for a branching ratio: there are %.0f in %.0f bins, and it needs %d, in "
         "%d bins or more whose counts vary.",
@@ -191,6 +193,8 @@ void rc_judge_signatures(rc_signatures *signatures) {
   if (signatures->of[RC_OBSERVED].avalanches.count >= RC_FEWEST_AVALANCHES &&
       shifted->activity.bins > 0)
     note_control(&shifted->avalanches, signatures->notes[RC_MEASURE_AVALANCHES]);
+  if (shifted->branching.lags && !has(shifted, RC_BRANCHING_RATIO))
+    SAY(signatures->notes[RC_MEASURE_BRANCHING], "No b m^k fits the shifted control's slopes.");
   if (rc_measures_have(signatures->measures, RC_MEASURE_AVALANCHES) &&
       rc_measures_have(signatures->measures, RC_MEASURE_BRANCHING))
     signatures->conclusion = conclude(signatures, signatures->verdict);
