@@ -82,7 +82,7 @@ static rc_status measure(const rc_matrix_spec *spec, const rc_layout *layout) {
 
 static rc_status measure_density(int nodes, double density) {
   const rc_layout *const layouts[] = {&rc_layout_tiles, &rc_layout_patches, &rc_layout_masked,
-                                      &rc_layout_sparse};
+                                      &rc_layout_strands, &rc_layout_sparse};
   for (int kind = 0; kind < 4; kind++) {
     const rc_matrix_spec spec = {.seed = 1,
                                  .nodes = nodes,

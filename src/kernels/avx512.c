@@ -50,8 +50,11 @@ RC_TARGET RC_INLINE lanes fold_squares(const lanes quads[SQUARES]) {
   return fold_neighbours(fold_neighbours(quads[0], quads[1]), fold_neighbours(quads[2], quads[3]));
 }
 
-/* In place, because on Zen the instruction waits for whatever its destination last held. */
-RC_TARGET RC_INLINE __m512d expand(__mmask8 mask, __m512d packed) {
+/* In place, because on Zen the instruction waits for whatever its destination last held. The mask
+ * comes straight from memory, which spares a move between kinds of register. */
+RC_TARGET RC_INLINE __m512d expand(const uint8_t *bits, __m512d packed) {
+  __mmask8 mask;
+  __asm__("kmovb %1, %0" : "=k"(mask) : "m"(*bits));
   __asm__("vexpandpd %0, %0 %{%1%}%{z%}" : "+v"(packed) : "Yk"(mask));
   return packed;
 }
@@ -67,18 +70,18 @@ RC_TARGET RC_INLINE const double *multiply_masked_run(rc_masked_run run, bool mi
     const int left = m * RC_MASK_COLUMNS;
     const __m512d state = _mm512_loadu_pd(run.column_state + left);
     __m512d column_sums = mirrored ? _mm512_loadu_pd(run.column_sums + left) : state;
-
+    const uint32_t masks = run.masks[m];
+    __builtin_prefetch(run.weights + RC_MASKED_AHEAD);
+    __builtin_prefetch(run.weights + RC_MASKED_AHEAD + 8);
 #pragma GCC unroll 4
     for (int r = 0; r < RC_MASK_ROWS; r++) {
-      const uint8_t mask = ((const uint8_t *)&run.masks[m])[r];
-
-      const __m512d weights = expand(mask, _mm512_loadu_pd(run.weights));
-
-      __builtin_prefetch(run.weights + RC_MASKED_AHEAD);
-      run.weights += __builtin_popcount(mask);
+      const int before = __builtin_popcount(masks & ((1U << RC_MASK_COLUMNS * r) - 1));
+      const __m512d weights =
+          expand((const uint8_t *)&run.masks[m] + r, _mm512_loadu_pd(run.weights + before));
       row_sums[r] += weights * state;
       column_sums += weights * row_state[r];
     }
+    run.weights += __builtin_popcount(masks);
     if (mirrored) _mm512_storeu_pd(run.column_sums + left, column_sums);
   }
 
@@ -147,6 +150,8 @@ const rc_kernels rc_kernels_avx512 = {.name = "avx512",
                                       .patches_supported = patches_supported,
                                       .patches_prepare = patches_prepare,
                                       .patches_multiply = patches_multiply,
+                                      .real_patches_prepare = rc_avx512_real_patches_prepare,
+                                      .real_patches_multiply = rc_avx512_real_patches_multiply,
                                       .gram_pack = rc_avx512_gram_pack,
                                       .gram_multiply = rc_avx512_gram_multiply};
 #endif

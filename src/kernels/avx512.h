@@ -17,6 +17,10 @@ RC_TARGET RC_INLINE lanes add_pairs(lanes sums, lanes a, lanes b) {
   return sums;
 }
 
+void rc_avx512_real_patches_prepare(int count, const double *x, struct rc_real_patch_state *state);
+void rc_avx512_real_patches_multiply(int count, const struct rc_real_patch *patches,
+                                     const uint16_t *places,
+                                     const struct rc_real_patch_state *state, double *row_sums);
 void rc_avx512_gram_pack(const rc_gram_factor *corner, rc_gram_block *block);
 void rc_avx512_gram_multiply(const rc_gram_block *rows, const rc_gram_block *columns, int row_count,
                              int column_count, double *sums, size_t stride);

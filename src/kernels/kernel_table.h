@@ -98,6 +98,9 @@ typedef struct {
   _Alignas(64) uint8_t planes[3][RC_PATCH_STEP];
 } rc_patch_state;
 
+struct rc_real_patch;
+struct rc_real_patch_state;
+
 enum { RC_MASK_ROWS = 4, RC_MASK_COLUMNS = 8, RC_MASKED_AHEAD = 256 /* weights prefetched */ };
 
 /* Four rows of float64 links. Each mask covers 8 columns, a byte for each row, and the weights come
@@ -176,6 +179,11 @@ typedef struct {
   void (*patches_prepare)(int tiles, const double *rounded, rc_patch_state *state);
   void (*patches_multiply)(int count, const rc_link_patch *patches, const uint16_t *places,
                            const rc_patch_state *state, double *row_sums);
+  /* Offered with them; see real_patch.h. Each row's sum goes on link by link. */
+  void (*real_patches_prepare)(int count, const double *x, struct rc_real_patch_state *state);
+  void (*real_patches_multiply)(int count, const struct rc_real_patch *patches,
+                                const uint16_t *places, const struct rc_real_patch_state *state,
+                                double *row_sums);
 
   /* As gram.h describes; floats hold the result exactly. */
   void (*round_features)(int count, const double *values, double *rounded);

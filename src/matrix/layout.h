@@ -63,7 +63,14 @@ typedef struct rc_layout {
   void (*multiply_narrow)(void *store, const double *x, double *y);
 } rc_layout;
 
-extern const rc_layout rc_layout_tiles, rc_layout_patches, rc_layout_masked, rc_layout_sparse;
+extern const rc_layout rc_layout_tiles, rc_layout_patches, rc_layout_masked, rc_layout_strands,
+    rc_layout_sparse;
+
+/* A row's sum from those over every eighth column, which lie `step` apart. */
+static inline double rc_join_strands(const double *s, ptrdiff_t step) {
+  return ((s[0] + s[4 * step]) + (s[2 * step] + s[6 * step])) +
+         ((s[step] + s[5 * step]) + (s[3 * step] + s[7 * step]));
+}
 
 /* Every other product walks backwards, and so begins with the weights that are still cached. */
 static inline int rc_in_turn(bool backwards, int index, int count) {

@@ -72,10 +72,7 @@ static void multiply(void *context, const double *x, double *y) {
     run.row_state = x + top;
     run.weights = part->kernels->masked_multiply(&run, sums);
     run.masks += run.count;
-    for (int r = 0; r < RC_MASK_ROWS; r++) {
-      const double *s = sums[r];
-      y[top + r] += ((s[0] + s[4]) + (s[2] + s[6])) + ((s[1] + s[5]) + (s[3] + s[7]));
-    }
+    for (int r = 0; r < RC_MASK_ROWS; r++) y[top + r] += rc_join_strands(sums[r], 1);
   }
 }
 

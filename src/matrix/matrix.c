@@ -1,8 +1,8 @@
 /* The density chooses a layout. For int8 these are sparse (3 bytes a link), patches (2.5 or
- * more, with VBMI) and tiles (1 a position); for float64, sparse (10 a link) and masked (8 a
- * link and a bit a position). The crossovers were measured at 2000 nodes on Zen 5. Members of a
- * group hold equal shares of the rows, or of a symmetric matrix's triangle if all their layouts
- * can. */
+ * more, with VBMI) and tiles (1 a position); for float64, sparse and strands (10 or more a link)
+ * and masked (8 a link and a bit a position). The crossovers were measured at 2000 nodes on Zen 5.
+ * Members of a group hold equal shares of the rows, or of a symmetric matrix's triangle if all
+ * their layouts can. */
 #include "matrix/matrix.h"
 
 #include <math.h>
@@ -52,16 +52,26 @@ double rc_matrix_density(const rc_matrix_spec *spec) {
   return rc_region_density(spec, (rc_span){0, spec->nodes}, spec->nodes);
 }
 
-/* The crossovers are measured by tools/bench_kernels.c. For float64 they must not depend on the
- * kernel, because the layout decides the order of the sums. */
+/* Strands give the masked layout's bits, so this crossover is free to move. */
+static bool strands_pay(const rc_matrix_spec *spec, double density) {
+  enum { ROW_COST = 14 /* links */ };
+  const bool is_cached = density * spec->nodes * spec->nodes < 2e6;
+  return (density + (double)ROW_COST / spec->nodes) * (is_cached ? 1 : 2.5) <
+         (spec->symmetric ? 0.32 : 0.55);
+}
+
+/* The crossovers are measured by tools/bench_kernels.c. The sparse layout's for float64 must never
+ * move: it decides the order of the sums, and so the bits of stored networks. */
 const rc_layout *rc_layout_fastest(const rc_matrix_spec *spec) {
   /* Given weights that state the density they were drawn with are summed as they were then. */
   const double density = spec->given && spec->density > 0 ? spec->density : rc_matrix_density(spec);
   /* Beyond the caches, the sparse layout's bytes cost more than its instructions. */
   const double sparse_bytes = density * spec->nodes * spec->nodes * (2.0 + rc_weight_bytes(spec));
   const double sparse_cost = sparse_bytes < 16e6 ? density : 2.5 * density;
-  if (spec->weights == RC_WEIGHTS_FLOAT64)
-    return sparse_cost < (spec->symmetric ? 0.18 : 0.27) ? &rc_layout_sparse : &rc_layout_masked;
+  if (spec->weights == RC_WEIGHTS_FLOAT64) {
+    if (sparse_cost < (spec->symmetric ? 0.18 : 0.27)) return &rc_layout_sparse;
+    return strands_pay(spec, density) ? &rc_layout_strands : &rc_layout_masked;
+  }
   if (!rc_layout_patches.suits(spec))
     return sparse_cost < rc_kernels_chosen()->tiles_from ? &rc_layout_sparse : &rc_layout_tiles;
   if (density < 0.0015) return &rc_layout_sparse;

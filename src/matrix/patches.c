@@ -1,12 +1,11 @@
-/* Int8 links at middle densities, for processors that permute 128 bytes at once. A patch on 128
- * columns slides along each pair of stripes, and at each stop every row brings up to two of its
- * links. */
-
+/* Int8 links at middle densities, for processors that permute 128 bytes at once. Each pair of
+ * stripes is cut into patches. */
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/memory.h"
 #include "matrix/part_links.h"
+#include "matrix/patch_queue.h"
 
 typedef struct {
   const rc_part *part;
@@ -23,26 +22,17 @@ static int pair_count(const rc_part *part) {
   return (part->stripes.count + 1) / 2;
 }
 
-/* Fitted to random matrices, with a little to spare. */
 static size_t expected_patches(const rc_part *part) {
-  const double in_row = (double)part->spec.nodes / RC_PATCH_WIDTH + 2;
-  return (size_t)(pair_count(part) * in_row +
-                  1.25 * part->links / (RC_PATCH_ROWS * RC_PATCH_DEPTH));
-}
-
-static int state_count(const rc_part *part) {
-  return (part->spec.nodes + RC_PATCH_WIDTH) / RC_PATCH_STEP + 1;
+  return rc_patches_expected(part->stripes.count * RC_TILE, part->spec.nodes, part->links);
 }
 
 static bool suits(const rc_matrix_spec *spec) {
-  const rc_kernels *kernels = rc_kernels_chosen();
-  return spec->weights == RC_WEIGHTS_INT8 && kernels->patches_supported &&
-         kernels->patches_supported();
+  return spec->weights == RC_WEIGHTS_INT8 && rc_patches_supported(rc_kernels_chosen());
 }
 
 static size_t bytes(const rc_part *part) {
   return expected_patches(part) * (sizeof(rc_link_patch) + sizeof(uint16_t)) +
-         state_count(part) * sizeof(rc_patch_state);
+         rc_patch_steps(part->spec.nodes) * sizeof(rc_patch_state);
 }
 
 static rc_status make_room(patches *store, size_t room) {
@@ -58,37 +48,17 @@ static rc_status make_room(patches *store, size_t room) {
   return RC_OK;
 }
 
-/* Moves links from the rows' queues into the patch. Returns the first column that is left. */
-static int fill_patch(const rc_links *links, size_t next[RC_PATCH_ROWS], int left,
-                      rc_link_patch *patch) {
-  int earliest = RC_MAX_NODES;
-  for (int r = 0; r < links->rows; r++) {
-    size_t k = next[r];
-    const size_t end = links->start[r + 1];
-    for (int slot = rc_patch_slot(r); slot < rc_patch_slot(r) + RC_PATCH_DEPTH; slot++) {
-      const int column = links->columns[k] - left, taken = (k < end) & (column < RC_PATCH_WIDTH);
-      patch->columns[slot] = (uint8_t)(column & -taken);
-      patch->weights[slot] = (int8_t)((int)links->weights[k] & -taken);
-      k += taken;
-    }
-    next[r] = k;
-    if (k < end) earliest = RC_MIN(earliest, links->columns[k]);
-  }
-  return earliest;
-}
-
 static rc_status pack_stripe(void *context, const rc_stripe *stripe) {
   patches *store = context;
   const int s = stripe->index - store->part->stripes.first;
   if (s % 2 == 0) store->pair.rows = 0;
   rc_links_append(&store->pair, stripe);
   if (s % 2 == 0 && s + 1 < store->part->stripes.count) return RC_OK;
-  size_t next[RC_PATCH_ROWS];
-  memcpy(next, store->pair.start, sizeof next);
-  for (int column = 0; column < RC_MAX_NODES; store->count++) {
+  rc_patch_queue queue = {.links = &store->pair};
+  for (int r = 0; r < store->pair.rows; r++) rc_patch_queue_add(&queue, r, r);
+  for (; !rc_patch_queue_is_done(&queue); store->count++) {
     if (store->count == store->room) RC_TRY(make_room(store, 2 * store->room));
-    const int place = store->places[store->count] = column / RC_PATCH_STEP;
-    column = fill_patch(&store->pair, next, place * RC_PATCH_STEP, &store->patches[store->count]);
+    store->places[store->count] = rc_patch_queue_take(&queue, &store->patches[store->count], NULL);
   }
   store->start[s / 2 + 1] = store->count;
   return RC_OK;
@@ -100,7 +70,7 @@ static rc_status pack(const rc_part *part, rc_part_summary *summary, void **resu
   *result = store;
   store->part = part;
   RC_ALLOCATE(store->start, pair_count(part) + 1);
-  RC_ALLOCATE(store->state, state_count(part));
+  RC_ALLOCATE(store->state, rc_patch_steps(part->spec.nodes));
   RC_TRY(make_room(store, expected_patches(part)));
   RC_TRY(rc_links_allocate(RC_PATCH_ROWS, 2 * RC_TILE_AREA * rc_stripe_count(&part->spec) + 1,
                            &store->pair));

@@ -3,7 +3,7 @@
 
 static const double UNIT = 8388607;
 static const rc_layout *const LAYOUTS[] = {&rc_layout_tiles, &rc_layout_patches, &rc_layout_masked,
-                                           &rc_layout_sparse};
+                                           &rc_layout_strands, &rc_layout_sparse};
 
 static int64_t plain_product(const rc_matrix_spec *spec, const double *weights, const double *x,
                              double *y) {
@@ -28,17 +28,19 @@ static void check_product(const rc_matrix_spec *spec) {
                  *first = random_vector(n, 3);
   x[0] = 1, x[n / 2] = -1;
   const int64_t links = plain_product(spec, weights, x, expected);
-  for (int l = 0, products = 0; l < RC_COUNT(LAYOUTS); l++, products = 0) FOR_EACH_KERNEL(kernel) {
+  int masked_products = 0;
+  for (int l = 0; l < RC_COUNT(LAYOUTS); l++) FOR_EACH_KERNEL(kernel) {
       if (!LAYOUTS[l]->suits(spec)) continue;
+      /* The masked layout and its strands share an order of their own. */
+      const bool is_plain = spec->weights == RC_WEIGHTS_INT8 || LAYOUTS[l] == &rc_layout_sparse;
       RC_SCOPED(rc_matrix_release) rc_matrix *matrix = NULL;
       assert_ok(rc_matrix_create_in(LAYOUTS[l], spec, rc_group_alone(), &matrix));
       assert_int_equal(rc_matrix_links(matrix), links);
       for (int repeat = 0; repeat < 3; repeat++) {
         rc_matrix_multiply(matrix, x, y);
-        for (int i = 0; i < n; i++)
-          assert_near(y[i], expected[i], spec->weights == RC_WEIGHTS_INT8 ? 0 : 1e-12);
-        if (products++ == 0) memcpy(first, y, n * sizeof *y);
-        assert_memory_equal(y, first, n * sizeof *y);
+        for (int i = 0; i < n; i++) assert_near(y[i], expected[i], 1e-12);
+        if (!is_plain && masked_products++ == 0) memcpy(first, y, n * sizeof *y);
+        assert_memory_equal(y, is_plain ? expected : first, n * sizeof *y);
       }
     }
 }
@@ -55,6 +57,22 @@ static void every_kernel_and_layout_gives_the_plain_product(void **state) {
       }
       const rc_matrix_spec large = spec_of(kind, 1061, densities[d], 0);
       if (d % 2) check_product(&large);
+    }
+}
+
+/* Stored networks keep their bits only while these stay where release 1.0.0 had them. */
+static void float64_sums_change_their_order_at_fixed_densities(void **state) {
+  (void)state;
+  const struct {
+    int kind, nodes;
+    double density;
+  } edges[] = {
+      {2, 500, 0.27}, {3, 500, 0.18}, {2, 3000, 0.1778}, {2, 9000, 0.108}, {3, 9000, 0.072}};
+  for (int i = 0; i < RC_COUNT(edges); i++) FOR_EACH_KERNEL(kernel) {
+      rc_matrix_spec spec = spec_of(edges[i].kind, edges[i].nodes, edges[i].density - 1e-4, 0);
+      assert_ptr_equal(rc_layout_fastest(&spec), &rc_layout_sparse);
+      spec.density += 2e-4;
+      assert_ptr_not_equal(rc_layout_fastest(&spec), &rc_layout_sparse);
     }
 }
 
@@ -148,6 +166,7 @@ static void impossible_matrices_are_refused(void **state) {
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(every_kernel_and_layout_gives_the_plain_product),
+      cmocka_unit_test(float64_sums_change_their_order_at_fixed_densities),
       cmocka_unit_test(sums_are_exact_in_the_longest_rows),
       cmocka_unit_test(sums_are_exact_in_long_columns),
       cmocka_unit_test(given_weights_may_have_any_pattern),

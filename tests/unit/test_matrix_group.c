@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "matrices.h"
+#include "matrix/layout.h"
 
 enum { MOST_MEMBERS = 5, MOST_NODES = 1100 };
 
@@ -39,17 +40,23 @@ static void exchange_on_board(const rc_group *group, void *values, int total, si
   pthread_barrier_wait(&shared->barrier);
 }
 
-static rc_status compute(const rc_matrix_spec *spec, const rc_group *group, outcome *result) {
+/* In the fastest layout, if none is given. */
+static rc_status compute(const rc_layout *layout, const rc_matrix_spec *spec, const rc_group *group,
+                         outcome *result) {
   RC_AUTO double *x = random_vector(spec->nodes, 0);
   RC_SCOPED(rc_matrix_release) rc_matrix *matrix = NULL;
-  RC_TRY(rc_matrix_create(spec, group, &matrix));
+  RC_TRY(rc_matrix_create_in(layout ?: rc_layout_fastest(spec), spec, group, &matrix));
   rc_matrix_multiply(matrix, x, result->product);
   result->links = rc_matrix_links(matrix);
   return rc_matrix_radius(matrix, NULL, &result->radius);
 }
 
 /* The members take turns at the two kernels. */
-static void run_group(const rc_matrix_spec *spec, int size, const int kernels[2], board *shared) {
+static board *run_group(const rc_layout *layout, const rc_matrix_spec *spec, int size,
+                        const int kernels[2]) {
+  board *shared =
+      mmap(NULL, sizeof *shared, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+  assert_true(shared != MAP_FAILED);
   pthread_barrierattr_t between_processes;
   pthread_barrierattr_init(&between_processes);
   pthread_barrierattr_setpshared(&between_processes, PTHREAD_PROCESS_SHARED);
@@ -63,21 +70,19 @@ static void run_group(const rc_matrix_spec *spec, int size, const int kernels[2]
                             .sum = sum_on_board,
                             .exchange = exchange_on_board,
                             .context = shared};
-    _exit(compute(spec, &group, &shared->outcomes[member]));
+    _exit(compute(layout, spec, &group, &shared->outcomes[member]));
   }
   for (int member = 0, status; member < size; member++) {
     assert_true(wait(&status) > 0);
     assert_int_equal(status, 0);
   }
+  return shared;
 }
 
 static void check_group(const rc_matrix_spec *spec, int size, const int kernels[2]) {
-  board *shared =
-      mmap(NULL, sizeof *shared, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
-  assert_true(shared != MAP_FAILED);
   outcome alone = {0};
-  assert_ok(compute(spec, rc_group_alone(), &alone));
-  run_group(spec, size, kernels, shared);
+  assert_ok(compute(NULL, spec, rc_group_alone(), &alone));
+  board *shared = run_group(NULL, spec, size, kernels);
   const outcome *first = shared->outcomes;
   const double tolerance = spec->weights == RC_WEIGHTS_INT8 ? 0 : 1e-11;
   for (int member = 1; member < size; member++)
@@ -115,6 +120,20 @@ static void members_may_have_different_kernels(void **state) {
   }
 }
 
+static void strands_give_the_masked_bits_in_a_group(void **state) {
+  (void)state;
+  const int sizes[] = {20, 333};
+  for (int kind = 2; kind < MATRIX_KINDS; kind++)
+    for (int i = 0; i < RC_COUNT(sizes); i++) FOR_EACH_KERNEL(kernel) {
+        const rc_matrix_spec spec = spec_of(kind, sizes[i], 0.3, i);
+        board *masked = run_group(&rc_layout_masked, &spec, 3, (int[]){0, 0}),
+              *strands = run_group(&rc_layout_strands, &spec, 3, (int[]){kernel, kernel});
+        assert_memory_equal(strands->outcomes, masked->outcomes, sizeof masked->outcomes);
+        munmap(masked, sizeof *masked);
+        munmap(strands, sizeof *strands);
+      }
+}
+
 static void members_hold_only_their_share(void **state) {
   (void)state;
   for (int kind = 0; kind < MATRIX_KINDS; kind++) {
@@ -126,6 +145,7 @@ static void members_hold_only_their_share(void **state) {
 int main(void) {
   const struct CMUnitTest tests[] = {cmocka_unit_test(a_group_agrees_with_one_rank),
                                      cmocka_unit_test(members_may_have_different_kernels),
+                                     cmocka_unit_test(strands_give_the_masked_bits_in_a_group),
                                      cmocka_unit_test(members_hold_only_their_share)};
   return cmocka_run_group_tests(tests, NULL, NULL);
 }
