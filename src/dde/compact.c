@@ -6,6 +6,8 @@
 #include <string.h>
 
 #include "base/memory.h"
+#include "kernels/kernel_table.h"
+#include "matrix/source.h"
 
 int rc_cyclic_rows(const rc_matrix_spec *spec) {
   return spec->symmetric ? spec->nodes / 2 + 1 : spec->nodes;
@@ -39,16 +41,6 @@ static inline int source_of(int slot, int shift, int nodes) {
 /* Slots in strips, so that the rows that a diagonal crosses stay in the cache. */
 enum { STRIP = 64 };
 
-void rc_cyclic_fold(const rc_matrix_spec *spec, rc_span slots, const void *rows, void *heights) {
-  const bool bytes = spec->weights == RC_WEIGHTS_INT8;
-  const int nodes = spec->nodes, shifts = rc_cyclic_rows(spec);
-  for (int strip = 0; strip < slots.count; strip += STRIP)
-    for (int shift = 0; shift < shifts; shift++)
-      for (int i = strip; i < RC_MIN(strip + STRIP, slots.count); i++)
-        copy_weight(bytes, heights, (size_t)shift * slots.count + i, rows,
-                    (size_t)i * nodes + source_of(slots.first + i, shift, nodes));
-}
-
 void rc_cyclic_unfold(const rc_matrix_spec *spec, const void *heights, void *weights) {
   const bool bytes = spec->weights == RC_WEIGHTS_INT8, symmetric = spec->symmetric;
   const int nodes = spec->nodes, shifts = rc_cyclic_rows(spec);
@@ -61,34 +53,57 @@ void rc_cyclic_unfold(const rc_matrix_spec *spec, const void *heights, void *wei
       }
 }
 
-/* Most of a sparse row is zero, so it is searched a word at a time. */
-static int next_link(const int8_t *row, size_t weight_bytes, int from, int nodes) {
-  size_t byte = from * weight_bytes;
-  const size_t end = nodes * weight_bytes;
-  for (uint64_t word; byte + sizeof word <= end; byte += sizeof word) {
+/* Most of a sparse row is zero, so it is searched a word at a time. The last word may reach past
+ * the row. Returns `columns` or more if no link is left. */
+static inline int next_link(const char *row, size_t weight_bytes, int from, int columns) {
+  for (size_t byte = from * weight_bytes; byte < columns * weight_bytes; byte += sizeof(uint64_t)) {
+    uint64_t word;
     memcpy(&word, row + byte, sizeof word);
-    if (word) break;
+    if (word) return weight_bytes == 1 ? (int)byte + __builtin_ctzll(word) / 8 : (int)(byte / 8);
   }
-  while (byte < end && !row[byte]) byte++;
-  return (int)(byte / weight_bytes);
+  return columns;
+}
+
+static inline void add_link(int64_t *cursor, rc_modulation *taps, int slot, double height) {
+  const int64_t entry = (*cursor)++;
+  if (!taps) return;
+  taps->slot[entry] = (uint16_t)slot;
+  taps->height[entry] = height;
 }
 
 /* Advances cursor[n - 1] for each link of delay n, and stores the link there if `taps` is given. */
-static void visit_links(const rc_matrix_spec *spec, rc_span slots, int8_t *panel, int64_t *cursor,
-                        rc_modulation *taps) {
-  const int nodes = spec->nodes, end = slots.first + slots.count, panel_rows = rc_panel_rows(spec);
+static void visit_links(const rc_matrix_spec *spec, rc_span rows, const char *panel,
+                        int64_t *cursor, rc_modulation *taps) {
+  const int nodes = spec->nodes;
   const size_t bytes = rc_weight_bytes(spec);
-  for (int i = slots.first; i < end; i++) {
-    const int in_panel = (i - slots.first) % panel_rows;
-    if (in_panel == 0) rc_matrix_draw_rows(spec, (rc_span){i, RC_MIN(panel_rows, end - i)}, panel);
-    const int8_t *row = panel + bytes * in_panel * nodes;
-    for (int j = next_link(row, bytes, 0, nodes); j < nodes;
-         j = next_link(row, bytes, j + 1, nodes)) {
-      const int64_t entry = cursor[nodes + i - j - 1]++;
-      if (!taps) continue;
-      taps->slot[entry] = (uint16_t)i;
-      taps->height[entry] = bytes == 1 ? row[j] : ((const double *)row)[j];
+  for (int i = rows.first; i < rows.first + rows.count; i++) {
+    const char *row = panel + bytes * (i - rows.first) * nodes;
+    const int columns = spec->symmetric ? i + 1 : nodes;
+    for (int j = -1; (j = next_link(row, bytes, j + 1, columns)) < columns;) {
+      const double height = rc_weight_at(spec, row, j);
+      add_link(&cursor[nodes + i - j - 1], taps, i, height);
+      if (spec->symmetric && j < i) add_link(&cursor[nodes + j - i - 1], taps, j, height);
     }
+  }
+}
+
+/* Of a symmetric matrix, little more than the lower triangle. */
+static void draw_panel(const rc_matrix_spec *spec, rc_span rows, char *panel) {
+  for (int top = rows.first, end; top < rows.first + rows.count; top = end) {
+    end = RC_MIN((top / RC_DRAW_EDGE + 1) * RC_DRAW_EDGE, rows.first + rows.count);
+    rc_region_fill(spec, (rc_span){top, end - top}, spec->symmetric ? end : spec->nodes,
+                   spec->nodes, panel + rc_weight_bytes(spec) * (top - rows.first) * spec->nodes);
+  }
+}
+
+/* One pass counts the links, and one with `taps` stores them. A single panel is drawn once. */
+static void pass_over(const rc_matrix_spec *spec, rc_span rows, char *panel, int64_t *cursor,
+                      rc_modulation *taps) {
+  const int most = rc_panel_rows(spec);
+  for (int done = 0; done < rows.count; done += most) {
+    const rc_span part = {rows.first + done, RC_MIN(most, rows.count - done)};
+    if (!taps || rows.count > most) draw_panel(spec, part, panel);
+    visit_links(spec, part, panel, cursor, taps);
   }
 }
 
@@ -100,19 +115,19 @@ rc_status rc_taps_begin(int nodes, rc_modulation *taps) {
   return RC_OK;
 }
 
-rc_status rc_taps_fold(const rc_matrix_spec *spec, rc_span slots, rc_modulation *taps) {
+rc_status rc_taps_fold(const rc_matrix_spec *spec, rc_span rows, rc_modulation *taps) {
   const int delays = 2 * spec->nodes - 1;
-  RC_AUTO int8_t *panel = NULL;
+  RC_AUTO char *panel = NULL;
   RC_AUTO int64_t *cursor = NULL;
-  RC_ALLOCATE(panel, rc_weight_bytes(spec) * rc_panel_rows(spec) * spec->nodes);
+  RC_ALLOCATE(panel, rc_weight_bytes(spec) * rc_panel_rows(spec) * spec->nodes + sizeof(uint64_t));
   RC_ALLOCATE(cursor, delays);
   RC_TRY(rc_taps_begin(spec->nodes, taps));
-  visit_links(spec, slots, panel, cursor, NULL);
+  pass_over(spec, rows, panel, cursor, NULL);
   for (int d = 0; d < delays; d++) taps->delay_ptr[d + 1] = taps->delay_ptr[d] + cursor[d];
   RC_ALLOCATE(taps->slot, taps->delay_ptr[delays]);
   RC_ALLOCATE(taps->height, taps->delay_ptr[delays]);
   memcpy(cursor, taps->delay_ptr, delays * sizeof *cursor);
-  visit_links(spec, slots, panel, cursor, taps);
+  pass_over(spec, rows, panel, cursor, taps);
   return RC_OK;
 }
 

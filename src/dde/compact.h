@@ -9,8 +9,6 @@
  * delay c elsewhere. Of a symmetric matrix, only the rows that the mirror does not give. */
 int rc_cyclic_rows(const rc_matrix_spec *spec);
 size_t rc_cyclic_bytes(const rc_matrix_spec *spec);
-/* From the matrix's rows `slots` to heights of rc_cyclic_rows x slots.count. */
-void rc_cyclic_fold(const rc_matrix_spec *spec, rc_span slots, const void *rows, void *heights);
 void rc_cyclic_unfold(const rc_matrix_spec *spec, const void *heights, void *weights);
 
 /* The sparse form: a modulation that lists every delay, used or not. This leaves the entries to
@@ -21,12 +19,13 @@ size_t rc_taps_bytes(const rc_matrix_spec *spec);
 static inline bool rc_taps_are_smaller(const rc_matrix_spec *spec) {
   return rc_taps_bytes(spec) < rc_cyclic_bytes(spec);
 }
-/* Draws the matrix's rows `slots` and folds them. */
-rc_status rc_taps_fold(const rc_matrix_spec *spec, rc_span slots, rc_modulation *taps);
+/* Draws and folds these rows; of a symmetric matrix, their part of the lower triangle and its
+ * mirror image. */
+rc_status rc_taps_fold(const rc_matrix_spec *spec, rc_span rows, rc_modulation *taps);
 /* Into zeroed weights. Refuses taps whose source is not in the previous cycle. */
 rc_status rc_taps_unfold(const rc_matrix_spec *spec, const rc_modulation *taps, void *weights);
 
-/* How many rows of the matrix to draw at once, so that memory stays small. */
+/* How many rows of the matrix or its heights to hold at once, so that memory stays small. */
 int rc_panel_rows(const rc_matrix_spec *spec);
 
 /* Compares the delay equation's map with the reservoir, one cycle at a time. Between begin and
@@ -41,8 +40,9 @@ typedef struct {
 
 rc_status rc_dde_check_begin(rc_network *network, const rc_matrix_spec *spec, const double *state,
                              rc_dde_check *check);
-void rc_dde_check_add_cyclic(rc_dde_check *check, const rc_matrix_spec *spec, rc_span slots,
-                             const void *heights);
+/* These slots of `heights`, which holds the whole rows `shifts`. */
+void rc_dde_check_add_cyclic(rc_dde_check *check, const rc_matrix_spec *spec, rc_span shifts,
+                             rc_span slots, const void *heights);
 void rc_dde_check_add_taps(rc_dde_check *check, const rc_modulation *taps);
 /* The largest difference in any node. Collective. */
 double rc_dde_check_error(rc_dde_check *check, const rc_group *group);

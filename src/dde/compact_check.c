@@ -38,42 +38,50 @@ rc_status rc_dde_check_begin(rc_network *network, const rc_matrix_spec *spec, co
   return RC_OK;
 }
 
-RC_WIDEST_VECTORS static void widen(int count, const int8_t *restrict from, double *restrict to) {
-  for (int i = 0; i < count; i++) to[i] = from[i];
+enum { STRIP = 256 }; /* slots, whose states and sums stay in the first cache */
+
+static inline const double *as_doubles(const rc_matrix_spec *spec, const char *heights, int first,
+                                       int count, double *restrict room) {
+  if (spec->weights != RC_WEIGHTS_INT8) return (const double *)heights + first;
+  for (int i = 0; i < count; i++) room[i] = ((const int8_t *)heights)[first + i];
+  return room;
 }
 
-RC_WIDEST_VECTORS static void modulate(int count, const double *restrict heights,
-                                       const double *restrict signal, double *restrict sums) {
-  for (int i = 0; i < count; i++) sums[i] += heights[i] * signal[i];
-}
-
-/* One delay over consecutive slots, and if `mirrored` the delay that the symmetry implies. */
-static void add_delay(rc_dde_check *check, int delay, rc_span slots, const double *heights,
-                      bool mirrored) {
-  const int nodes = check->network->nodes, source = slots.first + nodes - delay;
-  for (size_t cycle = 0; slots.count > 0 && cycle < CYCLES; cycle++) {
-    const double *previous = check->states + cycle * nodes;
-    double *sums = check->sums + cycle * nodes;
-    modulate(slots.count, heights, previous + source, sums + slots.first);
-    if (mirrored) modulate(slots.count, heights, previous + slots.first, sums + source);
+/* Each slot hears the node `shift` behind it, and by the mirror the node as far ahead, whose height
+ * is stored at that node's slot. */
+RC_WIDEST_VECTORS static void add_strip(rc_dde_check *check, const rc_matrix_spec *spec, int shift,
+                                        rc_span slots, const char *heights) {
+  const int nodes = spec->nodes, end = slots.first + slots.count;
+  const bool mirrored = spec->symmetric && shift > 0 && 2 * shift != nodes;
+  _Alignas(64) double room[2][STRIP];
+  for (int slot = slots.first, run; slot < end; slot += run) {
+    const int behind = (slot + nodes - shift) % nodes, ahead = (slot + shift) % nodes;
+    run = RC_MIN(end - slot, nodes - RC_MAX(behind, ahead));
+    /* Stored results have these two terms in this order. */
+    const bool swapped = mirrored && ahead < slot;
+    const double *one = as_doubles(spec, heights, swapped ? ahead : slot, run, room[0]),
+                 *two = mirrored ? as_doubles(spec, heights, swapped ? slot : ahead, run, room[1])
+                                 : NULL;
+    for (size_t cycle = 0; cycle < CYCLES; cycle++) {
+      const double *x = check->states + cycle * nodes + (swapped ? ahead : behind),
+                   *y = check->states + cycle * nodes + (swapped ? behind : ahead);
+      double *restrict sums = check->sums + cycle * nodes + slot;
+      if (two)
+        for (int i = 0; i < run; i++) sums[i] = sums[i] + one[i] * x[i] + two[i] * y[i];
+      else
+        for (int i = 0; i < run; i++) sums[i] += one[i] * x[i];
+    }
   }
 }
 
-void rc_dde_check_add_cyclic(rc_dde_check *check, const rc_matrix_spec *spec, rc_span slots,
-                             const void *heights) {
-  for (int shift = 0; shift < rc_cyclic_rows(spec); shift++) {
-    const size_t first = (size_t)shift * slots.count;
-    const double *row = check->row;
-    if (spec->weights == RC_WEIGHTS_INT8)
-      widen(slots.count, (const int8_t *)heights + first, check->row);
-    else
-      row = (const double *)heights + first;
-    const bool mirrored = spec->symmetric && shift > 0 && 2 * shift != spec->nodes;
-    const int early = RC_MAX(0, RC_MIN(shift - slots.first, slots.count));
-    add_delay(check, shift, (rc_span){slots.first, early}, row, mirrored);
-    add_delay(check, spec->nodes + shift, (rc_span){slots.first + early, slots.count - early},
-              row + early, mirrored);
-  }
+void rc_dde_check_add_cyclic(rc_dde_check *check, const rc_matrix_spec *spec, rc_span shifts,
+                             rc_span slots, const void *heights) {
+  const size_t row_bytes = rc_weight_bytes(spec) * spec->nodes;
+  for (int done = 0; done < slots.count; done += STRIP)
+    for (int row = 0; row < shifts.count; row++)
+      add_strip(check, spec, shifts.first + row,
+                (rc_span){slots.first + done, RC_MIN(STRIP, slots.count - done)},
+                (const char *)heights + row * row_bytes);
 }
 
 void rc_dde_check_add_taps(rc_dde_check *check, const rc_modulation *taps) {

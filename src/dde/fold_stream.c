@@ -1,14 +1,14 @@
 #include "dde/fold_stream.h"
 
-#include <string.h>
+#include <math.h>
 
 #include "base/memory.h"
 #include "dde/compact.h"
+#include "dde/diagonals.h"
 
 typedef struct {
   const rc_group *group;
   rc_matrix_spec matrix;
-  rc_span slots; /* this member's */
   rc_dde_check *check;
   rc_fold_sink sink;
 } folding;
@@ -17,44 +17,29 @@ static rc_status append(folding *job, rc_folded_array array, const void *values,
   return job->group->member == 0 ? job->sink.take(job->sink.context, array, values, bytes) : RC_OK;
 }
 
-/* `folded` gets the heights of one panel of slots after another. */
-static rc_status fold_panels(const folding *job, char *folded) {
+static rc_status write_cyclic(folding *job) {
   const rc_matrix_spec *matrix = &job->matrix;
-  const size_t bytes = rc_weight_bytes(matrix);
-  const int most = RC_MIN(rc_panel_rows(matrix), job->slots.count);
-  RC_AUTO char *rows = NULL;
-  RC_ALLOCATE(rows, bytes * most * matrix->nodes);
-  for (int done = 0; done < job->slots.count; done += most) {
-    const rc_span panel = {job->slots.first + done, RC_MIN(most, job->slots.count - done)};
-    char *heights = folded + bytes * done * rc_cyclic_rows(matrix);
-    rc_matrix_draw_rows(matrix, panel, rows);
-    rc_cyclic_fold(matrix, panel, rows, heights);
-    rc_dde_check_add_cyclic(job->check, matrix, panel, heights);
+  const size_t row_bytes = rc_weight_bytes(matrix) * matrix->nodes;
+  const int shifts = rc_cyclic_rows(matrix), most = RC_MIN(rc_panel_rows(matrix), shifts);
+  const rc_span slots = rc_group_share(job->group, job->group->member, matrix->nodes);
+  RC_SCOPED(rc_diagonals_release) rc_diagonals diagonals = {0};
+  RC_AUTO char *band = NULL;
+  RC_TRY(rc_diagonals_draw(matrix, job->group, &diagonals));
+  RC_ALLOCATE(band, row_bytes * most);
+  for (int first = 0; first < shifts; first += most) {
+    const rc_span rows = {first, RC_MIN(most, shifts - first)};
+    for (int row = 0; row < rows.count; row++)
+      rc_diagonals_cyclic_row(&diagonals, first + row, band + row * row_bytes);
+    rc_dde_check_add_cyclic(job->check, matrix, rows, slots, band);
+    RC_TRY(append(job, RC_FOLDED_HEIGHTS, band, rows.count * row_bytes));
   }
   return RC_OK;
 }
 
-static rc_status write_cyclic(folding *job) {
-  const rc_matrix_spec *matrix = &job->matrix;
-  const size_t bytes = rc_weight_bytes(matrix), row_bytes = bytes * matrix->nodes,
-               shifts = rc_cyclic_rows(matrix), own = job->slots.count,
-               most = rc_panel_rows(matrix);
-  RC_AUTO char *folded = NULL, *band = NULL;
-  RC_ALLOCATE(folded, bytes * own * shifts);
-  RC_TRY(fold_panels(job, folded));
-  RC_ALLOCATE(band, row_bytes * RC_MIN(most, shifts));
-  for (size_t shift = 0; shift < shifts; shift++) {
-    char *row = band + shift % most * row_bytes;
-    for (size_t done = 0; done < own; done += most) {
-      const size_t count = RC_MIN(most, own - done);
-      memcpy(row + bytes * (job->slots.first + done),
-             folded + bytes * (done * shifts + shift * count), bytes * count);
-    }
-    job->group->exchange(job->group, row, matrix->nodes, bytes);
-    if ((shift + 1) % most == 0 || shift + 1 == shifts)
-      RC_TRY(append(job, RC_FOLDED_HEIGHTS, band, row + row_bytes - band));
-  }
-  return RC_OK;
+/* The members get equal areas of what is drawn. */
+static int first_row(const folding *job, int member) {
+  const double share = (double)member / job->group->size;
+  return (int)(job->matrix.nodes * (job->matrix.symmetric ? sqrt(share) : share));
 }
 
 /* Within each delay the members' entries follow one another. `start` gets where each delay begins
@@ -105,7 +90,9 @@ static rc_status write_taps(folding *job) {
   RC_AUTO int64_t *start = NULL, *own = NULL;
   RC_ALLOCATE(start, delays + 1);
   RC_ALLOCATE(own, delays);
-  RC_TRY(rc_taps_fold(&job->matrix, job->slots, &taps));
+  const int top = first_row(job, job->group->member);
+  const rc_span rows = {top, first_row(job, job->group->member + 1) - top};
+  RC_TRY(rc_taps_fold(&job->matrix, rows, &taps));
   rc_dde_check_add_taps(job->check, &taps);
   start[0] = job->sink.links_before;
   RC_TRY(place_taps(job, &taps, start, own));
@@ -122,7 +109,7 @@ rc_status rc_fold_stream(rc_network *network, const rc_matrix_spec *matrix, cons
   RC_SCOPED(rc_dde_check_release) rc_dde_check check = {0};
   RC_TRY(rc_dde_check_begin(network, matrix, state, &check));
   rc_matrix_release(&network->matrix);
-  folding job = {group, *matrix, rc_group_share(group, group->member, matrix->nodes), &check, sink};
+  folding job = {group, *matrix, &check, sink};
   RC_TRY(rc_taps_are_smaller(matrix) ? write_taps(&job) : write_cyclic(&job));
   *dde_error = rc_dde_check_error(&check, group);
   return RC_OK;

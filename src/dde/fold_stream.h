@@ -1,5 +1,5 @@
 /* A drawn network's modulations, in the smaller form and in the order that a result stores them.
- * The members of a group each fold their own slots, and the first is given them all, in bands. */
+ * The members of a group each fold a share, and the first is given them all, in bands. */
 #pragma once
 
 #include "reservoir/network.h"
