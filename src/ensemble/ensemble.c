@@ -63,7 +63,7 @@ static rc_status record(ensemble *self, const rc_family *family, const rc_attemp
   if (is_new(self, request, family->fingerprint, &attempt->record))
     RC_TRY(rc_journal_put_attempt(&self->journal, &self->experiment, family->fingerprint, number,
                                   attempt));
-  return rc_journal_sync(&self->journal);
+  return rc_journal_start_sync(&self->journal);
 }
 
 /* In all conditions up to `last`. `whole` can only turn false. */
@@ -237,5 +237,7 @@ rc_status rc_ensemble_compute(rc_world *world, const rc_plan *plan, rc_journal_i
                                                         .wanted = can_count,
                                                         .tick = tell_now_and_then});
   if (world->rank == 0) tell(&self, true);
+  if (status != RC_STOPPED) RC_TRY(status);
+  RC_TRY(rc_world_agree(world, rc_journal_sync(&self.journal)));
   return status;
 }

@@ -32,6 +32,9 @@ rc_status rc_filler_write(rc_filler *filler, const char *name, uint64_t offset, 
     RC_REQUIRE(written > 0, RC_FAILED, "cannot write '%s': %s", name, strerror(errno));
     done += written;
   }
+  /* The disk works while the next piece is made, so the sync that follows has less to wait for. */
+  if (bytes >= 1 << 18)
+    sync_file_range(filler->descriptor, (off_t)offset, (off_t)bytes, SYNC_FILE_RANGE_WRITE);
   if (filler->count == filler->room)
     RC_RESIZE(filler->receipts, filler->room = 2 * filler->room + 64);
   filler->receipts[filler->count++] = (rc_receipt){offset, bytes, crc32_z(0, values, bytes)};

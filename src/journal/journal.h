@@ -2,6 +2,7 @@
  * one index covers all the journals in a folder. */
 #pragma once
 
+#include <aio.h>
 #include <limits.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -18,7 +19,8 @@ typedef struct {
 
 typedef struct {
   char path[PATH_MAX];
-  int descriptor; /* 0 until the first record */
+  int descriptor;       /* 0 until the first record */
+  struct aiocb syncing; /* its descriptor is 0 unless a sync is under way */
 } rc_journal;
 
 rc_journal rc_journal_named(const char *folder, int run, int rank);
@@ -26,6 +28,9 @@ rc_status rc_journal_append(rc_journal *journal, uint64_t fingerprint, int numbe
                             const void *payload, size_t bytes);
 /* Makes all that was appended durable. */
 rc_status rc_journal_sync(rc_journal *journal);
+/* The same while the caller works on. The next append or sync waits for it, and tells if it failed.
+ */
+rc_status rc_journal_start_sync(rc_journal *journal);
 void rc_journal_release(rc_journal *journal);
 
 typedef struct {
