@@ -57,6 +57,9 @@ void rc_mpi_start(void) {
     setenv("OMPI_MCA_ess_singleton_isolated", "1", false);
     setenv("OMPI_MCA_pml", "ob1", false);
     setenv("OMPI_MCA_btl", "self", false);
+    /* Nor a list of devices and displays, for which hwloc loads its plugins and asks each one. */
+    setenv("HWLOC_PLUGINS_PATH", "", false);
+    setenv("HWLOC_COMPONENTS", "-linuxio", false);
     /* All such processes would share one session folder, and delete it under one another. */
     setenv("OMPI_MCA_orte_create_session_dirs", "0", false);
     setenv("OMPI_MCA_sharedfp", "individual", false);
