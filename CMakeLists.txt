@@ -53,8 +53,9 @@ function(rc_shared_library target name)
 endfunction()
 
 # The science is compiled without the MPI and HDF5 headers, so it cannot come to depend on them.
-rc_sources(science src/base src/kernels src/matrix src/dynamics src/reservoir src/forecast src/dde
-           src/criticality src/fit src/config src/replica src/pilot src/search src/api)
+rc_sources(science src/base src/kernels src/subspace src/matrix src/dynamics src/reservoir
+           src/forecast src/dde src/criticality src/fit src/config src/replica src/pilot src/search
+           src/api)
 rc_objects(rc_science ${science})
 target_link_libraries(rc_science PUBLIC ${RC_SCIENCE_LIBRARIES})
 rc_shared_library(rc_core rc_core rc_science)

@@ -2,8 +2,6 @@
 #include "kernels/avx512.h"
 
 #ifdef RC_X86
-#include <cpuid.h>
-
 enum { QUADS_AT_ONCE = 4 };
 #include "kernels/byte_tiles.h"
 #include "kernels/pair_loops.h"
@@ -13,13 +11,6 @@ enum { QUADS_AT_ONCE = 4 };
 static bool supported(void) {
   return __builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512dq") &&
          __builtin_cpu_supports("avx512vl") && __builtin_cpu_supports("avx512vnni");
-}
-
-/* Zen 4 issues one vpdpbusd a cycle. Zen 5 issues two, and then waits for its third cache. */
-static bool narrow_pays(void) {
-  unsigned signature, unused;
-  __cpuid(1, signature, unused, unused, unused);
-  return __builtin_cpu_is("amd") && (signature >> 8 & 15) + (signature >> 20 & 255) == 0x19;
 }
 
 RC_TARGET RC_INLINE lanes as_planes(lanes bytes) {
@@ -140,9 +131,10 @@ const rc_kernels rc_kernels_avx512 = {.name = "avx512",
                                       RC_PORTABLE_LOOPS,
                                       RC_PAIR_LOOPS,
                                       RC_ROW_LOOPS,
-                                      .narrow_pays = narrow_pays,
                                       .tiles_from = 0.025,
-                                      .narrow_from = 48,
+                                      /* Plain tiles wait for the third cache. */
+                                      .narrow_from = {INT32_MAX, 48},
+                                      .narrow_depth = RC_TILE_DEPTH,
                                       .tiles_prepare = tiles_prepare,
                                       .tiles_multiply = tiles_multiply,
                                       .tiles_collect = tiles_collect,

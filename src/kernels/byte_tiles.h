@@ -60,7 +60,7 @@ RC_TARGET RC_INLINE void multiply_quads(rc_tile_run run, int first_quad, int pla
       if (!mirrored) continue;
       for (int q = 0; q < QUADS_AT_ONCE; q++) quads[q] = transpose_squares(quads[q]);
       for (int p = 0; p < planes; p++) {
-        lanes *place = (lanes *)&run.column_sums[t] + part * planes + p, sum = *place;
+        lanes *place = (lanes *)run.column_sums + (t * PARTS + part) * planes + p, sum = *place;
         for (int q = 0; q < QUADS_AT_ONCE; q++) sum = add_products(sum, row_state[p][q], quads[q]);
         *place = sum;
       }
@@ -90,7 +90,7 @@ RC_TARGET static void tiles_multiply(const rc_tile_run *run, double *row_sums) {
 RC_TARGET RC_INLINE void collect_planes(int tiles, int planes, rc_tile_sums *column_sums,
                                         double *sums) {
   for (int i = 0; i < tiles * PARTS; i++) {
-    lanes *products = (lanes *)&column_sums[i / PARTS] + i % PARTS * planes;
+    lanes *products = (lanes *)column_sums + i * planes;
     add_planes(planes, products, sums + i * LANES);
     for (int p = 0; p < planes; p++) products[p] = broadcast(0);
   }

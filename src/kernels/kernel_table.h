@@ -49,7 +49,7 @@ static inline int rc_tile_index(int row, int column) {
 /* That shuffle, as four words. */
 #define RC_TRANSPOSED_SQUARE 0x0c080400, 0x0d090501, 0x0e0a0602, 0x0f0b0703
 
-/* What a kernel keeps for the 16 nodes of a tile's edge, in a form of its own. */
+/* Room for what a kernel keeps for the 16 nodes of a tile's edge, in a form of its own. */
 typedef struct {
   _Alignas(64) uint8_t bytes[64];
 } rc_tile_state;
@@ -59,6 +59,8 @@ typedef struct {
 
 /* The kernels prefetch this many tiles ahead, so the weights need that margin on both sides. */
 enum { RC_TILES_AHEAD = 8 };
+/* The column sums of this many stripes fit 32 bits, even at 12 bits a plane. */
+enum { RC_TILE_DEPTH = 256 };
 
 /* Tiles that lie side by side. Those of a symmetric matrix also act as their mirror images. */
 typedef struct {
@@ -125,7 +127,7 @@ typedef union {
   int16_t halves[RC_TILE][2];
 } rc_pairs;
 
-enum { RC_RANK = 64 /* the vectors of a basis */ };
+enum { RC_RANK = 24 /* the vectors of a basis */, RC_PAIRS_AHEAD = 32 /* are prefetched */ };
 
 enum { RC_ROW_BLOCK = 8, RC_ROW_RUN = 8, RC_ROW_VECTORS = 3 };
 
@@ -157,10 +159,10 @@ typedef struct {
                      double *sums);
   void (*unround)(int nodes, const double *sums, double *product);
 
-  /* The tiles in a mean stripe from which narrow ones repay the reading of a basis; and,
-   * optionally, whether they ever do on this processor. */
-  int narrow_from;
-  bool (*narrow_pays)(void);
+  /* The tiles in a mean stripe from which narrow ones repay the reading of a basis, if they are
+   * plain and if they are mirrored. */
+  int narrow_from[2];
+  int narrow_depth;  /* the stripes whose narrow column sums fit 32 bits */
   double tiles_from; /* the density from which tiles beat the sparse layout */
   /* The tiles multiply `rounded` plus a constant of the kernel's, which may depend on `narrow`. */
   void (*tiles_prepare)(int tiles, const double *rounded, bool narrow, rc_tile_state *state);
@@ -197,10 +199,8 @@ typedef struct {
   void (*gram_multiply)(const rc_gram_block *rows, const rc_gram_block *columns, int row_count,
                         int column_count, double *sums, size_t stride);
 
-  /* For subspace.h. c = projection' probed, which has RC_RANK entries. */
-  void (*project)(int probes, const float *projection, const float *probed, float *c);
   bool (*is_narrow)(int count, const double *integers);
-  /* to = from + scale (RC_RANK vectors) factors. The vectors of one more stripe are prefetched. */
+  /* to = from + scale (RC_RANK vectors) factors. */
   void (*pairs_combine)(int stripes, const rc_pairs *vectors, const int32_t *factors, double scale,
                         const double *from, double *to);
 } rc_kernels;

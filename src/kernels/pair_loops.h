@@ -14,7 +14,7 @@ RC_TARGET static void pairs_combine(int stripes, const rc_pairs *vectors, const 
     for (int pair = 0; pair < RC_RANK / 2; pair += PAIRS_AT_ONCE) {
 #pragma GCC unroll 4
       for (int i = 0; i < AT_ONCE; i++, next++) {
-        if (i % VECTORS_IN_STRIPE == 0) __builtin_prefetch((const rc_pairs *)next + RC_RANK / 2);
+        if (i % VECTORS_IN_STRIPE == 0) __builtin_prefetch((const rc_pairs *)next + RC_PAIRS_AHEAD);
         sums[i] = add_pairs(sums[i], *next, broadcast(factors[pair + i / VECTORS_IN_STRIPE]));
       }
     }

@@ -117,17 +117,6 @@ RC_TARGET static inline void portable_round_to_floats(int count, const double *v
   for (int i = 0; i < count; i++) rounded[i] = (float)rounded_feature(values[i]);
 }
 
-RC_TARGET static inline void portable_project(int probes, const float *projection,
-                                              const float *probed, float *restrict c) {
-  float even[RC_RANK] = {0}, odd[RC_RANK] = {0};
-  for (int p = 0; p < probes; p += 2, projection += 2 * RC_RANK)
-    for (int k = 0; k < RC_RANK; k++) {
-      even[k] += projection[k] * probed[p];
-      odd[k] += projection[RC_RANK + k] * probed[p + 1];
-    }
-  for (int k = 0; k < RC_RANK; k++) c[k] = even[k] + odd[k];
-}
-
 RC_TARGET static inline bool portable_is_narrow(int count, const double *integers) {
   int64_t margins = 0;
   for (int i = 0; i < count; i++) margins |= bits_of(RC_NARROW_LIMIT - fabs(integers[i]));
@@ -193,4 +182,4 @@ RC_TARGET static inline void portable_words_to_float64(const uint32_t *words,
   .features = portable_features, .readout = portable_readout, .round_state = portable_round_state, \
   .start_sums = portable_start_sums, .unround = portable_unround,                                  \
   .round_features = portable_round_features, .round_to_floats = portable_round_to_floats,          \
-  .project = portable_project, .is_narrow = portable_is_narrow
+  .is_narrow = portable_is_narrow

@@ -10,10 +10,10 @@
 #include <string.h>
 
 #include "base/memory.h"
-#include "kernels/subspace_product.h"
 #include "matrix/own_matrix.h"
 #include "matrix/part_links.h"
 #include "matrix/radius.h"
+#include "subspace/product.h"
 
 /* With fewer links a row, a directed matrix may have nodes that lie on no cycle, or long loops. */
 enum { CONNECTED_DEGREE = 16, CONNECTED_PATTERN_DEGREE = 32 };
@@ -126,12 +126,11 @@ static rc_status find_offsets(rc_matrix *matrix, int padded) {
   return RC_OK;
 }
 
-/* The basis costs time for each stripe, and saves it for each use of a tile. */
+/* The basis costs time for each stripe, and saves it for each tile. */
 static bool has_shortcut(const rc_layout *layout, const rc_part *part) {
   const size_t tiles_to_repay =
-      (size_t)part->kernels->narrow_from * (part->mirrored ? 1 : 2) * rc_stripe_count(&part->spec);
-  return layout->multiply_narrow && rc_part_tiles(part) >= tiles_to_repay &&
-         (!part->kernels->narrow_pays || part->kernels->narrow_pays());
+      (size_t)part->kernels->narrow_from[part->mirrored] * rc_stripe_count(&part->spec);
+  return layout->multiply_narrow && rc_part_tiles(part) >= tiles_to_repay;
 }
 
 static rc_status pack_part(rc_matrix *matrix) {

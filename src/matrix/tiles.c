@@ -7,8 +7,6 @@
 
 /* The columns are cut into panels, whose vectors stay in the first cache while all stripes pass. */
 enum { PANEL_TILES = 64 };
-/* The column sums of this many stripes fit 32 bits, even at 12 bits a plane, or a narrow 16. */
-enum { COLLECT_EVERY = 256, COLLECT_NARROW_EVERY = 32 };
 
 typedef struct {
   const rc_part *part;
@@ -69,7 +67,8 @@ static void multiply_panel(tiles *store, int panel, bool narrow, double *y) {
   const int left = panel * PANEL_TILES, stripes = part->stripes.count;
   const size_t *start = store->start + panel * stripes;
   const int width = (int)(start[stripes] - start[stripes - 1]);
-  for (int i = 0; i < stripes; i++) {
+  const int depth = narrow ? part->kernels->narrow_depth : RC_TILE_DEPTH;
+  for (int i = 0, summed = 0; i < stripes; i++) {
     const int s = rc_in_turn(store->backwards, i, stripes), stripe = part->stripes.first + s;
     const rc_tile_run run = {.weights = store->weights + start[s] * RC_TILE_AREA,
                              .tiles = (int)(start[s + 1] - start[s]),
@@ -79,10 +78,10 @@ static void multiply_panel(tiles *store, int panel, bool narrow, double *y) {
                              .row_state = store->state + stripe,
                              .column_sums = part->mirrored ? store->column_sums : NULL};
     if (run.tiles > 0) part->kernels->tiles_multiply(&run, y + stripe * RC_TILE);
-    if (part->mirrored &&
-        ((narrow ? (i + 1) % COLLECT_NARROW_EVERY : (i + 1) % COLLECT_EVERY) == 0 ||
-         i + 1 == stripes))
+    if (part->mirrored && (++summed == depth || i + 1 == stripes)) {
       part->kernels->tiles_collect(width, narrow, store->column_sums, y + left * RC_TILE);
+      summed = 0;
+    }
   }
 }
 

@@ -74,11 +74,8 @@ static void show_pairs(const rc_kernels *kernels) {
         (int16_t)(values[i % (COUNT - 3)] * 4000);
   double combined[NODES];
   kernels->pairs_combine(TILES, pairs, pairs[500].words, -1, values, combined);
-  float floats[COUNT], projected[RC_RANK];
-  for (int i = 0; i < COUNT; i++) floats[i] = (float)values[i];
-  kernels->project(COUNT / RC_RANK, floats, floats + 7, projected);
   const bool narrow[] = {kernels->is_narrow(NODES, values), kernels->is_narrow(NODES, combined)};
-  SHOW(combined), SHOW(projected), SHOW(narrow);
+  SHOW(combined), SHOW(narrow);
 }
 
 static void show_rows(const rc_kernels *kernels) {

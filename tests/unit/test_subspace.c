@@ -1,17 +1,24 @@
 #include <cblas.h>
 
-#include "kernels/subspace_product.h"
 #include "matrices.h"
 #include "matrix/layout.h"
+#include "subspace/product.h"
 
-typedef enum { SMOOTH, NOISE, CONSTANT, SPIKED, SWITCHING, MARGINAL, SIGNALS } signal_kind;
+typedef enum { SMOOTH, NOISE, CONSTANT, SPIKED, SWITCHING, MARGINAL, CURVED, SIGNALS } signal_kind;
+enum { LEARNING = 550 /* steps, after which there is an atlas */ };
 
-/* Rows of values in (-1, 1). The smooth ones mix a few waves, as a reservoir's nodes do. */
+/* Rows of values in (-1, 1). The smooth ones mix a few waves, as a reservoir's nodes do. The curved
+ * ones go round a loop that has more strong directions than one basis has vectors. */
 static double *states_of(signal_kind kind, int steps, int nodes) {
   enum { WAVES = 20 };
   double *states = random_vector((size_t)steps * nodes, kind);
   RC_AUTO double *mixtures = random_vector((size_t)2 * WAVES * nodes, 9);
-  if (kind == NOISE) return states;
+  for (int t = 0; kind == CURVED && t < steps; t++)
+    for (int i = 0; i < nodes; i++)
+      states[(size_t)t * nodes + i] =
+          0.8 * cos(t * M_SQRT2 + 3 * mixtures[i]) +
+          0.1 * cos(i % RC_RANK * t * M_SQRT2 + 3 * mixtures[nodes + i]);
+  if (kind == NOISE || kind == CURVED) return states;
   for (int t = 0; t < steps; t++) {
     double waves[WAVES], *row = states + (size_t)t * nodes;
     for (int k = 0; k < WAVES; k++)
@@ -20,7 +27,7 @@ static double *states_of(signal_kind kind, int steps, int nodes) {
     const int mixture = kind == SWITCHING && t > steps / 5;
     cblas_dgemv(CblasColMajor, CblasNoTrans, nodes, WAVES, 0.9, mixtures + mixture * WAVES * nodes,
                 nodes, waves, 1, noise, row, 1);
-    if (kind == SPIKED && t % 16 == 0)
+    if (kind == SPIKED && t >= LEARNING && t % 16 == 0)
       row[t * 37 % nodes] = t % 32 ? 0.99 : row[t * 37 % nodes] + 0.012;
   }
   return states;
@@ -43,9 +50,9 @@ static void multiply_plainly(void *context, const double *x, bool narrow, double
 
 static void the_product_is_exact_and_narrow_where_the_states_allow(void **state) {
   (void)state;
-  enum { STEPS = 2400 };
+  enum { STEPS = 4000 };
   const double least_narrow[SIGNALS] = {
-      [SMOOTH] = 0.9, [CONSTANT] = 0.9, [SPIKED] = 0.8, [SWITCHING] = 0.65};
+      [SMOOTH] = 0.99, [CONSTANT] = 1, [SPIKED] = 0.9, [SWITCHING] = 0.5, [CURVED] = 0.99};
   const rc_matrix_spec spec = spec_of(0, SMALL, 1, 0);
   RC_AUTO double *weights = dense_weights(&spec), *expected = random_vector(STEPS * SMALL, 0);
   for (signal_kind kind = 0; kind < SIGNALS; kind++) {
@@ -62,20 +69,23 @@ static void the_product_is_exact_and_narrow_where_the_states_allow(void **state)
                                      .context = &matrix};
       rc_subspace_product_expect(&product, STEPS);
       double x[SMALL_PADDED] = {0}, y[SMALL_PADDED];
+      int hits = 0;
       for (int t = 0; t < STEPS; t++) {
+        const int before = matrix.narrow_calls;
         memcpy(x, states + t * SMALL, sizeof(double[SMALL]));
         rc_subspace_product_step(&product, x, y);
+        hits += t >= LEARNING && matrix.narrow_calls > before;
         for (int i = 0; i < SMALL; i++) assert_near(y[i], expected[t * SMALL + i], 0);
       }
-      assert_in_range(matrix.narrow_calls, least_narrow[kind] * STEPS,
-                      kind == NOISE ? 0 : 2 * STEPS);
+      assert_in_range(hits, least_narrow[kind] * (STEPS - LEARNING), STEPS);
+      if (kind == NOISE) assert_int_equal(matrix.narrow_calls, 0);
     }
   }
 }
 
 static void a_matrix_gives_its_states_the_same_bits(void **state) {
   (void)state;
-  enum { N = 1571, STEPS = 330 };
+  enum { N = 1571, STEPS = LEARNING + 50 };
   RC_AUTO double *states = states_of(SPIKED, STEPS, N);
   double y[N], expected[N];
   for (int kind = 0; kind < 2; kind++) FOR_EACH_KERNEL(kernel) {
@@ -85,7 +95,7 @@ static void a_matrix_gives_its_states_the_same_bits(void **state) {
       rc_matrix_expect_states(matrix, 10000);
       for (int t = 0; t < STEPS; t++) {
         rc_matrix_multiply_state(matrix, states + t * N, y);
-        if (t < STEPS - 50) continue;
+        if (t < LEARNING) continue;
         rc_matrix_multiply(matrix, states + t * N, expected);
         assert_memory_equal(y, expected, sizeof y);
       }
@@ -94,7 +104,7 @@ static void a_matrix_gives_its_states_the_same_bits(void **state) {
 
 static void narrow_sums_are_exact_at_their_extremes(void **state) {
   (void)state;
-  enum { N = 2112 };
+  enum { N = 4160 };
   RC_AUTO int8_t *weights = rc_allocate(N, N);
   memset(weights, -128, (size_t)N * N);
   static double x[N], y[2][N + RC_TILE], diagonal[N];

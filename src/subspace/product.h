@@ -1,7 +1,7 @@
-/* A x = A e + (A V) c, for the states of a run. See subspace.h. */
+/* A x = A e + (A V) c, for the states of a run. See chart.h. */
 #pragma once
 
-#include "kernels/subspace.h"
+#include "subspace/atlas.h"
 
 /* y = A x, on padded vectors of integers. y has one stripe to spare. */
 typedef void rc_integer_product(void *context, const double *x, bool narrow, double *y);
@@ -12,13 +12,11 @@ typedef struct {
   rc_integer_product *multiply;
   void *context;
 
-  rc_subspace subspace; /* and all below: made for the first long run */
-  rc_pairs *images[2];  /* A V, in low and high digits */
+  rc_atlas *atlas;  /* and all below: made for the first long run */
+  rc_pairs *images; /* A V for each chart, in a low and a high digit */
   double *residual;
-  bool has_basis;
   int steps_left;
-  int misses, patience; /* a new basis is sought when the first reaches the second */
-  int streak;           /* of misses */
+  int misses, patience; /* a new atlas is made when the first reaches the second */
 } rc_subspace_product;
 
 size_t rc_subspace_product_bytes(int nodes);
