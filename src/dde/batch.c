@@ -19,6 +19,7 @@ struct rc_dde_batch {
   double *signals, *slopes; /* x and f'(s) of each cycle; layer 1's slopes have one point */
   double *forcing, *spare;  /* one cycle each */
   double *scores, *carry;
+  float *by_input, *by_example; /* a row for each node, of the input layer in single precision */
 };
 
 rc_status rc_dde_parameters_create(const rc_dde_network *shape, rc_dde_parameters *parameters) {
@@ -62,13 +63,16 @@ rc_status rc_dde_batch_create(const rc_dde_network *shape, const rc_dde_timing *
   RC_ALLOCATE(made->spare, cycle);
   RC_ALLOCATE(made->scores, (size_t)shape->outputs * most);
   RC_ALLOCATE(made->carry, most);
+  RC_ALLOCATE(made->by_input, (size_t)shape->nodes * shape->inputs);
+  RC_ALLOCATE(made->by_example, (size_t)shape->nodes * most);
   return RC_OK;
 }
 
 void rc_dde_batch_release(rc_dde_batch **batch) {
   if (!*batch) return;
-  double *const owned[] = {(*batch)->signals, (*batch)->slopes, (*batch)->forcing,
-                           (*batch)->spare,   (*batch)->scores, (*batch)->carry};
+  void *const owned[] = {(*batch)->signals,  (*batch)->slopes,    (*batch)->forcing,
+                         (*batch)->spare,    (*batch)->scores,    (*batch)->carry,
+                         (*batch)->by_input, (*batch)->by_example};
   for (int i = 0; i < RC_COUNT(owned); i++) free(owned[i]);
   free(*batch);
   *batch = NULL;
@@ -106,15 +110,51 @@ RC_WIDEST_VECTORS static void multiply_each(size_t count, const double *restrict
   for (size_t i = 0; i < count; i++) values[i] *= factors[i];
 }
 
+RC_WIDEST_VECTORS static void narrow(size_t count, const double *from, float *to) {
+  for (size_t i = 0; i < count; i++) to[i] = (float)from[i];
+}
+
+RC_WIDEST_VECTORS static void widen(size_t count, const float *from, double *to) {
+  for (size_t i = 0; i < count; i++) to[i] = from[i];
+}
+
+/* forcing += weights inputs' */
+static void weigh_inputs(rc_dde_batch *batch, const double *weights, rc_dde_inputs inputs) {
+  const int nodes = batch->shape->nodes, count = batch->count, width = batch->shape->inputs;
+  if (inputs.exact) {
+    cblas_dgemm(CblasRowMajor, CblasNoTrans, CblasTrans, nodes, count, width, 1, weights, width,
+                inputs.exact, width, 1, batch->forcing, count);
+    return;
+  }
+  narrow((size_t)nodes * width, weights, batch->by_input);
+  narrow((size_t)nodes * count, batch->forcing, batch->by_example);
+  cblas_sgemm(CblasRowMajor, CblasNoTrans, CblasTrans, nodes, count, width, 1, batch->by_input,
+              width, inputs.rounded, width, 1, batch->by_example, count);
+  widen((size_t)nodes * count, batch->by_example, batch->forcing);
+}
+
+/* by_weights = delta inputs */
+static void unweigh_inputs(rc_dde_batch *batch, const double *delta, rc_dde_inputs inputs,
+                           double *by_weights) {
+  const int nodes = batch->shape->nodes, count = batch->count, width = batch->shape->inputs;
+  if (inputs.exact) {
+    cblas_dgemm(CblasRowMajor, CblasNoTrans, CblasNoTrans, nodes, width, count, 1, delta, count,
+                inputs.exact, width, 0, by_weights, width);
+    return;
+  }
+  narrow((size_t)nodes * count, delta, batch->by_example);
+  cblas_sgemm(CblasRowMajor, CblasNoTrans, CblasNoTrans, nodes, width, count, 1, batch->by_example,
+              count, inputs.rounded, width, 0, batch->by_input, width);
+  widen((size_t)nodes * width, batch->by_input, by_weights);
+}
+
 static void input_cycle(rc_dde_batch *batch, const rc_dde_parameters *parameters,
-                        const double *inputs, bool with_slopes) {
+                        rc_dde_inputs inputs, bool with_slopes) {
   const rc_dde_network *shape = batch->shape;
   const int nodes = shape->nodes, count = batch->count;
   const size_t size = (size_t)nodes * count;
   fill_rows(nodes, count, parameters->biases, batch->forcing);
-  cblas_dgemm(CblasRowMajor, CblasNoTrans, CblasTrans, nodes, count, shape->inputs, 1,
-              parameters->input_weights, shape->inputs, inputs, shape->inputs, 1, batch->forcing,
-              count);
+  weigh_inputs(batch, parameters->input_weights, inputs);
   rc_dde_activate(shape->input_activation, size, batch->forcing, with_slopes ? batch->spare : NULL);
   rc_dde_activate(shape->activation, size, batch->forcing, with_slopes ? batch->slopes : NULL);
   if (with_slopes) multiply_each(size, batch->spare, batch->slopes);
@@ -189,8 +229,8 @@ static void reverse_hidden(rc_dde_batch *batch, const rc_dde_parameters *paramet
   batch->spare = delta;
 }
 
-static void reverse_input(rc_dde_batch *batch, const double *inputs, rc_dde_parameters *gradient) {
-  const int nodes = batch->shape->nodes, count = batch->count, width = batch->shape->inputs;
+static void reverse_input(rc_dde_batch *batch, rc_dde_inputs inputs, rc_dde_parameters *gradient) {
+  const int nodes = batch->shape->nodes, count = batch->count;
   rc_stepper_reverse(&batch->stepper, nodes, count, batch->carry, batch->forcing);
   double *delta = memset(batch->spare, 0, (size_t)nodes * count * sizeof(double));
   const double *point = batch->forcing;
@@ -199,12 +239,11 @@ static void reverse_input(rc_dde_batch *batch, const double *inputs, rc_dde_para
       cblas_daxpy(count, 1, point, 1, delta + i * count, 1);
   multiply_each((size_t)nodes * count, batch->slopes, delta);
   sum_rows(nodes, count, delta, gradient->biases);
-  cblas_dgemm(CblasRowMajor, CblasNoTrans, CblasNoTrans, nodes, width, count, 1, delta, count,
-              inputs, width, 0, gradient->input_weights, width);
+  unweigh_inputs(batch, delta, inputs, gradient->input_weights);
 }
 
 void rc_dde_batch_pass(rc_dde_batch *batch, const rc_dde_parameters *parameters, int count,
-                       const double *inputs, const int *classes, rc_dde_score *score,
+                       rc_dde_inputs inputs, const int *classes, rc_dde_score *score,
                        rc_dde_parameters *gradient) {
   const int layers = batch->shape->layers;
   batch->count = count;

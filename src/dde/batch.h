@@ -34,8 +34,15 @@ rc_status rc_dde_batch_create(const rc_dde_network *shape, const rc_dde_timing *
                               rc_dde_batch **batch);
 void rc_dde_batch_release(rc_dde_batch **batch);
 
-/* Adds `count` examples (count x inputs) to `score`. Unless it is NULL, `gradient` receives the
- * exact gradient of their mean loss under the batch's scheme. */
+/* count x inputs, one of the two. Most of the work on images is in the input layer, and with
+ * rounded inputs its products are taken in single precision, at twice the speed. */
+typedef struct {
+  const double *exact;
+  const float *rounded;
+} rc_dde_inputs;
+
+/* Adds `count` examples to `score`. Unless it is NULL, `gradient` receives the exact gradient of
+ * their mean loss under the batch's scheme. */
 void rc_dde_batch_pass(rc_dde_batch *batch, const rc_dde_parameters *parameters, int count,
-                       const double *inputs, const int *classes, rc_dde_score *score,
+                       rc_dde_inputs inputs, const int *classes, rc_dde_score *score,
                        rc_dde_parameters *gradient);

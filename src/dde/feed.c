@@ -62,6 +62,7 @@ rc_status rc_feed_create(const rc_examples *examples, const rc_dde_network *netw
   RC_ALLOCATE(feed->gain, examples->inputs);
   RC_ALLOCATE(feed->offset, examples->inputs);
   RC_ALLOCATE(feed->inputs, (size_t)most * examples->inputs);
+  RC_ALLOCATE(feed->noisy, (size_t)most * examples->inputs);
   RC_ALLOCATE(feed->targets, most);
   for (int j = 0; j < examples->inputs; j++) feed->gain[j] = unit_of(examples);
   for (int k = 0; k < examples->count; k++) {
@@ -77,8 +78,8 @@ rc_status rc_feed_create(const rc_examples *examples, const rc_dde_network *netw
 }
 
 void rc_feed_release(rc_feed *feed) {
-  void *const owned[] = {feed->classes, feed->order,  feed->gain,
-                         feed->offset,  feed->inputs, feed->targets};
+  void *const owned[] = {feed->classes, feed->order, feed->gain,   feed->offset,
+                         feed->inputs,  feed->noisy, feed->targets};
   for (int i = 0; i < RC_COUNT(owned); i++) free(owned[i]);
   *feed = (rc_feed){0};
 }
@@ -90,11 +91,11 @@ RC_WIDEST_VECTORS static void load_pixels(const rc_feed *feed, const uint8_t *pi
     input[j] = gain[j] * pixels[j] + offset[j];
 }
 
-void rc_feed_load(rc_feed *feed, int place, int row, const double *noise) {
+/* Returns the example's class. */
+static int load(const rc_feed *feed, int place, double *restrict input) {
   enum { CACHE_LINE = 64 };
   const rc_examples *examples = feed->examples;
   const size_t width = examples->inputs, example = feed->order[place];
-  double *restrict input = feed->inputs + row * width;
   if (examples->pixels) {
     /* The order is random, so the processor cannot foresee the next image. */
     const size_t next = feed->order[(place + 1) % examples->count];
@@ -105,8 +106,18 @@ void rc_feed_load(rc_feed *feed, int place, int row, const double *noise) {
     const double *values = examples->values + example * width;
     for (size_t j = 0; j < width; j++) input[j] = feed->gain[j] * values[j] + feed->offset[j];
   }
-  if (noise) cblas_daxpy(examples->inputs, 1, noise, 1, input, 1);
-  feed->targets[row] = feed->classes[example];
+  return feed->classes[example];
+}
+
+RC_WIDEST_VECTORS static void add_noise(int count, const double *input, const double *noise,
+                                        float *noisy) {
+  for (int j = 0; j < count; j++) noisy[j] = (float)(input[j] + noise[j]);
+}
+
+void rc_feed_load_noisy(rc_feed *feed, int place, int row, const double *noise) {
+  const int width = feed->examples->inputs;
+  feed->targets[row] = load(feed, place, feed->inputs);
+  add_noise(width, feed->inputs, noise, feed->noisy + (size_t)row * width);
 }
 
 rc_status rc_feed_standardise(rc_feed *feed, int count) {
@@ -115,7 +126,7 @@ rc_status rc_feed_standardise(rc_feed *feed, int count) {
   RC_ALLOCATE(mean, width);
   RC_ALLOCATE(variance, width);
   for (int k = 0; k < count; k++) { /* Welford's update */
-    rc_feed_load(feed, k, 0, NULL);
+    load(feed, k, feed->inputs);
     const double share = 1.0 / (k + 1);
     for (int j = 0; j < width; j++) {
       const double step = feed->inputs[j] - mean[j];
@@ -155,8 +166,10 @@ rc_status rc_feed_test(rc_feed *feed, const rc_dde_network *shape, const rc_dde_
   *score = (rc_dde_score){0};
   for (; first < feed->examples->count; first += most) {
     const int count = RC_MIN(most, feed->examples->count - first);
-    for (int row = 0; row < count; row++) rc_feed_load(feed, first + row, row, NULL);
-    rc_dde_batch_pass(batch, parameters, count, feed->inputs, feed->targets, score, NULL);
+    for (int row = 0; row < count; row++)
+      feed->targets[row] = load(feed, first + row, feed->inputs + (size_t)row * shape->inputs);
+    rc_dde_batch_pass(batch, parameters, count, (rc_dde_inputs){.exact = feed->inputs},
+                      feed->targets, score, NULL);
   }
   return RC_OK;
 }

@@ -23,6 +23,7 @@ typedef struct {
   int *order;            /* the examples in the order of use */
   double *gain, *offset; /* the network sees gain value + offset */
   double *inputs;        /* of the current batch */
+  float *noisy;          /* the same in a training */
   int *targets;
 } rc_feed;
 
@@ -39,8 +40,8 @@ rc_status rc_feed_standardise(rc_feed *feed, int count);
 /* Changes parameters that fit the feed's inputs to fit the examples as they are. */
 void rc_feed_absorb(const rc_feed *feed, int nodes, rc_dde_parameters *parameters);
 
-/* Makes the example at `place` in the order the batch's `row`. `noise` may be NULL. */
-void rc_feed_load(rc_feed *feed, int place, int row, const double *noise);
+/* Makes the example at `place` in the order, with this noise, the `row` of `noisy`. */
+void rc_feed_load_noisy(rc_feed *feed, int place, int row, const double *noise);
 
 /* Scores the examples from `first` to the end of the order, up to `most` at a time. */
 rc_status rc_feed_test(rc_feed *feed, const rc_dde_network *shape, const rc_dde_timing *timing,

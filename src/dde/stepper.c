@@ -3,6 +3,8 @@
 #include <math.h>
 #include <string.h>
 
+#include "base/vectors.h"
+
 const char *const rc_dde_scheme_names[] = {"euler", "map", "limit", "continuous", "ramp", NULL};
 
 rc_status rc_dde_timing_check(const rc_dde_timing *timing) {
@@ -37,8 +39,9 @@ rc_stepper rc_stepper_for(const rc_dde_timing *timing) {
   return (rc_stepper){substeps + 1, decay, area - right, right};
 }
 
-void rc_stepper_advance(const rc_stepper *stepper, int nodes, int width, const double *start,
-                        const double *forcing, bool steady, double *signal) {
+RC_WIDEST_VECTORS void rc_stepper_advance(const rc_stepper *stepper, int nodes, int width,
+                                          const double *start, const double *forcing, bool steady,
+                                          double *signal) {
   const rc_stepper s = *stepper;
   const size_t stride = steady || s.points == 1 ? 0 : width;
   const double *before = start;
@@ -59,8 +62,8 @@ void rc_stepper_advance(const rc_stepper *stepper, int nodes, int width, const d
   }
 }
 
-void rc_stepper_reverse(const rc_stepper *stepper, int nodes, int width, double *restrict carry,
-                        double *restrict derivatives) {
+RC_WIDEST_VECTORS void rc_stepper_reverse(const rc_stepper *stepper, int nodes, int width,
+                                          double *restrict carry, double *restrict derivatives) {
   const int last = stepper->points - 1;
   for (int i = nodes - 1; i >= 0; i--)
     for (int j = last; j >= 0; j--) {

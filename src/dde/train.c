@@ -244,10 +244,10 @@ static rc_status run_epoch(trainer *t, rc_dde_epoch *epoch) {
   while (t->place < t->training_count) {
     const int count = RC_MIN(t->batch, t->training_count - t->place);
     for (int row = 0; row < count; row++)
-      rc_feed_load(&t->feed, t->place + row, row,
-                   t->noise + rc_random_below(&t->random, NOISE_WINDOWS));
-    rc_dde_batch_pass(batch, &t->parameters, count, t->feed.inputs, t->feed.targets,
-                      &epoch->training, &t->gradient);
+      rc_feed_load_noisy(&t->feed, t->place + row, row,
+                         t->noise + rc_random_below(&t->random, NOISE_WINDOWS));
+    rc_dde_batch_pass(batch, &t->parameters, count, (rc_dde_inputs){.rounded = t->feed.noisy},
+                      t->feed.targets, &epoch->training, &t->gradient);
     RC_REQUIRE(isfinite(epoch->training.loss), RC_FAILED,
                "the training diverged in epoch %d; lower the rate", epoch->epoch);
     descend(t);

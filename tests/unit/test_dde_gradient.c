@@ -25,7 +25,7 @@ static void the_worked_gradient_crosses_the_layer_boundary(void **unused) {
 }
 
 static double mean_loss(rc_dde_batch *batch, const rc_dde_parameters *parameters,
-                        const double *inputs, rc_dde_parameters *gradient) {
+                        rc_dde_inputs inputs, rc_dde_parameters *gradient) {
   rc_dde_score score = {0};
   rc_dde_batch_pass(batch, parameters, EXAMPLES, inputs, (int[]){2, 0, 1}, &score, gradient);
   return rc_dde_mean_loss(score);
@@ -33,7 +33,9 @@ static double mean_loss(rc_dde_batch *batch, const rc_dde_parameters *parameters
 
 static void check_gradient(rc_random *random, rc_dde_timing timing, int layers,
                            rc_dde_activation activation) {
-  double state[] = {0, 0, 0, 0, 0.3}, inputs[EXAMPLES * INPUTS];
+  double state[] = {0, 0, 0, 0, 0.3}, exact[EXAMPLES * INPUTS];
+  float rounded[EXAMPLES * INPUTS];
+  const rc_dde_inputs inputs = {.exact = exact};
   const rc_dde_network shape = {.nodes = RC_COUNT(state),
                                 .layers = layers,
                                 .inputs = INPUTS,
@@ -41,15 +43,20 @@ static void check_gradient(rc_random *random, rc_dde_timing timing, int layers,
                                 .activation = activation,
                                 .input_activation = RC_DDE_HALF_PI_TANH,
                                 .state = state};
-  RC_SCOPED(rc_dde_parameters_release) rc_dde_parameters parameters = {0}, gradient = {0};
+  RC_SCOPED(rc_dde_parameters_release)
+  rc_dde_parameters parameters = {0},
+                    gradient = {0}, single = {0};
   RC_SCOPED(rc_dde_batch_release) rc_dde_batch *batch = NULL;
   assert_ok(rc_dde_parameters_create(&shape, &parameters));
   assert_ok(rc_dde_parameters_create(&shape, &gradient));
+  assert_ok(rc_dde_parameters_create(&shape, &single));
   assert_ok(rc_dde_batch_create(&shape, &timing, EXAMPLES + 2, &batch));
   fill(random, parameters.count, 1, 1, parameters.values);
-  fill(random, EXAMPLES * INPUTS, 1, 1, inputs);
+  fill(random, EXAMPLES * INPUTS, 1, 1, exact);
+  for (int i = 0; i < RC_COUNT(exact); i++) rounded[i] = (float)exact[i];
+  mean_loss(batch, &parameters, (rc_dde_inputs){.rounded = rounded}, &single);
   mean_loss(batch, &parameters, inputs, &gradient);
-  double largest = 0, worst = 0;
+  double largest = 0, worst = 0, worst_single = 0;
   for (size_t k = 0; k < parameters.count; k++) {
     const double value = parameters.values[k], step = 1e-5;
     parameters.values[k] = value + step;
@@ -59,7 +66,9 @@ static void check_gradient(rc_random *random, rc_dde_timing timing, int layers,
     parameters.values[k] = value;
     largest = fmax(largest, fabs(gradient.values[k]));
     worst = fmax(worst, fabs((above - below) / (2 * step) - gradient.values[k]));
+    worst_single = fmax(worst_single, fabs(single.values[k] - gradient.values[k]));
   }
+  assert_near(worst_single / largest, 0, 1e-5);
   assert_near(worst / largest, 0, 1e-8);
 }
 
