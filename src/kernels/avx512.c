@@ -106,24 +106,35 @@ RC_TARGET static void patches_prepare(int tiles, const double *rounded, rc_patch
 __attribute__((target(RC_AVX512_FEATURES ",avx512vbmi"))) static void
 patches_multiply(int count, const rc_link_patch *patches, const uint16_t *places,
                  const rc_patch_state *state, double *row_sums) {
-  lanes both[PLANES] = {0}, first[PLANES] = {0};
+  enum { STACK = RC_PATCH_STACK };
+  lanes both[STACK][PLANES] = {0}, first[STACK][PLANES] = {0};
   for (int w = 0; w < count; w++) {
-    const __m512i columns = (__m512i)in_register(*(const lanes *)patches[w].columns);
-    __builtin_prefetch(patches[w + RC_PATCHES_AHEAD].columns);
-    __builtin_prefetch(patches[w + RC_PATCHES_AHEAD].weights);
-    const lanes weights = *(const lanes *)patches[w].weights, first_weights = weights & 0xffff;
-    const rc_patch_state *seen = state + places[w];
+    lanes seen[2][PLANES];
+    for (int step = 0; step < 2; step++)
+      for (int p = 0; p < PLANES; p++)
+        seen[step][p] = in_register(*(const lanes *)state[places[w] + step].planes[p]);
+#pragma GCC unroll 2
+    for (int s = 0; s < STACK; s++, patches++) {
+      const lanes columns = in_register(*(const lanes *)patches->columns);
+      const lanes weights = *(const lanes *)patches->weights, first_weights = weights & 0xffff;
+      __builtin_prefetch(patches[RC_PATCHES_AHEAD].columns);
+      __builtin_prefetch(patches[RC_PATCHES_AHEAD].weights);
 #pragma GCC unroll 3
-    for (int p = 0; p < PLANES; p++) {
-      const lanes plane = (lanes)_mm512_permutex2var_epi8(
-          _mm512_load_si512(seen[0].planes[p]), columns, _mm512_load_si512(seen[1].planes[p]));
-      both[p] = add_products(both[p], plane, weights);
-      first[p] = add_products(first[p], plane, first_weights);
+      for (int p = 0; p < PLANES; p++) {
+        const lanes plane = (lanes)_mm512_permutex2var_epi8((__m512i)seen[0][p], (__m512i)columns,
+                                                            (__m512i)seen[1][p]);
+        both[s][p] = add_products(both[s][p], plane, weights);
+        first[s][p] = add_products(first[s][p], plane, first_weights);
+      }
     }
   }
-  const lanes second[PLANES] = {both[0] - first[0], both[1] - first[1], both[2] - first[2]};
-  add_planes(PLANES, first, row_sums);
-  add_planes(PLANES, second, row_sums + RC_TILE);
+#pragma GCC unroll 2
+  for (int s = 0; s < STACK; s++, row_sums += RC_PATCH_ROWS) {
+    const lanes second[PLANES] = {both[s][0] - first[s][0], both[s][1] - first[s][1],
+                                  both[s][2] - first[s][2]};
+    add_planes(PLANES, first[s], row_sums);
+    add_planes(PLANES, second, row_sums + RC_TILE);
+  }
 }
 
 const rc_kernels rc_kernels_avx512 = {.name = "avx512",

@@ -81,7 +81,9 @@ enum {
   RC_PATCH_STEP = 64,
   RC_PATCH_ROWS = 2 * RC_TILE,
   RC_PATCH_DEPTH = 2,
-  RC_PATCHES_AHEAD = 16 /* are prefetched */
+  RC_PATCH_STACK = 2, /* int8 patches above each other, which load the state once */
+  RC_SPARE_ROWS = RC_PATCH_STACK * RC_PATCH_ROWS - RC_TILE, /* which a stack may overhang */
+  RC_PATCHES_AHEAD = 16                                     /* are prefetched */
 };
 
 /* Two links for each row of two stripes; spare ones have weight 0. */
@@ -176,7 +178,8 @@ typedef struct {
   const double *(*masked_multiply)(const rc_masked_run *run,
                                    double sums[RC_MASK_ROWS][RC_MASK_COLUMNS]);
 
-  /* Optional. The patches multiply rounded + RC_STATE_OFFSET; `places` count steps. */
+  /* Optional. The patches multiply rounded + RC_STATE_OFFSET; `places` count steps, and
+   * there is one for each of the `count` stacks. */
   bool (*patches_supported)(void);
   void (*patches_prepare)(int tiles, const double *rounded, rc_patch_state *state);
   void (*patches_multiply)(int count, const rc_link_patch *patches, const uint16_t *places,

@@ -20,7 +20,8 @@ typedef union {
   double float64[AREA];
 } square;
 
-static void draw_by_gaps(const rc_matrix_spec *spec, rc_random *stream, square *weights) {
+static void draw_by_gaps(const rc_matrix_spec *spec, rc_random *stream, bool transposed,
+                         square *weights) {
   memset(weights, 0, AREA * rc_weight_bytes(spec));
   if (!(spec->density > 0)) return;
   const double log_unlinked = RC_REPRODUCIBLE(log1p, u10)(-spec->density);
@@ -29,10 +30,11 @@ static void draw_by_gaps(const rc_matrix_spec *spec, rc_random *stream, square *
     if (!(gap < AREA - position)) return;
     position += (int)gap;
     const double quantile = rc_random_uniform(stream);
+    const int at = transposed ? position % EDGE * EDGE + position / EDGE : position;
     if (spec->weights == RC_WEIGHTS_INT8)
-      weights->int8[position] = rc_int8_weight(quantile);
+      weights->int8[at] = rc_int8_weight(quantile);
     else
-      weights->float64[position] = 2 * quantile - 1;
+      weights->float64[at] = 2 * quantile - 1;
   }
 }
 
@@ -66,11 +68,12 @@ static void draw_square(const rc_matrix_spec *spec, int row, int column, square 
   const uint32_t part =
       above ? column * (RC_MAX_NODES / EDGE) + row : row * (RC_MAX_NODES / EDGE) + column;
   rc_random stream = rc_random_stream(spec->seed, spec->attempt, RC_DRAW_MATRIX, part);
-  if (spec->density >= DRAW_GAPS_BELOW)
-    draw_by_position(spec, &stream, weights);
+  const bool by_gaps = spec->density < DRAW_GAPS_BELOW;
+  if (by_gaps)
+    draw_by_gaps(spec, &stream, above, weights);
   else
-    draw_by_gaps(spec, &stream, weights);
-  if (!spec->symmetric || column < row) return;
+    draw_by_position(spec, &stream, weights);
+  if (!spec->symmetric || column < row || (above && by_gaps)) return;
   if (spec->weights == RC_WEIGHTS_INT8)
     reflect(weights, sizeof(int8_t), above);
   else

@@ -56,7 +56,7 @@ typedef struct rc_layout {
   /* `part` outlives the store. A store is to be released even if this fails. */
   rc_status (*pack)(const rc_part *part, rc_part_summary *summary, void **store);
   /* y += part x. With int8 weights x holds integers and the sums are exact; a layout may add a
-   * constant vector to them, which the matrix takes away. y has one stripe to spare. */
+   * constant vector to them, which the matrix takes away. y has RC_SPARE_ROWS more. */
   void (*multiply)(void *store, const double *x, double *y);
   void (*release)(void *store);
   /* Optional: a faster `multiply`, with its own constant, for x within RC_NARROW_LIMIT. */

@@ -136,7 +136,7 @@ static bool has_shortcut(const rc_layout *layout, const rc_part *part) {
 static rc_status pack_part(rc_matrix *matrix) {
   const int padded = rc_stripe_count(&matrix->part.spec) * RC_TILE;
   RC_ALLOCATE(matrix->x, padded);
-  RC_ALLOCATE(matrix->y, padded + RC_TILE);
+  RC_ALLOCATE(matrix->y, padded + RC_SPARE_ROWS);
   RC_ALLOCATE(matrix->summary.diagonal, padded);
   RC_TRY(matrix->layout->pack(&matrix->part, &matrix->summary, &matrix->store));
   matrix->shortcut = (rc_subspace_product){.kernels = matrix->part.kernels,

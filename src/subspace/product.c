@@ -42,7 +42,7 @@ static rc_status make_room(rc_subspace_product *product) {
   RC_ALLOCATE(product->atlas, 1);
   RC_TRY(rc_atlas_create(product->kernels, product->nodes, product->atlas));
   RC_ALLOCATE(product->images, image_count(product->nodes));
-  RC_ALLOCATE(product->residual, (2 * stripes_of(product->nodes) + 1) * RC_TILE);
+  RC_ALLOCATE(product->residual, 2 * stripes_of(product->nodes) * RC_TILE + RC_SPARE_ROWS);
   return RC_OK;
 }
 

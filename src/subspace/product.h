@@ -3,7 +3,7 @@
 
 #include "subspace/atlas.h"
 
-/* y = A x, on padded vectors of integers. y has one stripe to spare. */
+/* y = A x, on padded vectors of integers. y has RC_SPARE_ROWS more. */
 typedef void rc_integer_product(void *context, const double *x, bool narrow, double *y);
 
 typedef struct {

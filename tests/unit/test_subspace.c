@@ -107,7 +107,7 @@ static void narrow_sums_are_exact_at_their_extremes(void **state) {
   enum { N = 4160 };
   RC_AUTO int8_t *weights = rc_allocate(N, N);
   memset(weights, -128, (size_t)N * N);
-  static double x[N], y[2][N + RC_TILE], diagonal[N];
+  static double x[N], y[2][N + RC_SPARE_ROWS], diagonal[N];
   for (int mirrored = 0; mirrored < 2; mirrored++) FOR_EACH_KERNEL(kernel) {
       rc_part part = {.spec = spec_of(mirrored, N, 1, 0),
                       .kernels = rc_kernels_chosen(),
