@@ -87,6 +87,24 @@ RC_TARGET static const double *masked_multiply(const rc_masked_run *run,
                           : multiply_masked_run(*run, false, sums);
 }
 
+/* Loads set the pace, so columns come in twos. A gather instruction takes three times as long. */
+RC_TARGET static void real_links_multiply(int depth, const uint16_t *columns, const double *weights,
+                                          const double *x, double *row_sums) {
+  __m512d sums = _mm512_load_pd(row_sums);
+  for (; depth > 0; depth--, columns += 8, weights += 8) {
+    __m512d nodes = _mm512_setzero_pd();
+#pragma GCC unroll 4
+    for (int r = 0; r < 8; r += 2) {
+      uint32_t two;
+      memcpy(&two, columns + r, sizeof two);
+      nodes = _mm512_mask_broadcastsd_pd(nodes, 1 << r, _mm_load_sd(x + (two & 0xffff)));
+      nodes = _mm512_mask_broadcastsd_pd(nodes, 2 << r, _mm_load_sd(x + (two >> 16)));
+    }
+    sums += _mm512_load_pd(weights) * nodes;
+  }
+  _mm512_store_pd(row_sums, sums);
+}
+
 static bool patches_supported(void) {
   return __builtin_cpu_supports("avx512vbmi");
 }
@@ -155,6 +173,7 @@ const rc_kernels rc_kernels_avx512 = {.name = "avx512",
                                       .patches_multiply = patches_multiply,
                                       .real_patches_prepare = rc_avx512_real_patches_prepare,
                                       .real_patches_multiply = rc_avx512_real_patches_multiply,
+                                      .real_links_multiply = real_links_multiply,
                                       .gram_pack = rc_avx512_gram_pack,
                                       .gram_multiply = rc_avx512_gram_multiply};
 #endif

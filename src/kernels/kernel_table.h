@@ -189,6 +189,9 @@ typedef struct {
   void (*real_patches_multiply)(int count, const struct rc_real_patch *patches,
                                 const uint16_t *places, const struct rc_real_patch_state *state,
                                 double *row_sums);
+  /* Optional. Eight rows side by side each add `depth` links to their sums, one by one. */
+  void (*real_links_multiply)(int depth, const uint16_t *columns, const double *weights,
+                              const double *x, double *row_sums);
 
   /* As gram.h describes; floats hold the result exactly. */
   void (*round_features)(int count, const double *values, double *rounded);

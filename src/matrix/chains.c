@@ -1,7 +1,6 @@
 /* Rows of similar length are multiplied side by side, as a slice. That keeps several sums in
  * flight, and leaves few gaps to fill with zeros. A slice is 32 rows of float64 patches where those
- * pay. Otherwise it is 8 rows that load their nodes one by one, which is as fast as the processors'
- * gather instructions, so all kernels share that code. */
+ * pay. Otherwise it is 8 rows that load their nodes one by one. */
 #include "matrix/chains.h"
 
 #include <stdlib.h>
@@ -9,10 +8,7 @@
 #include "matrix/layout.h"
 #include "matrix/patch_queue.h"
 
-enum {
-  PLAIN_ROWS = 8,
-  PATCH_COST = 26 /* as many plain links take a patch's time */
-};
+enum { PLAIN_ROWS = 8, KERNEL_FROM = 8 /* links a row repay a call */ };
 
 typedef struct {
   int row, links;
@@ -41,7 +37,9 @@ static bool may_patch(const rc_kernels *kernels, rc_weight_type type) {
 
 /* More would be slower than plain links, or outgrow the estimate of the memory. */
 static size_t most_patches(int rows, int columns, size_t links) {
-  return RC_MIN(rc_patches_expected(rows, columns, links), links / PATCH_COST);
+  /* As many plain links take a patch's time: more, once the planes crowd the first cache. */
+  const int patch_cost = columns < 2500 ? 28 : 36;
+  return RC_MIN(rc_patches_expected(rows, columns, links), links / patch_cost);
 }
 
 size_t rc_chains_bytes(const rc_kernels *kernels, rc_weight_type type, int rows, int columns,
@@ -182,22 +180,33 @@ static void multiply_int8(const rc_chains *chains, const double *rounded, bool c
 }
 
 /* Loads set the pace, so the weights come in twos. */
-static void multiply_float64(const rc_chains *chains, const double *x, bool continued, double *y) {
+RC_INLINE void multiply_in_twos(const row_length *rows, const uint16_t *columns,
+                                const double *weights, const double *x, bool continued, double *y) {
   typedef double two __attribute__((vector_size(2 * sizeof(double))));
+  two sums[PLAIN_ROWS / 2] = {0};
+  if (continued)
+    for (int r = 0; r < PLAIN_ROWS; r += 2) sums[r / 2] = (two){y[rows[r].row], y[rows[r + 1].row]};
+  for (int k = rows->links; k > 0; k--, columns += PLAIN_ROWS, weights += PLAIN_ROWS)
+    for (int r = 0; r < PLAIN_ROWS; r += 2)
+      sums[r / 2] += *(const two *)(weights + r) * (two){x[columns[r]], x[columns[r + 1]]};
+  for (int r = 0; r < PLAIN_ROWS; r += 2)
+    y[rows[r].row] = sums[r / 2][0], y[rows[r + 1].row] = sums[r / 2][1];
+}
+
+static void multiply_float64(const rc_chains *chains, const double *x, bool continued, double *y) {
   for (int i = 0; i < chains->slices; i++) {
     const int s = rc_in_turn(chains->backwards, i, chains->slices);
     const row_length *rows = chains->rows + s * PLAIN_ROWS;
     const uint16_t *columns = chains->places + chains->start[s];
-    const two *weights = (const two *)chains->weights + chains->start[s] / 2;
-    two sums[PLAIN_ROWS / 2] = {0};
-    if (continued)
-      for (int r = 0; r < PLAIN_ROWS; r += 2)
-        sums[r / 2] = (two){y[rows[r].row], y[rows[r + 1].row]};
-    for (int k = rows->links; k > 0; k--, columns += PLAIN_ROWS)
-      for (int r = 0; r < PLAIN_ROWS; r += 2)
-        sums[r / 2] += *weights++ * (two){x[columns[r]], x[columns[r + 1]]};
-    for (int r = 0; r < PLAIN_ROWS; r += 2)
-      y[rows[r].row] = sums[r / 2][0], y[rows[r + 1].row] = sums[r / 2][1];
+    const double *weights = (const double *)chains->weights + chains->start[s];
+    if (rows->links < KERNEL_FROM || !chains->kernels->real_links_multiply) {
+      multiply_in_twos(rows, columns, weights, x, continued, y);
+      continue;
+    }
+    _Alignas(64) double sums[PLAIN_ROWS] = {0};
+    for (int r = 0; continued && r < PLAIN_ROWS; r++) sums[r] = y[rows[r].row];
+    chains->kernels->real_links_multiply(rows->links, columns, weights, x, sums);
+    for (int r = 0; r < PLAIN_ROWS; r++) y[rows[r].row] = sums[r];
   }
 }
 

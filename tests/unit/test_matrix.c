@@ -48,7 +48,7 @@ static void check_product(const rc_matrix_spec *spec) {
 static void every_kernel_and_layout_gives_the_plain_product(void **state) {
   (void)state;
   const int sizes[] = {1, 2, 15, 16, 17, 63, 65, 129, 333};
-  const double densities[] = {0, 0.002, 0.02, 0.4, 1};
+  const double densities[] = {0, 0.002, 0.02, 0.4, 1, 0.01};
   for (int kind = 0; kind < MATRIX_KINDS; kind++)
     for (int d = 0; d < RC_COUNT(densities); d++) {
       for (int s = 0; s < RC_COUNT(sizes); s++) {
