@@ -91,7 +91,7 @@ rc_status rc_dde_fold_closed_loop(const rc_dde_network *network, rc_modulation *
   RC_TRY(require_taps(network));
   RC_AUTO double *weights = NULL;
   RC_ALLOCATE(weights, size);
-  rc_dde_unfold(&network->modulations[0], nodes, nodes, weights);
+  RC_TRY(rc_dde_unfold(&network->modulations[0], nodes, nodes, weights));
   add_feedback(network, false, weights);
   RC_TRY(rc_dde_fold(nodes, nodes, nodes, weights, linear));
   memset(weights, 0, size * sizeof *weights);

@@ -195,8 +195,8 @@ rc_status rc_dde_test(const rc_dde_network *network, const rc_dde_timing *timing
   copy_weights(network->layers, nodes, network->biases, parameters.biases);
   copy_weights(1, network->outputs, network->output_bias, parameters.output_bias);
   for (size_t l = 1; l < (size_t)network->layers; l++)
-    rc_dde_unfold(&network->modulations[l], nodes, nodes,
-                  parameters.hidden_weights + (l - 1) * nodes * nodes);
+    RC_TRY(rc_dde_unfold(&network->modulations[l], nodes, nodes,
+                         parameters.hidden_weights + (l - 1) * nodes * nodes));
   RC_TRY(rc_feed_test(&feed, network, timing, &parameters, 0, BATCH, score));
   RC_REQUIRE(isfinite(score->loss), RC_FAILED, "the network's signal overflows on these examples");
   return RC_OK;

@@ -112,24 +112,44 @@ rc_status rc_dde_fold_scaled(const rc_matrix_spec *spec, double gain, rc_modulat
   return fold(*spec, spec->nodes, spec->nodes, gain, modulation);
 }
 
-void rc_dde_unfold_rows(const rc_modulation *modulation, int first, int rows, int columns,
-                        double *weights) {
-  memset(weights, 0, (size_t)rows * columns * sizeof *weights);
-  for (int d = 0; d < modulation->delay_count; d++) {
-    const int shift = modulation->nodes - modulation->delay_steps[d];
-    const int64_t end = modulation->delay_ptr[d + 1];
-    for (int64_t k = entry_from(modulation, d, first); k < end; k++) {
-      const int i = modulation->slot[k];
-      if (i >= first + rows) break;
-      weights[(size_t)(i - first) * columns + i + shift] = modulation->height[k];
-    }
-  }
+rc_status rc_unfolding_begin(const rc_modulation *modulation, rc_unfolding *unfolding) {
+  *unfolding = (rc_unfolding){.modulation = modulation};
+  RC_ALLOCATE(unfolding->next, modulation->delay_count);
+  for (int d = 0; d < modulation->delay_count; d++) unfolding->next[d] = modulation->delay_ptr[d];
+  return RC_OK;
 }
 
-void rc_dde_unfold(const rc_modulation *modulation, int rows, int columns, double *weights) {
+void rc_unfolding_release(rc_unfolding *unfolding) {
+  free(unfolding->next);
+  *unfolding = (rc_unfolding){0};
+}
+
+void rc_unfolding_next(rc_unfolding *unfolding, int rows, int columns, double *weights) {
+  enum { AHEAD = 16 }; /* delays, whose entries lie too far apart for the processor to foresee */
+  const rc_modulation m = *unfolding->modulation;
+  const int first = unfolding->rows_done;
+  int64_t *next = unfolding->next;
+  memset(weights, 0, (size_t)rows * columns * sizeof *weights);
+  for (int d = 0; d < m.delay_count; d++) {
+    const int64_t coming = next[RC_MIN(d + AHEAD, m.delay_count - 1)];
+    __builtin_prefetch(m.slot + coming);
+    __builtin_prefetch(m.height + coming);
+    const int shift = m.nodes - m.delay_steps[d];
+    int64_t k = next[d];
+    for (; k < m.delay_ptr[d + 1] && m.slot[k] < first + rows; k++)
+      weights[(size_t)(m.slot[k] - first) * columns + m.slot[k] + shift] = m.height[k];
+    next[d] = k;
+  }
+  unfolding->rows_done += rows;
+}
+
+rc_status rc_dde_unfold(const rc_modulation *modulation, int rows, int columns, double *weights) {
+  RC_SCOPED(rc_unfolding_release) rc_unfolding unfolding = {0};
+  RC_TRY(rc_unfolding_begin(modulation, &unfolding));
   for (int first = 0; first < rows; first += STRIP)
-    rc_dde_unfold_rows(modulation, first, RC_MIN(STRIP, rows - first), columns,
-                       weights + (size_t)first * columns);
+    rc_unfolding_next(&unfolding, RC_MIN(STRIP, rows - first), columns,
+                      weights + (size_t)first * columns);
+  return RC_OK;
 }
 
 static rc_status check_delay(const rc_modulation *modulation, int d, int rows, int columns) {

@@ -74,8 +74,7 @@ rc_status rc_dde_unfold_layer(const rc_dde_network *network, int layer, double *
   const int rows = network->widths[layer], columns = rc_dde_source_width(network, layer);
   RC_TRY(rc_dde_check_unfolded_size(network, layer));
   RC_ALLOCATE(*weights, (size_t)rows * columns);
-  rc_dde_unfold(&network->modulations[layer], rows, columns, *weights);
-  return RC_OK;
+  return rc_dde_unfold(&network->modulations[layer], rows, columns, *weights);
 }
 
 void rc_dde_drive(const rc_dde_network *network, int layer, const double *input, double *drive) {

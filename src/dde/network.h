@@ -47,10 +47,18 @@ rc_status rc_dde_fold(int nodes, int rows, int columns, const double *weights,
 /* The same for `gain` times the weights that `spec` gives. */
 rc_status rc_dde_fold_scaled(const rc_matrix_spec *spec, double gain, rc_modulation *modulation);
 /* Fills a matrix that is large enough for every entry. */
-void rc_dde_unfold(const rc_modulation *modulation, int rows, int columns, double *weights);
-/* Its rows from `first` on. */
-void rc_dde_unfold_rows(const rc_modulation *modulation, int first, int rows, int columns,
-                        double *weights);
+rc_status rc_dde_unfold(const rc_modulation *modulation, int rows, int columns, double *weights);
+
+/* The same, some rows at a time. */
+typedef struct {
+  const rc_modulation *modulation;
+  int rows_done;
+  int64_t *next; /* entry of each delay */
+} rc_unfolding;
+
+rc_status rc_unfolding_begin(const rc_modulation *modulation, rc_unfolding *unfolding);
+void rc_unfolding_release(rc_unfolding *unfolding);
+void rc_unfolding_next(rc_unfolding *unfolding, int rows, int columns, double *weights);
 
 /* Properties I to III, for sources below `columns` and slots below `rows`. */
 rc_status rc_modulation_check(const rc_modulation *modulation, int rows, int columns);

@@ -120,18 +120,21 @@ rc_status rc_dde_put_picture(hid_t file, const rc_dde_network *network) {
                      heights);
 }
 
-static void unfold_rows(void *modulation, int first, int rows, int columns, void *values) {
-  rc_dde_unfold_rows(modulation, first, rows, columns, values);
+static void unfold_rows(void *unfolding, int first, int rows, int columns, void *values) {
+  (void)first;
+  rc_unfolding_next(unfolding, rows, columns, values);
 }
 
 static rc_status put_matrix(hid_t file, const char *name, const rc_dde_network *network,
                             int layer) {
   rc_shape shape = RC_SHAPE(network->widths[layer], rc_dde_source_width(network, layer));
   RC_TRY(rc_dde_check_unfolded_size(network, layer));
+  RC_SCOPED(rc_unfolding_release) rc_unfolding unfolding = {0};
+  RC_TRY(rc_unfolding_begin(&network->modulations[layer], &unfolding));
   return rc_h5_write_rows(file,
                           (rc_dataset){name, H5T_NATIVE_DOUBLE, shape, "1",
                                        "Weights, from the column's node to the row's"},
-                          unfold_rows, &network->modulations[layer]);
+                          unfold_rows, &unfolding);
 }
 
 static rc_status put_loss(hid_t file, const rc_dde_loss *loss) {

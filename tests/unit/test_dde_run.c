@@ -36,7 +36,7 @@ static void unfolding_undoes_folding_and_taps_multiply(void **unused) {
     RC_SCOPED(rc_modulation_release) rc_modulation m = {0};
     assert_ok(rc_dde_fold(nodes, rows, columns, weights, &m));
     assert_ok(rc_modulation_check(&m, rows, columns));
-    rc_dde_unfold(&m, rows, columns, back);
+    assert_ok(rc_dde_unfold(&m, rows, columns, back));
     assert_memory_equal(back, weights, rows * columns * sizeof(double));
     rc_modulation_add_taps(&m, width, x, sums);
     assert_ok(rc_modulation_prepare(&m));

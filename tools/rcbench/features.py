@@ -2,9 +2,11 @@
 
 import csv
 import math
+import os
 import time
 import warnings
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 import h5py
@@ -92,18 +94,24 @@ def search() -> None:
 def results() -> None:
     study({"ensemble.replicas": 20})
 
-    def read_with_h5py() -> None:
-        with h5py.File("study.h5") as file:
+    def copy_with_h5py(safely: bool) -> None:
+        values = np.zeros(Path("net.h5").stat().st_size // 8)
+        with h5py.File("study.h5") as file, h5py.File("copy.h5", "w") as copy:
             file["networks/heights"][0]
-            with h5py.File("copy.h5", "w") as copy:
-                copy["A"] = np.zeros(Path("net.h5").stat().st_size // 8)
+            chunks = (1 << 17,) if safely else None
+            copy.create_dataset("A", data=values, chunks=chunks, fletcher32=safely)
+        if safely:
+            with open("copy.h5") as written:
+                os.fsync(written)
 
     start_up = timed(ENSEMBLE, "--version").seconds
     report(
         "`show --json`", timed(ENSEMBLE, "show", "study.h5", "--json").seconds, "start-up", start_up
     )
     ours = timed(ENSEMBLE, "export", "study.h5", "-o", "net.h5").seconds
-    report("`export`", ours, "h5py writing as many bytes", seconds_of(read_with_h5py))
+    for safely, how in ((False, "as many bytes"), (True, "them with checksums and fsync")):
+        report("`export`", ours, f"h5py writing {how}", seconds_of(partial(copy_with_h5py, safely)))
+        Path("copy.h5").unlink()
     ours = timed(ENSEMBLE, "forecast", "study.h5", "--steps", 2000).seconds
     report(
         "`forecast`: 20 networks, 2000 steps", ours, "float32 products", 4e4 * product_seconds("f4")
