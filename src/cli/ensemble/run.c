@@ -124,7 +124,7 @@ static rc_status compute_and_publish(study_run *run) {
   RC_TRY(rc_world_agree(world, first ? rc_ensemble_check_disk(&run->plan, &run->journals) : RC_OK));
   if (first && rc_format_1_was_trained_otherwise(&run->plan, &run->journals))
     fputs("The attempts of release 1.0.0 are kept. At this size and ridge, new ones are trained "
-          "with other rounding, so they are not those that 1.0.0 would have found.\n",
+          "by another method, so they are not those that 1.0.0 would have found.\n",
           stderr);
   rc_progress_line line;
   RC_TRY(rc_ensemble_compute(world, &run->plan, &run->journals, run->command->stop,
