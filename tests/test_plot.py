@@ -19,6 +19,7 @@ from rc_ensemble.plot import (
     files,
     labels,
     modulations,
+    rendering,
     result,
     signals,
     sizes,
@@ -393,3 +394,20 @@ def test_an_installed_copy_speaks_once_under_mpirun_with_the_programs_version():
     Path("link").symlink_to(shutil.copy(PLOT, "prefix/bin"))
     done = plot("--version", launcher=("mpirun", "-n", "2", "./link"))
     assert done.stdout == ensemble("--version").stdout.replace("rc_ensemble", "rc_plot")
+
+
+def test_other_cores_render_the_same_files_and_tell_their_errors(monkeypatch):
+    def drawing(label):
+        figure, (axes,) = style.panels(1, 1)
+        axes.set_xticks([0.5])
+        axes.xaxis.set_major_formatter(lambda *_: label())
+        return style.Drawing(figure, "caption")
+
+    monkeypatch.setattr("os.sched_getaffinity", lambda _: {0, 1})
+    renderer = rendering.Renderer()
+    with renderer:
+        pictures = [renderer.render(drawing(name.upper), name) for name in "abc"]
+        assert len(renderer.jobs) == 2
+    assert pictures == [drawing(name.upper).render(name) for name in "abc"]
+    with pytest.raises(ZeroDivisionError), renderer:
+        renderer.render(drawing(lambda: 1 / 0), "d")

@@ -24,6 +24,7 @@ from . import (
 from .files import Group, blaming, open_file
 from .page import Block, Heading, Listing, Picture, Text
 from .paths import PathHider
+from .rendering import Renderer
 from .result import Point, Sweep, Task
 from .style import Drawing
 from .verdict import verdict_of
@@ -37,6 +38,7 @@ class Report:
         self.blocks: list[Block] = []
         self.prefix = ""  # of the figures' names
         self.taken: Counter[str] = Counter()
+        self.renderer = Renderer()
 
     def add(self, *blocks: Block) -> None:
         self.blocks.extend(blocks)
@@ -51,7 +53,7 @@ class Report:
         name = "-".join(filter(None, parts))
         self.taken[name.lower()] += 1  # some file systems ignore case
         count = self.taken[name.lower()]
-        self.add(drawing.render(name if count == 1 else f"{name}.{count}"))
+        self.add(self.renderer.render(drawing, name if count == 1 else f"{name}.{count}"))
 
 
 def add_verdict(report: Report, task: Task) -> None:
@@ -289,7 +291,7 @@ def make(paths: list[Path], index: int | None) -> dict[str, bytes]:
         if len(paths) > 1:
             report.prefix = label
             report.add(Heading(label, 2))
-        with blaming(path):
+        with blaming(path), report.renderer:
             if path not in opened:
                 report.draw(forecasts.forecast(path), "forecast")
                 continue
@@ -307,7 +309,8 @@ def make(paths: list[Path], index: int | None) -> dict[str, bytes]:
                 points[label] = point
     if len(points) + len(recordings) > 1:
         details, report.blocks = report.blocks, []
-        add_comparison(report, points, recordings)
+        with report.renderer:
+            add_comparison(report, points, recordings)
         report.add(*details)
     files: dict[str, bytes] = {}
     for block in report.blocks:
