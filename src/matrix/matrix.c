@@ -12,6 +12,7 @@
 #include "base/memory.h"
 #include "matrix/own_matrix.h"
 #include "matrix/part_links.h"
+#include "matrix/patch_queue.h"
 #include "matrix/radius.h"
 #include "subspace/product.h"
 
@@ -56,8 +57,9 @@ double rc_matrix_density(const rc_matrix_spec *spec) {
 static bool strands_pay(const rc_matrix_spec *spec, double density) {
   enum { ROW_COST = 14 /* links */ };
   const bool is_cached = density * spec->nodes * spec->nodes < 2e6;
+  const double directed_limit = rc_patches_supported(rc_kernels_chosen()) ? 0.55 : 0.4;
   return (density + (double)ROW_COST / spec->nodes) * (is_cached ? 1 : 2.5) <
-         (spec->symmetric ? 0.32 : 0.55);
+         (spec->symmetric ? 0.32 : directed_limit);
 }
 
 /* The crossovers are measured by tools/bench_kernels.c. The sparse layout's for float64 must never
