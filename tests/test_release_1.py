@@ -141,10 +141,10 @@ def test_equations_are_extended_as_they_began_until_they_are_replaced():
 
 
 @pytest.mark.parametrize("name", ["tiny_ridge", "large"])
-def test_other_rounding_is_told_of_once(name):
+def test_another_method_is_told_of_once(name):
     def extend(study, replicas):
         done = ensemble(f"{study}.ini", "-q", "--set", f"ensemble.replicas={replicas}")
-        return done.stderr.count("other rounding")
+        return done.stderr.count("another method")
 
     with tarfile.open(ROOT / "tests" / "fixtures" / "release_1_rounding.tar.xz") as archive:
         archive.extractall()
