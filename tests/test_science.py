@@ -70,7 +70,9 @@ def test_training_is_ridge_regression_on_the_next_sample(nodes, steps, weights, 
     times = np.arange(4000) * 0.05
     series = solve_ivp(lorenz, (0, times[-1]), [-6, -4, 33], t_eval=times, rtol=1e-5).y.T
     np.savetxt("series.txt", series)
-    Path("own.ini").write_text("[task.own]\nfile = series.txt\nlabel = 0.3\nshift = 0.2\n")
+    Path("own.ini").write_text(
+        "[task.own]\nfile = series.txt\nscaling = peak\nlabel = 0.3\nshift = 0.2\n"
+    )
     study(
         Path("own.ini"),
         ensemble__replicas=2,
