@@ -128,11 +128,12 @@ static rc_status find_offsets(rc_matrix *matrix, int padded) {
   return RC_OK;
 }
 
-/* The basis costs time for each stripe, and saves it for each tile. */
-static bool has_shortcut(const rc_layout *layout, const rc_part *part) {
+/* The basis costs time for each stripe, and saves it for each tile. A group is there to
+ * save memory, and each member would need a whole atlas. */
+static bool has_shortcut(const rc_layout *layout, const rc_part *part, int group_size) {
   const size_t tiles_to_repay =
       (size_t)part->kernels->narrow_from[part->mirrored] * rc_stripe_count(&part->spec);
-  return layout->multiply_narrow && rc_part_tiles(part) >= tiles_to_repay;
+  return group_size == 1 && layout->multiply_narrow && rc_part_tiles(part) >= tiles_to_repay;
 }
 
 static rc_status pack_part(rc_matrix *matrix) {
@@ -214,7 +215,7 @@ size_t rc_matrix_bytes(const rc_matrix_spec *spec, int group_size) {
   size_t largest = 0;
   for (int member = 0; member < group_size; member++) {
     const rc_part part = part_of(spec, layout->uses_symmetry, member, group_size);
-    largest = RC_MAX(largest, layout->bytes(&part) + (has_shortcut(layout, &part)
+    largest = RC_MAX(largest, layout->bytes(&part) + (has_shortcut(layout, &part, group_size)
                                                           ? rc_subspace_product_bytes(spec->nodes)
                                                           : 0));
   }
@@ -254,7 +255,7 @@ void rc_matrix_multiply(rc_matrix *matrix, const double *x, double *y) {
 }
 
 void rc_matrix_expect_states(rc_matrix *matrix, int count) {
-  if (has_shortcut(matrix->layout, &matrix->part))
+  if (has_shortcut(matrix->layout, &matrix->part, matrix->group->size))
     rc_subspace_product_expect(&matrix->shortcut, count);
 }
 

@@ -46,8 +46,7 @@ static rc_status make_room(rc_subspace_product *product) {
   return RC_OK;
 }
 
-/* Where memory is short the plain product will do, so nothing fails, and a member of a group need
- * not tell the others. */
+/* Where memory is short the plain product will do, so nothing fails. */
 void rc_subspace_product_expect(rc_subspace_product *product, int steps) {
   if (!product->atlas && steps >= FIRST_PATIENCE + STEPS_TO_REPAY) make_room(product);
   product->steps_left = steps;
