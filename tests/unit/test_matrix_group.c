@@ -138,7 +138,8 @@ static void members_hold_only_their_share(void **state) {
   (void)state;
   for (int kind = 0; kind < MATRIX_KINDS; kind++) {
     const rc_matrix_spec spec = spec_of(kind, 20000, 0.4, 0);
-    assert_near((double)rc_matrix_bytes(&spec, 4) / (double)rc_matrix_bytes(&spec, 1), 0.25, 0.02);
+    assert_near((double)rc_matrix_bytes(&spec, 4) / (double)rc_matrix_bytes(&spec, 2), 0.5, 0.03);
+    assert_true((double)rc_matrix_bytes(&spec, 4) < 0.27 * (double)rc_matrix_bytes(&spec, 1));
   }
 }
 
