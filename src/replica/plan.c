@@ -18,7 +18,10 @@ rc_status rc_plan_prepare(const rc_plan *plan, int point, rc_experiment *experim
   rc_settings settings;
   rc_study_point(plan->study, point, &settings);
   rc_experiment_release(experiment);
+  rc_experiment *kept = plan->families[plan->family_of[point]].kept;
+  if (kept && kept->sources[0]) rc_experiment_share(kept, plan->latest);
   const rc_status status = rc_experiment_prepare(&settings, plan->recordings, plan->latest);
+  if (kept) rc_experiment_share(plan->latest, kept);
   rc_experiment_share(plan->latest, experiment);
   return status;
 }
@@ -28,6 +31,18 @@ static rc_status add_census(rc_family *family, rc_census census) {
     if (family->censuses[i].fingerprint == census.fingerprint) return RC_OK;
   RC_RESIZE(family->censuses, family->census_count + 1);
   family->censuses[family->census_count++] = census;
+  return RC_OK;
+}
+
+static rc_status make_room_to_keep(rc_plan *plan, const rc_experiment *experiment,
+                                   rc_family *family) {
+  enum { MOST_KEPT_BYTES = 64 << 20 };
+  size_t bytes = sizeof *experiment;
+  for (int task = 0; task < experiment->settings.task_count; task++)
+    bytes += rc_source_bytes(&experiment->info[task], &experiment->settings.protocol);
+  if (!rc_plan_is_sweep(plan) || plan->kept_bytes + (double)bytes > MOST_KEPT_BYTES) return RC_OK;
+  plan->kept_bytes += (double)bytes;
+  RC_ALLOCATE(family->kept, 1);
   return RC_OK;
 }
 
@@ -41,6 +56,7 @@ static rc_status add_point(rc_plan *plan, int point) {
   if (index == plan->family_count) {
     *family = (rc_family){.fingerprint = fingerprint, .first_point = point};
     plan->family_count++;
+    RC_TRY(make_room_to_keep(plan, &experiment, family));
   }
   plan->family_of[point] = index;
   const rc_quota own = rc_quota_of(&experiment.settings), others = family->quota;
@@ -63,7 +79,11 @@ rc_status rc_plan_create(const rc_study *study, const rc_recordings *recordings,
 }
 
 void rc_plan_release(rc_plan *plan) {
-  for (int i = 0; i < plan->family_count; i++) free(plan->families[i].censuses);
+  for (int i = 0; i < plan->family_count; i++) {
+    free(plan->families[i].censuses);
+    if (plan->families[i].kept) rc_experiment_release(plan->families[i].kept);
+    free(plan->families[i].kept);
+  }
   if (plan->latest) rc_experiment_release(plan->latest);
   free(plan->latest);
   free(plan->families);
@@ -140,7 +160,7 @@ rc_status rc_plan_needs(const rc_plan *plan, int group_size, rc_needs *needs) {
     needs->journal_bytes += (double)record * family->quota.replicas;
     needs->most_attempts += family->quota.most_attempts;
   }
-  needs->rank_bytes += LIBRARY_BYTES + series_bytes;
+  needs->rank_bytes += LIBRARY_BYTES + series_bytes + plan->kept_bytes;
   needs->result_bytes += needs->journal_bytes + series_bytes;
   return RC_OK;
 }

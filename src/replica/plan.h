@@ -11,6 +11,7 @@ typedef struct {
   rc_quota quota; /* enough for each of its points */
   int census_count;
   rc_census *censuses;
+  rc_experiment *kept; /* for publishing, which needs its sources again; NULL if there is no room */
 } rc_family;
 
 typedef struct {
@@ -20,6 +21,7 @@ typedef struct {
   int *family_of; /* each point */
   rc_family *families;
   rc_experiment *latest; /* that was prepared: its sources are costly, and usually serve again */
+  double kept_bytes;
 } rc_plan;
 
 /* Borrows the study and its recordings. */
