@@ -39,9 +39,9 @@ rc_stepper rc_stepper_for(const rc_dde_timing *timing) {
   return (rc_stepper){substeps + 1, decay, area - right, right};
 }
 
-RC_WIDEST_VECTORS void rc_stepper_advance(const rc_stepper *stepper, int nodes, int width,
-                                          const double *start, const double *forcing, bool steady,
-                                          double *signal) {
+RC_WIDEST_VECTORS static void advance(const rc_stepper *stepper, int nodes, int width,
+                                      const double *start, const double *forcing, bool steady,
+                                      double *signal) {
   const rc_stepper s = *stepper;
   const size_t stride = steady || s.points == 1 ? 0 : width;
   const double *before = start;
@@ -62,8 +62,8 @@ RC_WIDEST_VECTORS void rc_stepper_advance(const rc_stepper *stepper, int nodes, 
   }
 }
 
-RC_WIDEST_VECTORS void rc_stepper_reverse(const rc_stepper *stepper, int nodes, int width,
-                                          double *restrict carry, double *restrict derivatives) {
+RC_WIDEST_VECTORS static void reverse(const rc_stepper *stepper, int nodes, int width,
+                                      double *restrict carry, double *restrict derivatives) {
   const int last = stepper->points - 1;
   for (int i = nodes - 1; i >= 0; i--)
     for (int j = last; j >= 0; j--) {
@@ -78,4 +78,14 @@ RC_WIDEST_VECTORS void rc_stepper_reverse(const rc_stepper *stepper, int nodes, 
         carry[b] = total;
       }
     }
+}
+
+void rc_stepper_advance(const rc_stepper *stepper, int nodes, int width, const double *start,
+                        const double *forcing, bool steady, double *signal) {
+  advance(stepper, nodes, width, start, forcing, steady, signal);
+}
+
+void rc_stepper_reverse(const rc_stepper *stepper, int nodes, int width, double *carry,
+                        double *derivatives) {
+  reverse(stepper, nodes, width, carry, derivatives);
 }
