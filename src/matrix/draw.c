@@ -7,6 +7,7 @@
 
 #include "base/memory.h"
 #include "base/reproducible.h"
+#include "base/transpose.h"
 #include "kernels/kernel_table.h"
 #include "matrix/source.h"
 
@@ -20,8 +21,7 @@ typedef union {
   double float64[AREA];
 } square;
 
-static void draw_by_gaps(const rc_matrix_spec *spec, rc_random *stream, bool transposed,
-                         square *weights) {
+static void draw_by_gaps(const rc_matrix_spec *spec, rc_random *stream, square *weights) {
   memset(weights, 0, AREA * rc_weight_bytes(spec));
   if (!(spec->density > 0)) return;
   const double log_unlinked = RC_REPRODUCIBLE(log1p, u10)(-spec->density);
@@ -30,11 +30,10 @@ static void draw_by_gaps(const rc_matrix_spec *spec, rc_random *stream, bool tra
     if (!(gap < AREA - position)) return;
     position += (int)gap;
     const double quantile = rc_random_uniform(stream);
-    const int at = transposed ? position % EDGE * EDGE + position / EDGE : position;
     if (spec->weights == RC_WEIGHTS_INT8)
-      weights->int8[at] = rc_int8_weight(quantile);
+      weights->int8[position] = rc_int8_weight(quantile);
     else
-      weights->float64[at] = 2 * quantile - 1;
+      weights->float64[position] = 2 * quantile - 1;
   }
 }
 
@@ -51,16 +50,11 @@ static void draw_by_position(const rc_matrix_spec *spec, rc_random *stream, squa
   kernels->words_to_float64(words, low_words, spec->density, weights->float64);
 }
 
-/* Fills the upper triangle from the lower one, or with `swap` exchanges the two. */
-static inline void reflect(square *weights, size_t bytes, bool swap) {
-  char *items = (char *)weights, held[sizeof(double)];
-  for (int i = 0; i < EDGE; i++)
-    for (int j = 0; j < i; j++) {
-      char *lower = items + (i * EDGE + j) * bytes, *upper = items + (j * EDGE + i) * bytes;
-      memcpy(held, upper, bytes);
-      memcpy(upper, lower, bytes);
-      if (swap) memcpy(lower, held, bytes);
-    }
+static void transpose(size_t bytes, const square *from, square *to) {
+  for (int i = 0; i < EDGE; i += RC_TRANSPOSE_EDGE)
+    for (int j = 0; j < EDGE; j += RC_TRANSPOSE_EDGE)
+      rc_transpose_square(bytes, (const char *)from + (j * EDGE + i) * bytes, EDGE,
+                          (char *)to + (i * EDGE + j) * bytes, EDGE);
 }
 
 static void draw_square(const rc_matrix_spec *spec, int row, int column, square *weights) {
@@ -68,16 +62,15 @@ static void draw_square(const rc_matrix_spec *spec, int row, int column, square 
   const uint32_t part =
       above ? column * (RC_MAX_NODES / EDGE) + row : row * (RC_MAX_NODES / EDGE) + column;
   rc_random stream = rc_random_stream(spec->seed, spec->attempt, RC_DRAW_MATRIX, part);
-  const bool by_gaps = spec->density < DRAW_GAPS_BELOW;
-  if (by_gaps)
-    draw_by_gaps(spec, &stream, above, weights);
-  else
-    draw_by_position(spec, &stream, weights);
-  if (!spec->symmetric || column < row || (above && by_gaps)) return;
-  if (spec->weights == RC_WEIGHTS_INT8)
-    reflect(weights, sizeof(int8_t), above);
-  else
-    reflect(weights, sizeof(double), above);
+  const bool mirrors = spec->symmetric && column >= row;
+  square lower;
+  (spec->density < DRAW_GAPS_BELOW ? draw_by_gaps : draw_by_position)(spec, &stream,
+                                                                      mirrors ? &lower : weights);
+  if (!mirrors) return;
+  const size_t bytes = rc_weight_bytes(spec);
+  transpose(bytes, &lower, weights);
+  for (size_t i = 0; column == row && i < EDGE; i++)
+    memcpy((char *)weights + i * EDGE * bytes, (char *)&lower + i * EDGE * bytes, i * bytes);
 }
 
 void rc_random_fill(const rc_matrix_spec *spec, rc_span rows, int columns, size_t stride,
