@@ -1,6 +1,7 @@
 """A study that is too large for any of the limits that clusters set is refused before it starts."""
 
 import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -58,3 +59,24 @@ def test_a_limit_on_an_enclosing_control_group_counts(line, folder, file, unlimi
     refused = after(prelude, in_namespaces(), **LARGE)
     assert refused.returncode == 2, refused.stderr
     assert "0.7 GB free" in refused.stderr and "control group" in refused.stderr
+
+
+def test_the_estimate_holds_where_the_descent_gives_way_to_the_gram_matrix():
+    rough = {
+        "ensemble__replicas": 1,
+        "ensemble__accept": "all",
+        "reservoir__nodes": 12000,
+        "reservoir__density": 0.001,
+        "reservoir__spectral_radius": 3,
+        "diagnostics__control": "false",
+        "output__networks": 0,
+    }
+    told = study("lorenz", "out.h5", "--dry-run", **rough).stdout.split("memory: ")[1].split()[0]
+    # A child's peak starts at its parent's, so the parent must be small.
+    measure = (
+        "import resource, subprocess, sys; subprocess.run(sys.argv[1:], check=True); "
+        "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"
+    )
+    done = after("true", (sys.executable, "-c", measure), **rough)
+    assert done.returncode == 0, done.stderr
+    assert 8 * 12000 * 1400 < 1024 * int(done.stdout.split()[-1]) < 1e6 * float(told)

@@ -23,7 +23,7 @@ struct rc_ridge {
   rc_ridge_system system;
   rc_ridge_panel panel; /* the latest rows with their targets, or some features of all rows */
   rc_span kept;         /* the rows that this member keeps, in the dual */
-  double *states;       /* kept.count x features */
+  double *states;       /* kept.count x features, and the descent's room */
   int added;
 };
 
@@ -59,17 +59,26 @@ bool rc_ridge_takes_plain_gram(const rc_ridge_spec *spec, int group_size) {
   return !needs_qr(spec) && !tries_descent(spec, group_size);
 }
 
+/* The descent's floats lie in the second half of the dual's doubles. So if it gives up, each row is
+ * widened into a place that has been read, and no more memory is needed. */
+static size_t descent_offset(const rc_ridge_spec *spec) {
+  return is_dual(spec) ? sizeof(float) * spec->rows * spec->features : 0;
+}
+
+static size_t state_bytes(const rc_ridge_spec *spec, int group_size) {
+  if (tries_descent(spec, group_size)) return descent_offset(spec) + rc_descent_row_bytes(spec);
+  const size_t kept = is_dual(spec) ? (spec->rows + group_size - 1) / group_size : 0;
+  return kept * spec->features * sizeof(double);
+}
+
 size_t rc_ridge_bytes(const rc_ridge_spec *spec, int group_size) {
   if (needs_qr(spec)) return rc_ridge_qr_bytes(spec, group_size);
   const rc_ridge_panel panel = panel_shape(spec);
-  const size_t kept = is_dual(spec) ? (spec->rows + group_size - 1) / group_size : 0;
   const size_t gram =
-      kept * spec->features * sizeof(double) + rc_ridge_panel_bytes(&panel, group_size) +
+      rc_ridge_panel_bytes(&panel, group_size) +
       rc_ridge_system_bytes(RC_MIN(spec->rows, spec->features), spec->outputs, group_size);
-  if (!tries_descent(spec, group_size)) return gram;
-  /* The dual's rows take the place of the descent's, one by one. */
-  const size_t rows = rc_descent_row_bytes(spec);
-  return RC_MAX(rows + rc_descent_solver_bytes(spec), gram + (is_dual(spec) ? 0 : rows));
+  return state_bytes(spec, group_size) +
+         (tries_descent(spec, group_size) ? rc_descent_bytes(spec, gram) : gram);
 }
 
 int rc_ridge_group_size(const rc_ridge_spec *spec, int group_size) {
@@ -84,9 +93,17 @@ static rc_status allocate_gram(rc_ridge *ridge) {
   ridge->panel = panel_shape(spec);
   RC_TRY(rc_ridge_panel_allocate(&ridge->panel, group));
   if (is_dual(spec)) ridge->kept = rc_group_share(group, group->member, spec->rows);
-  /* Not zeroed: touching so much memory at once would go seconds without a poll. */
-  RC_RESIZE(ridge->states, (size_t)ridge->kept.count * spec->features);
   return RC_OK;
+}
+
+static rc_status create_descent_or_gram(rc_ridge *ridge) {
+  const rc_ridge_spec *spec = &ridge->spec;
+  const int group_size = ridge->system.group->size;
+  /* Not zeroed: touching so much memory at once would go seconds without a poll. */
+  RC_RESIZE(ridge->states, state_bytes(spec, group_size) / sizeof(double));
+  if (!tries_descent(spec, group_size)) return allocate_gram(ridge);
+  return rc_descent_create(spec, ridge->system.poll, (char *)ridge->states + descent_offset(spec),
+                           &ridge->descent);
 }
 
 rc_status rc_ridge_create(const rc_ridge_spec *spec, const rc_group *group, const rc_poll *poll,
@@ -106,10 +123,8 @@ rc_status rc_ridge_create(const rc_ridge_spec *spec, const rc_group *group, cons
                                    .outputs = spec->outputs};
   if (needs_qr(spec))
     RC_TRY(rc_ridge_qr_create(spec, group, poll, &made->qr));
-  else if (tries_descent(spec, group->size))
-    RC_TRY(rc_descent_create(spec, poll, &made->descent));
   else
-    RC_TRY(allocate_gram(made));
+    RC_TRY(create_descent_or_gram(made));
   *ridge = made;
   made = NULL;
   return RC_OK;
@@ -180,8 +195,9 @@ rc_status rc_ridge_add(rc_ridge *ridge, const double *features, const double *ta
   RC_REQUIRE(ridge->added < ridge->spec.rows, RC_FAILED, "the regression already has its %d rows",
              ridge->spec.rows);
   if (ridge->qr) return rc_ridge_qr_add(ridge->qr, ridge->added++, features, target);
-  if (ridge->descent) return rc_descent_add(ridge->descent, ridge->added++, features, target);
-  return add_to_gram(ridge, ridge->added++, features, target);
+  if (!ridge->descent) return add_to_gram(ridge, ridge->added++, features, target);
+  rc_descent_add(ridge->descent, ridge->added++, features, target);
+  return RC_OK;
 }
 
 static rc_status solve_dual(rc_ridge *ridge, double *weights, bool *solved) {

@@ -53,46 +53,43 @@ bool rc_descent_suits(const rc_ridge_spec *spec) {
 }
 
 size_t rc_descent_row_bytes(const rc_ridge_spec *spec) {
-  return rc_ridge_rows_bytes(spec->rows, spec->features) +
-         batch_count(spec) * batch_size(spec) * sizeof(double);
+  return rc_ridge_rows_bytes(spec->rows, spec->features);
 }
 
-size_t rc_descent_solver_bytes(const rc_ridge_spec *spec) {
+size_t rc_descent_bytes(const rc_ridge_spec *spec, size_t later) {
   int height = USUAL_HEIGHT;
   while (is_faster(spec, height)) height += height / 16;
-  return rc_sketch_bytes(height, spec->features);
+  return batch_count(spec) * batch_size(spec) * sizeof(double) +
+         RC_MAX(rc_sketch_bytes(height, spec->features), later);
 }
 
-rc_status rc_descent_create(const rc_ridge_spec *spec, const rc_poll *poll, rc_descent **result) {
+rc_status rc_descent_create(const rc_ridge_spec *spec, const rc_poll *poll, char *room,
+                            rc_descent **result) {
   RC_ALLOCATE(*result, 1);
   rc_descent *descent = *result;
-  *descent = (rc_descent){.spec = *spec, .poll = poll};
+  *descent = (rc_descent){
+      .spec = *spec, .poll = poll, .states = rc_ridge_rows_in(room, spec->rows, spec->features)};
   RC_ALLOCATE(descent->targets, batch_count(spec) * batch_size(spec));
-  return rc_ridge_rows_create(spec->rows, spec->features, &descent->states);
+  return RC_OK;
 }
 
 void rc_descent_release(rc_descent **descent) {
   if (!*descent) return;
-  rc_ridge_rows_release(&(*descent)->states);
   free((*descent)->targets);
   free(*descent);
   *descent = NULL;
 }
 
-rc_status rc_descent_add(rc_descent *descent, int row, const double *features,
-                         const double *target) {
-  RC_TRY(rc_ridge_rows_open(&descent->states, row));
+void rc_descent_add(rc_descent *descent, int row, const double *features, const double *target) {
   rc_kernels_chosen()->round_to_floats(descent->spec.features, features,
-                                       rc_ridge_row(&descent->states, row));
+                                       rc_ridge_row_cleared(&descent->states, row));
   for (int k = 0; k < descent->spec.outputs; k++) *target_at(descent, row, k) = target[k];
-  return RC_OK;
 }
 
-void rc_descent_take(rc_descent *descent, int row, double *features, double *target) {
+void rc_descent_take(const rc_descent *descent, int row, double *features, double *target) {
   const float *values = rc_ridge_row(&descent->states, row);
   for (int i = 0; i < descent->spec.features; i++) features[i] = values[i];
   for (int k = 0; k < descent->spec.outputs; k++) target[k] = *target_at(descent, row, k);
-  rc_ridge_rows_close(&descent->states, row);
 }
 
 /* With the misses m = targets - X w, gives slopes = X' m - ridge w and objectives = m' m + ridge

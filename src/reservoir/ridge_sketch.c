@@ -14,7 +14,7 @@ enum { VECTORS = RC_ROW_VECTORS, SLICE = 256 /* features, between polls */ };
 enum { USUAL_HEIGHT = 768, TRIAL_ROWS = 192, LEAST_HEIGHT = 256 };
 
 void rc_sketch_release(rc_sketch *sketch) {
-  rc_ridge_rows_release(&sketch->rows);
+  free(sketch->room);
   free(sketch->order);
   free(sketch->signs);
   free(sketch->factor);
@@ -39,14 +39,13 @@ static rc_status shuffle(int count, rc_sketch *sketch) {
   return RC_OK;
 }
 
-static rc_status sum_rows(const rc_ridge_rows *states, int height, rc_sketch *sketch) {
+static void sum_rows(const rc_ridge_rows *states, int height, rc_sketch *sketch) {
   for (int row = 0; row < sketch->rows.count; row++) {
-    RC_TRY(rc_ridge_rows_open(&sketch->rows, row));
+    float *sum = rc_ridge_row_cleared(&sketch->rows, row);
     for (int i = row; i < states->count; i += height)
       cblas_saxpy(states->length, (float)sketch->signs[i], rc_ridge_row(states, sketch->order[i]),
-                  1, rc_ridge_row(&sketch->rows, row), 1);
+                  1, sum, 1);
   }
-  return RC_OK;
 }
 
 static rc_status factorise(rc_sketch *sketch, const rc_poll *poll) {
@@ -73,9 +72,10 @@ static rc_status create_first_rows(const rc_ridge_rows *states, double ridge, in
                                    const rc_poll *poll, rc_sketch *sketch) {
   *sketch = (rc_sketch){.ridge = ridge};
   RC_TRY(shuffle(states->count, sketch));
-  RC_TRY(rc_ridge_rows_create(rows, states->length, &sketch->rows));
+  RC_RESIZE(sketch->room, rc_ridge_rows_bytes(rows, states->length));
+  sketch->rows = rc_ridge_rows_in(sketch->room, rows, states->length);
   RC_ALLOCATE(sketch->products, (rows + RC_ROW_BLOCK) * VECTORS);
-  RC_TRY(sum_rows(states, height, sketch));
+  sum_rows(states, height, sketch);
   return factorise(sketch, poll);
 }
 

@@ -8,6 +8,7 @@
 
 typedef struct {
   rc_ridge_rows rows;
+  char *room; /* of the rows */
   double ridge;
   int *order;       /* the states' rows, shuffled; the sketch's rows take them in turn */
   double *signs;    /* in that order */

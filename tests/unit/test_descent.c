@@ -36,10 +36,11 @@ static double *regress(const rc_ridge_spec *spec, const double *rows, bool *solv
 
 static rc_status descend(const rc_ridge_spec *spec, const double *rows, const rc_poll *poll,
                          bool *solved) {
+  RC_AUTO char *room = rc_allocate(rc_descent_row_bytes(spec), 1);
   RC_SCOPED(rc_descent_release) rc_descent *descent = NULL;
-  RC_TRY(rc_descent_create(spec, poll, &descent));
+  RC_TRY(rc_descent_create(spec, poll, room, &descent));
   for (int t = 0; t < spec->rows; t++, rows += spec->features + spec->outputs)
-    RC_TRY(rc_descent_add(descent, t, rows, rows + spec->features));
+    rc_descent_add(descent, t, rows, rows + spec->features);
   RC_AUTO double *weights = random_vector((size_t)spec->outputs * spec->features, 0);
   return rc_descent_solve(descent, weights, solved);
 }
