@@ -4,6 +4,7 @@ import base64
 import json
 import math
 import shutil
+import signal
 import subprocess
 import sys
 from html.parser import HTMLParser
@@ -411,3 +412,10 @@ def test_other_cores_render_the_same_files_and_tell_their_errors(monkeypatch):
     assert pictures == [drawing(name.upper).render(name) for name in "abc"]
     with pytest.raises(ZeroDivisionError), renderer:
         renderer.render(drawing(lambda: 1 / 0), "d")
+    before = signal.signal(signal.SIGCHLD, signal.SIG_IGN)
+    try:
+        renderer = rendering.Renderer()
+        with renderer:
+            assert renderer.render(drawing("a".upper), "a") == pictures[0]
+    finally:
+        signal.signal(signal.SIGCHLD, before)

@@ -19,7 +19,8 @@ class Renderer:
 
     def __init__(self) -> None:
         cores = len(os.sched_getaffinity(0))
-        self.room = min(cores, MOST_CHILDREN) if cores > 1 else 0
+        can_wait = signal.getsignal(signal.SIGCHLD) != signal.SIG_IGN  # which a launcher passes on
+        self.room = min(cores, MOST_CHILDREN) if cores > 1 and can_wait else 0
         self.jobs: deque[Job] = deque()
 
     def render(self, drawing: Drawing, name: str) -> Picture:
