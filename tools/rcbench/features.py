@@ -142,10 +142,11 @@ def training() -> None:
         return
     files = [FASHION / f"train-{name}-ubyte.gz" for name in ("images-idx3", "labels-idx1")]
     ours = timed(DDE, "train", *files, "-o", "model.h5", "--scheme", "map", "--epochs", 5).seconds
-    a = np.ones((1000, 1000))
-    flops = 5 * 60000 * (4 * 784 * 100 + 6 * 100 * 100)
-    floor = flops / 2e9 * seconds_of(lambda: a @ a, 10)
-    report("`rc_dde train --scheme map`: 5 epochs", ours, "its flops at dgemm's rate", floor)
+    floor = 0.0
+    for precision, flops in (("f4", 4 * 784 * 100), ("f8", 6 * 100 * 100)):
+        a = np.ones((1000, 1000), precision)
+        floor += 5 * 60000 * flops / 2e9 * seconds_of(partial(np.matmul, a, a), 10)
+    report("`rc_dde train --scheme map`: 5 epochs", ours, "its flops at BLAS's rate", floor)
 
 
 def features() -> None:
