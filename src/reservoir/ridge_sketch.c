@@ -8,10 +8,12 @@
 
 #include "base/memory.h"
 #include "base/random.h"
+#include "reservoir/ridge_system.h"
 
-enum { VECTORS = RC_ROW_VECTORS, SLICE = 256 /* features, between polls */ };
+enum { VECTORS = RC_ROW_VECTORS, SLICE = 256 /* rows or features, between polls */ };
 /* The first rows of a sketch of the usual height are the trial. */
 enum { USUAL_HEIGHT = 768, TRIAL_ROWS = 192, LEAST_HEIGHT = 256 };
+enum { MOST_AT_ONCE = 3072 }; /* rows that LAPACK factorises in a tenth of a second, with no poll */
 
 void rc_sketch_release(rc_sketch *sketch) {
   free(sketch->room);
@@ -39,13 +41,16 @@ static rc_status shuffle(int count, rc_sketch *sketch) {
   return RC_OK;
 }
 
-static void sum_rows(const rc_ridge_rows *states, int height, rc_sketch *sketch) {
+static rc_status sum_rows(const rc_ridge_rows *states, int height, const rc_poll *poll,
+                          rc_sketch *sketch) {
   for (int row = 0; row < sketch->rows.count; row++) {
     float *sum = rc_ridge_row_cleared(&sketch->rows, row);
     for (int i = row; i < states->count; i += height)
       cblas_saxpy(states->length, (float)sketch->signs[i], rc_ridge_row(states, sketch->order[i]),
                   1, sum, 1);
+    if ((row + 1) % SLICE == 0) RC_TRY(rc_poll_call(poll));
   }
+  return RC_OK;
 }
 
 static rc_status factorise(rc_sketch *sketch, const rc_poll *poll) {
@@ -64,6 +69,10 @@ static rc_status factorise(rc_sketch *sketch, const rc_poll *poll) {
     RC_TRY(rc_poll_call(poll));
   }
   for (size_t i = 0; i < (size_t)order; i++) sketch->factor[i * order + i] += sketch->ridge;
+  const rc_ridge_system system = {
+      rc_group_alone(), poll, order,
+      .matrix = {.values = sketch->factor, .stride = order, .columns = order}};
+  if (order > MOST_AT_ONCE) return rc_ridge_system_factorise(&system, &sketch->definite);
   sketch->definite = !LAPACKE_dpotrf_work(LAPACK_COL_MAJOR, 'L', order, sketch->factor, order);
   return RC_OK;
 }
@@ -75,7 +84,7 @@ static rc_status create_first_rows(const rc_ridge_rows *states, double ridge, in
   RC_RESIZE(sketch->room, rc_ridge_rows_bytes(rows, states->length));
   sketch->rows = rc_ridge_rows_in(sketch->room, rows, states->length);
   RC_ALLOCATE(sketch->products, (rows + RC_ROW_BLOCK) * VECTORS);
-  sum_rows(states, height, sketch);
+  RC_TRY(sum_rows(states, height, poll, sketch));
   return factorise(sketch, poll);
 }
 

@@ -104,8 +104,7 @@ void rc_ridge_system_set_side(const rc_ridge_system *system, int column, const d
            system->outputs * sizeof *values);
 }
 
-/* G becomes its Cholesky factor L, and B becomes B L'^-1. */
-static rc_status factorise(const rc_ridge_system *system, bool *definite) {
+rc_status rc_ridge_system_factorise(const rc_ridge_system *system, bool *definite) {
   const rc_group *group = system->group;
   const rc_linear_algebra *algebra = rc_group_algebra(group);
   for (int first = 0; first < system->order; first += PIVOT_COLUMNS) {
@@ -173,7 +172,7 @@ rc_status rc_ridge_system_solve(const rc_ridge_system *system, double *ridge, do
   copy_lower(system, SAVE, overflow);
   for (int raises = 0;; raises++) {
     for (int held = 0; held < held_columns(system); held++) *diagonal_entry(system, held) += *ridge;
-    RC_TRY(factorise(system, solved));
+    RC_TRY(rc_ridge_system_factorise(system, solved));
     if (*solved || *ridge == 0 || raises == RIDGE_RAISES) break;
     *ridge = fmax(4 * *ridge, rounding / 4);
     copy_lower(system, RESTORE, overflow);

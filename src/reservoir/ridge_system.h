@@ -25,6 +25,9 @@ int rc_ridge_strip_width(const rc_group *group, int n, int depth);
 /* Sets one column of B. */
 void rc_ridge_system_set_side(const rc_ridge_system *system, int column, const double *values);
 
+/* G becomes its Cholesky factor L, and B becomes B L'^-1. */
+rc_status rc_ridge_system_factorise(const rc_ridge_system *system, bool *definite);
+
 /* Gives every member W, row by row. `ridge` is raised if rounding has swamped it. */
 rc_status rc_ridge_system_solve(const rc_ridge_system *system, double *ridge, double *solution,
                                 bool *solved);

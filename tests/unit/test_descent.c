@@ -4,6 +4,7 @@
 #include "matrices.h"
 #include "reservoir/ridge.h"
 #include "reservoir/ridge_descent.h"
+#include "reservoir/ridge_sketch.h"
 
 /* Rows of features, each followed by its targets: smooth functions of a few waves, or with `noise`
  * of as many directions as there are features. The last target is zero. */
@@ -147,11 +148,29 @@ static rc_status stop_at_zero(void *left) {
 static void a_poll_can_stop_the_sketch_or_the_descent(void **state) {
   (void)state;
   RC_AUTO double *rows = rows_of(SPECS, 0);
-  for (int stop = 1; stop < 8; stop += 5) {
+  for (int stop = 1; stop < 10; stop += 4) {
     int left = stop;
     bool solved;
     assert_int_equal(descend(SPECS, rows, &(rc_poll){stop_at_zero, &left}, &solved), RC_STOPPED);
   }
+}
+
+/* The rows are unit vectors in turn, so B' B is a multiple of the identity. */
+static void a_tall_sketch_is_factorised_between_polls(void **state) {
+  (void)state;
+  enum { HEIGHT = 3088, LENGTH = 8 };
+  RC_AUTO char *room = rc_allocate(rc_ridge_rows_bytes(HEIGHT, LENGTH), 1);
+  const rc_ridge_rows rows = rc_ridge_rows_in(room, HEIGHT, LENGTH);
+  for (int row = 0; row < HEIGHT; row++) rc_ridge_row(&rows, row)[row % LENGTH] = 1;
+  RC_SCOPED(rc_sketch_release) rc_sketch sketch = {0};
+  int left = 1000;
+  assert_ok(rc_sketch_create(&rows, 2, HEIGHT, &(rc_poll){stop_at_zero, &left}, &sketch));
+  assert_true(sketch.definite && left < 975);
+  _Alignas(64) double from[RC_ROW_VECTORS * LENGTH], to[RC_COUNT(from)];
+  for (int i = 0; i < RC_COUNT(from); i++) from[i] = i;
+  rc_sketch_precondition(&sketch, from, to);
+  for (int i = 0; i < RC_COUNT(from); i++)
+    assert_near(to[i], i / ((double)HEIGHT / LENGTH + 2), 1e-11);
 }
 
 int main(void) {
@@ -161,6 +180,7 @@ int main(void) {
       cmocka_unit_test(rare_rows_of_their_own_directions_are_fitted),
       cmocka_unit_test(targets_that_are_not_finite_are_declined),
       cmocka_unit_test(a_ridge_that_rounding_swamps_is_left_to_another_way),
-      cmocka_unit_test(a_poll_can_stop_the_sketch_or_the_descent)};
+      cmocka_unit_test(a_poll_can_stop_the_sketch_or_the_descent),
+      cmocka_unit_test(a_tall_sketch_is_factorised_between_polls)};
   return cmocka_run_group_tests(tests, NULL, NULL);
 }
