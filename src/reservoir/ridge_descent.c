@@ -11,8 +11,8 @@
 enum { VECTORS = RC_ROW_VECTORS };
 enum { LEAST_ORDER = 800, MOST_ROWS_A_FEATURE = 8 /* or they would outweigh the Gram matrix */ };
 enum { USUAL_HEIGHT = 640, USUAL_ROUNDS = 13, MOST_ROUNDS = 60 };
-/* The share of the objective that may be left to gain. Rounding the features moves the solution by
- * several times as much. */
+/* What may be left to gain, as a share of the objective and of what it has gained over zero
+ * weights. Rounding the features moves the solution by several times as much. */
 static const double TOLERANCE = 1e-6;
 
 struct rc_descent {
@@ -130,7 +130,10 @@ static rc_status descend(const rc_descent *descent, const rc_sketch *sketch, con
       /* About what the objective has left to gain. Rounding may spoil the preconditioner. */
       const double gain = cblas_ddot(width, slopes + at, 1, guesses + at, 1);
       if (!(gain >= 0 && isfinite(objectives[v]))) return *converged = false, RC_OK;
-      *converged = *converged && gain <= TOLERANCE * objectives[v];
+      const double at_zero =
+          cblas_ddot(descent->spec.rows, targets + v, VECTORS, targets + v, VECTORS);
+      const double gained = (1 - 1e-9) * at_zero - objectives[v]; /* beyond rounding */
+      *converged = *converged && gain <= TOLERANCE * fmin(objectives[v], gained);
       const double kept = gains[v] > 0 ? gain / gains[v] : 0;
       for (int i = at; i < at + width; i++) directions[i] = guesses[i] + kept * directions[i];
       gains[v] = gain;

@@ -119,6 +119,23 @@ static void rare_rows_of_their_own_directions_are_fitted(void **state) {
   }
 }
 
+/* The objective then hardly depends on the weights, which tend to X' y / ridge. */
+static void a_huge_ridge_still_gets_its_weights(void **state) {
+  (void)state;
+  rc_ridge_spec spec = SPECS[0];
+  const int n = spec.features, length = n + spec.outputs;
+  RC_AUTO double *rows = rows_of(&spec, 0);
+  for (int exponent = 12; exponent < 30; exponent += 8) {
+    spec.ridge = pow(10, exponent);
+    bool solved;
+    RC_AUTO double *weights = regress(&spec, rows, &solved);
+    const double size = cblas_dnrm2(n, weights, 1);
+    cblas_dgemv(CblasColMajor, CblasNoTrans, n, spec.rows, -1 / spec.ridge, rows, length, rows + n,
+                length, 1, weights, 1);
+    assert_true(solved && cblas_dnrm2(n, weights, 1) < 2e-3 * size);
+  }
+}
+
 static void targets_that_are_not_finite_are_declined(void **state) {
   (void)state;
   RC_AUTO double *rows = rows_of(SPECS, 0);
@@ -178,6 +195,7 @@ int main(void) {
       cmocka_unit_test(few_directions_are_solved_to_the_least_objective_in_the_same_bits),
       cmocka_unit_test(many_directions_are_left_to_the_gram_matrix),
       cmocka_unit_test(rare_rows_of_their_own_directions_are_fitted),
+      cmocka_unit_test(a_huge_ridge_still_gets_its_weights),
       cmocka_unit_test(targets_that_are_not_finite_are_declined),
       cmocka_unit_test(a_ridge_that_rounding_swamps_is_left_to_another_way),
       cmocka_unit_test(a_poll_can_stop_the_sketch_or_the_descent),
