@@ -69,7 +69,7 @@ static rc_status measure(const rc_matrix_spec *spec, const rc_layout *layout) {
   const double scaled = rc_clock_now();
   rc_matrix_multiply(matrix, state, product);
   RC_TRY(product_error(spec, state, product, &error));
-  const rc_update update = {n, INPUTS, 0.01 / sqrt(n), 0.85, vectors + 3 * n, vectors + 2 * n};
+  const rc_update update = {n, INPUTS, 1, 0.01 / sqrt(n), 0.85, vectors + 3 * n, vectors + 2 * n};
   printf("%7g  %-9s  %-7s  %-7s  %-7s  %9.1f  %7.1e  %9.1f", spec->density,
          spec->symmetric ? "symmetric" : "directed",
          spec->weights == RC_WEIGHTS_INT8 ? "int8" : "float64", rc_kernels_chosen()->name,

@@ -38,12 +38,11 @@ RC_WIDEST_VECTORS static void scaled_tanh(double offset, double gain, double ste
                                           size_t count, double *restrict values,
                                           double *restrict slopes) {
   enum { PART = 512 };
-  static const double no_bias[PART];
   double unused_state[PART] = {0};
   for (size_t first = 0; first < count; first += PART) {
     const int size = (int)RC_MIN(count - first, (size_t)PART);
     double *t = values + first;
-    rc_kernel_update(&(rc_update){.nodes = size, .gain = steepness, .bias = no_bias}, NULL, t,
+    rc_kernel_update(&(rc_update){.nodes = size, .unit = 1, .gain = steepness}, NULL, t,
                      unused_state);
     for (int i = 0; slopes && i < size; i++)
       slopes[first + i] = gain * steepness * (1 - t[i] * t[i]);

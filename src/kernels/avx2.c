@@ -6,6 +6,7 @@
 #include "kernels/pair_loops.h"
 #include "kernels/portable.h"
 #include "kernels/row_loops.h"
+#include "kernels/tile_loops.h"
 
 enum { PLANES = 2, QUADS = RC_TILE / 4 };
 
@@ -48,9 +49,14 @@ RC_TARGET RC_INLINE void add_planes(int count, const lanes *planes, double *sums
   _mm256_storeu_pd(sums, total);
 }
 
-RC_TARGET RC_INLINE void multiply_run(rc_tile_run run, int count, bool mirrored, double *row_sums) {
-  const __m256i pair_rows = _mm256_broadcastsi128_si256(
-      _mm_setr_epi8(0, 1, 8, 9, 2, 3, 10, 11, 4, 5, 12, 13, 6, 7, 14, 15));
+RC_TARGET RC_INLINE lanes pair_rows(lanes square) {
+  const __m128i order = _mm_setr_epi8(0, 1, 8, 9, 2, 3, 10, 11, 4, 5, 12, 13, 6, 7, 14, 15);
+  return (lanes)_mm256_shuffle_epi8((__m256i)square, _mm256_broadcastsi128_si256(order));
+}
+
+RC_TARGET RC_INLINE void multiply_run(rc_tile_run run, bool narrow, bool mirrored,
+                                      double *row_sums) {
+  const int count = narrow ? 1 : PLANES;
   lanes sums[QUADS][PLANES], row_state[QUADS][PLANES];
   for (int q = 0; q < QUADS; q++)
     for (int p = 0; p < count; p++) {
@@ -69,14 +75,16 @@ RC_TARGET RC_INLINE void multiply_run(rc_tile_run run, int count, bool mirrored,
         planes[p] = broadcast_plane(&run.column_state[t], c, p);
         if (mirrored) mirror_sums[p] = ((lanes *)&run.column_sums[t])[c * count + p];
       }
-      for (int q = 0; q < QUADS; q++) {
-        const lanes square = (lanes)_mm256_cvtepi8_epi16(squares[q * QUADS + c]);
-        for (int p = 0; p < count; p++) sums[q][p] = add_pairs(sums[q][p], planes[p], square);
-        if (!mirrored) continue;
-        const lanes image = (lanes)_mm256_shuffle_epi8((__m256i)square, pair_rows);
+      /* Zen spreads the instructions best over its pipes in this order. */
+      lanes wide[QUADS], images[QUADS];
+      for (int q = 0; q < QUADS; q++) wide[q] = (lanes)_mm256_cvtepi8_epi16(squares[q * QUADS + c]);
+      for (int q = 0; narrow && q < QUADS; q++) images[q] = pair_rows(wide[q]);
+      for (int q = 0; q < QUADS; q++)
+        for (int p = 0; p < count; p++) sums[q][p] = add_pairs(sums[q][p], planes[p], wide[q]);
+      for (int q = 0; !narrow && q < QUADS; q++) images[q] = pair_rows(wide[q]);
+      for (int q = 0; mirrored && q < QUADS; q++)
         for (int p = 0; p < count; p++)
-          mirror_sums[p] = add_pairs(mirror_sums[p], row_state[q][p], image);
-      }
+          mirror_sums[p] = add_pairs(mirror_sums[p], row_state[q][p], images[q]);
       for (int p = 0; mirrored && p < count; p++)
         ((lanes *)&run.column_sums[t])[c * count + p] = mirror_sums[p];
     }
@@ -87,17 +95,6 @@ RC_TARGET RC_INLINE void multiply_run(rc_tile_run run, int count, bool mirrored,
                                                      _mm256_setr_epi32(0, 2, 4, 6, 1, 3, 5, 7));
     add_planes(count, planes, row_sums + 4 * q);
   }
-}
-
-RC_TARGET static void tiles_multiply(const rc_tile_run *run, double *row_sums) {
-  if (run->narrow && run->column_sums)
-    multiply_run(*run, 1, true, row_sums);
-  else if (run->narrow)
-    multiply_run(*run, 1, false, row_sums);
-  else if (run->column_sums)
-    multiply_run(*run, PLANES, true, row_sums);
-  else
-    multiply_run(*run, PLANES, false, row_sums);
 }
 
 RC_TARGET RC_INLINE void collect_planes(int tiles, int count, rc_tile_sums *column_sums,

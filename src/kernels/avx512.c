@@ -28,7 +28,10 @@ RC_TARGET RC_INLINE lanes transpose_squares(lanes bytes) {
 }
 
 RC_TARGET RC_INLINE lanes spread_lane(lanes words, int lane) {
-  return (lanes)_mm512_permutevar_ps((__m512)words, _mm512_set1_epi32(lane));
+  const __m512i all = (__m512i)words;
+  return (lanes)(lane == 0   ? _mm512_shuffle_epi32(all, _MM_PERM_AAAA)
+                 : lane == 1 ? _mm512_shuffle_epi32(all, _MM_PERM_BBBB)
+                             : _mm512_shuffle_epi32(all, _MM_PERM_CCCC));
 }
 
 /* The sums of neighbouring 128 bits: those of a, then those of b. */

@@ -4,6 +4,7 @@
 #pragma once
 
 #include "kernels/lanes.h"
+#include "kernels/tile_loops.h"
 
 enum { PLANES = 3, NARROW_PLANES = 2, QUADS = RC_TILE / 4 };
 enum { SQUARES = LANES / 4 /* in a vector */, PARTS = QUADS / SQUARES /* vectors in a quad */ };
@@ -75,16 +76,10 @@ RC_TARGET RC_INLINE void multiply_quads(rc_tile_run run, int first_quad, int pla
   }
 }
 
-RC_TARGET static void tiles_multiply(const rc_tile_run *run, double *row_sums) {
+RC_TARGET RC_INLINE void multiply_run(rc_tile_run run, bool narrow, bool mirrored,
+                                      double *row_sums) {
   for (int q = 0; q < QUADS; q += QUADS_AT_ONCE)
-    if (run->narrow && run->column_sums)
-      multiply_quads(*run, q, NARROW_PLANES, true, row_sums);
-    else if (run->narrow)
-      multiply_quads(*run, q, NARROW_PLANES, false, row_sums);
-    else if (run->column_sums)
-      multiply_quads(*run, q, PLANES, true, row_sums);
-    else
-      multiply_quads(*run, q, PLANES, false, row_sums);
+    multiply_quads(run, q, narrow ? NARROW_PLANES : PLANES, mirrored, row_sums);
 }
 
 RC_TARGET RC_INLINE void collect_planes(int tiles, int planes, rc_tile_sums *column_sums,

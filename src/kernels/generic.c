@@ -4,6 +4,7 @@
 #include "kernels/pair_loops.h"
 #include "kernels/portable.h"
 #include "kernels/row_loops.h"
+#include "kernels/tile_loops.h"
 
 #ifdef __SSE2__
 #include <emmintrin.h>
@@ -49,28 +50,28 @@ RC_INLINE void add_products(bool narrow, const int8_t *restrict square, const in
   }
 }
 
-RC_INLINE void multiply_run(const rc_tile_run *run, bool narrow, double *row_sums) {
+RC_INLINE void multiply_run(rc_tile_run run, bool narrow, bool mirrored, double *row_sums) {
   enum { QUADS = RC_TILE / 4 };
   planes nodes, rows[QUADS], columns; /* a node for each place in a square of weights */
   int32_t sums[QUADS][2 * RC_TILE] = {0};
-  memcpy(&nodes, run->row_state, sizeof nodes);
+  memcpy(&nodes, run.row_state, sizeof nodes);
   for (int q = 0; q < QUADS; q++)
     for (int i = 0; i < RC_TILE; i++) {
       rows[q].low[i] = nodes.low[4 * q + i / 4];
       rows[q].high[i] = nodes.high[4 * q + i / 4];
     }
-  for (int t = 0; t < run->tiles; t++)
+  for (int t = 0; t < run.tiles; t++)
     for (int left = 0; left < RC_TILE; left += 4) {
-      const int8_t *squares = run->weights + t * RC_TILE_AREA + rc_tile_index(0, left);
-      memcpy(&nodes, &run->column_state[t], sizeof nodes);
+      const int8_t *squares = run.weights + t * RC_TILE_AREA + rc_tile_index(0, left);
+      memcpy(&nodes, &run.column_state[t], sizeof nodes);
       for (int i = 0; i < RC_TILE; i += 4) {
         memcpy(columns.low + i, nodes.low + left, sizeof(int16_t[4]));
         memcpy(columns.high + i, nodes.high + left, sizeof(int16_t[4]));
       }
       for (int q = 0; q < QUADS; q++)
         add_products(narrow, squares + rc_tile_index(4 * q, 0), columns.low, columns.high, sums[q]);
-      if (!run->column_sums) continue;
-      int32_t mirror[2 * RC_TILE] = {0}, *held = run->column_sums[t].lanes + left;
+      if (!mirrored) continue;
+      int32_t mirror[2 * RC_TILE] = {0}, *held = run.column_sums[t].lanes + left;
       for (int q = 0; q < QUADS; q++)
         add_products(narrow, squares + rc_tile_index(4 * q, 0), rows[q].low, rows[q].high, mirror);
       for (int plane = 0; plane < 2 * RC_TILE; plane += RC_TILE)
@@ -80,13 +81,6 @@ RC_INLINE void multiply_run(const rc_tile_run *run, bool narrow, double *row_sum
   for (int q = 0; q < QUADS; q++)
     for (int i = 0; i < RC_TILE; i++)
       row_sums[4 * q + i / 4] += sums[q][i] + 4096.0 * sums[q][RC_TILE + i];
-}
-
-static void tiles_multiply(const rc_tile_run *run, double *row_sums) {
-  if (run->narrow)
-    multiply_run(run, true, row_sums);
-  else
-    multiply_run(run, false, row_sums);
 }
 
 static void tiles_collect(int tiles, bool narrow, rc_tile_sums *column_sums, double *sums) {

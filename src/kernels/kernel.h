@@ -17,7 +17,8 @@ const char *rc_kernel_listed(int index);
  * kernel under which it was created. */
 rc_status rc_kernel_choose(const char *name);
 
-/* activation = tanh(gain product + W_in input + bias);  state = (1 - leak) state + leak activation.
+/* activation = tanh(gain unit product + W_in input + bias), and
+ * state = (1 - leak) state + leak activation.
  * `product` is overwritten with the activation. */
 void rc_kernel_update(const rc_update *update, const double *input, double *product, double *state);
 

@@ -62,19 +62,17 @@ enum { RC_TILES_AHEAD = 8 };
 /* The column sums of this many stripes fit 32 bits, even at 12 bits a plane. */
 enum { RC_TILE_DEPTH = 256 };
 
-/* Tiles that lie side by side. Those of a symmetric matrix also act as their mirror images. */
+/* Stripes of tiles that begin in one column. Those of a symmetric matrix also act as their mirror
+ * images. */
 typedef struct {
   const int8_t *weights;
-  int tiles;
+  const size_t *start; /* of each stripe in `weights`, in tiles; then the end */
+  int stripes;
   int step; /* 1, or -1 to start with the last tile */
   bool narrow;
   const rc_tile_state *column_state, *row_state;
   rc_tile_sums *column_sums; /* takes the mirror images' products; NULL if there are none */
-} rc_tile_run;
-
-static inline ptrdiff_t rc_tile_run_first(const rc_tile_run *run) {
-  return run->step > 0 ? 0 : run->tiles - 1;
-}
+} rc_tile_block;
 
 enum {
   RC_PATCH_WIDTH = 128,
@@ -129,7 +127,10 @@ typedef union {
   int16_t halves[RC_TILE][2];
 } rc_pairs;
 
-enum { RC_RANK = 24 /* the vectors of a basis */, RC_PAIRS_AHEAD = 32 /* are prefetched */ };
+enum {
+  RC_LAYER = 8 /* vectors of a basis, stored together */,
+  RC_PAIRS_AHEAD = 16 /* are prefetched */
+};
 
 enum { RC_ROW_BLOCK = 8, RC_ROW_RUN = 8, RC_ROW_VECTORS = 3 };
 
@@ -159,7 +160,6 @@ typedef struct {
   /* sums = diagonal x + offset */
   void (*start_sums)(int nodes, const double *diagonal, const double *x, const double *offset,
                      double *sums);
-  void (*unround)(int nodes, const double *sums, double *product);
 
   /* The tiles in a mean stripe from which narrow ones repay the reading of a basis, if they are
    * plain and if they are mirrored. */
@@ -168,8 +168,8 @@ typedef struct {
   double tiles_from; /* the density from which tiles beat the sparse layout */
   /* The tiles multiply `rounded` plus a constant of the kernel's, which may depend on `narrow`. */
   void (*tiles_prepare)(int tiles, const double *rounded, bool narrow, rc_tile_state *state);
-  /* Adds to the 16 row sums. */
-  void (*tiles_multiply)(const rc_tile_run *run, double *row_sums);
+  /* Adds to the row sums. */
+  void (*tiles_multiply)(const rc_tile_block *block, double *row_sums);
   /* Adds the column sums to `sums`, and clears them. */
   void (*tiles_collect)(int tiles, bool narrow, rc_tile_sums *column_sums, double *sums);
 
@@ -205,9 +205,8 @@ typedef struct {
   void (*gram_multiply)(const rc_gram_block *rows, const rc_gram_block *columns, int row_count,
                         int column_count, double *sums, size_t stride);
 
-  bool (*is_narrow)(int count, const double *integers);
-  /* to = from + scale (RC_RANK vectors) factors. */
-  void (*pairs_combine)(int stripes, const rc_pairs *vectors, const int32_t *factors, double scale,
+  /* to = from + scale (RC_LAYER vectors) factors. True if that is narrow. */
+  bool (*pairs_combine)(int stripes, const rc_pairs *vectors, const int32_t *factors, double scale,
                         const double *from, double *to);
 } rc_kernels;
 

@@ -2,8 +2,8 @@
  *
  * To add a kernel, copy this file and set RC_TARGET and RC_VECTOR_BYTES. Rewrite `supported` and
  * the operations that portable.h, pair_loops.h and byte_tiles.h only declare; without a dot
- * product of bytes, write the three tiles_ functions, as avx2.c does. Declare the table in
- * kernel_table.h and list it in kernel.c, whereupon the tests demand the same bits of it. Set
+ * product of bytes, write multiply_run and two tiles_ functions, as avx2.c does. Declare the table
+ * in kernel_table.h and list it in kernel.c, whereupon the tests demand the same bits of it. Set
  * its tiles_from to the crossover that bench_kernels shows; the one here is an estimate. */
 #include "kernels/kernel_table.h"
 

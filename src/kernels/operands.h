@@ -5,9 +5,10 @@
 
 typedef struct {
   int nodes, inputs;
+  double unit; /* of the product */
   double gain, leak;
   const double *input_weights; /* inputs x nodes: the transpose of W_in */
-  const double *bias;          /* nodes */
+  const double *bias;          /* nodes, or NULL */
 } rc_update;
 
 enum { RC_GRAM_BITS = 23, RC_GRAM_DEPTH = 128, RC_GRAM_EDGE = 32 };

@@ -60,8 +60,9 @@ RC_TARGET RC_INLINE void batch_tanh(int count, double *restrict x) {
 RC_TARGET static inline void portable_update(const rc_update *update, const double *input,
                                              double *restrict product, double *restrict state) {
   const int nodes = update->nodes;
-  const double gain = update->gain, leak = update->leak;
-  for (int i = 0; i < nodes; i++) product[i] = gain * product[i] + update->bias[i];
+  const double unit = update->unit, gain = update->gain, leak = update->leak;
+  for (int i = 0; i < nodes; i++)
+    product[i] = gain * (unit * product[i]) + (update->bias ? update->bias[i] : 0);
   for (int k = 0; k < update->inputs; k++) {
     const double *weights = update->input_weights + (size_t)k * nodes, value = input[k];
     for (int i = 0; i < nodes; i++) product[i] += weights[i] * value;
@@ -117,12 +118,6 @@ RC_TARGET static inline void portable_round_to_floats(int count, const double *v
   for (int i = 0; i < count; i++) rounded[i] = (float)rounded_feature(values[i]);
 }
 
-RC_TARGET static inline bool portable_is_narrow(int count, const double *integers) {
-  int64_t margins = 0;
-  for (int i = 0; i < count; i++) margins |= bits_of(RC_NARROW_LIMIT - fabs(integers[i]));
-  return margins >= 0;
-}
-
 static inline const double *portable_masked_multiply(const rc_masked_run *run,
                                                      double sums[RC_MASK_ROWS][RC_MASK_COLUMNS]) {
   const double *weights = run->weights;
@@ -140,11 +135,6 @@ static inline const double *portable_masked_multiply(const rc_masked_run *run,
 RC_TARGET static inline void portable_start_sums(int nodes, const double *diagonal, const double *x,
                                                  const double *offset, double *restrict sums) {
   for (int i = 0; i < nodes; i++) sums[i] = diagonal[i] * x[i] + offset[i];
-}
-
-RC_TARGET static inline void portable_unround(int nodes, const double *sums,
-                                              double *restrict product) {
-  for (int i = 0; i < nodes; i++) product[i] = sums[i] * (1.0 / RC_STATE_UNIT);
 }
 
 RC_TARGET static inline void portable_draw_words(const rc_random *stream,
@@ -180,6 +170,5 @@ RC_TARGET static inline void portable_words_to_float64(const uint32_t *words,
   .draw_words = portable_draw_words, .words_to_int8 = portable_words_to_int8,                      \
   .words_to_float64 = portable_words_to_float64, .update = portable_update,                        \
   .features = portable_features, .readout = portable_readout, .round_state = portable_round_state, \
-  .start_sums = portable_start_sums, .unround = portable_unround,                                  \
-  .round_features = portable_round_features, .round_to_floats = portable_round_to_floats,          \
-  .is_narrow = portable_is_narrow
+  .start_sums = portable_start_sums, .round_features = portable_round_features,                    \
+  .round_to_floats = portable_round_to_floats

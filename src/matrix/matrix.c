@@ -139,7 +139,7 @@ static bool has_shortcut(const rc_layout *layout, const rc_part *part, int group
 static rc_status pack_part(rc_matrix *matrix) {
   const int padded = rc_stripe_count(&matrix->part.spec) * RC_TILE;
   RC_ALLOCATE(matrix->x, padded);
-  RC_ALLOCATE(matrix->y, padded + RC_SPARE_ROWS);
+  RC_ALLOCATE(matrix->y, rc_matrix_room(padded));
   RC_ALLOCATE(matrix->summary.diagonal, padded);
   RC_TRY(matrix->layout->pack(&matrix->part, &matrix->summary, &matrix->store));
   matrix->shortcut = (rc_subspace_product){.kernels = matrix->part.kernels,
@@ -228,7 +228,8 @@ int64_t rc_matrix_links(const rc_matrix *matrix) {
   return matrix->summary.links;
 }
 
-static void multiply_whole(rc_matrix *matrix, const double *x, bool is_state, double *y) {
+/* Returns the unit of y. */
+static double sum_whole(rc_matrix *matrix, const double *x, bool is_state, double *y) {
   const rc_part *part = &matrix->part;
   const int nodes = part->spec.nodes, padded = rc_stripe_count(&part->spec) * RC_TILE;
   const bool exact = part->spec.weights == RC_WEIGHTS_INT8;
@@ -237,21 +238,23 @@ static void multiply_whole(rc_matrix *matrix, const double *x, bool is_state, do
   else
     memcpy(matrix->x, x, nodes * sizeof *x);
   if (is_state)
-    rc_subspace_product_step(&matrix->shortcut, matrix->x, matrix->y);
+    rc_subspace_product_step(&matrix->shortcut, matrix->x, y);
   else
-    multiply_part(matrix, matrix->x, false, matrix->y);
+    multiply_part(matrix, matrix->x, false, y);
   if (part->mirrored)
-    matrix->group->sum(matrix->group, matrix->y, nodes);
+    matrix->group->sum(matrix->group, y, nodes);
   else
-    matrix->group->exchange(matrix->group, matrix->y, padded / RC_TILE, sizeof(double[RC_TILE]));
-  if (exact)
-    part->kernels->unround(nodes, matrix->y, y);
-  else
-    memcpy(y, matrix->y, nodes * sizeof *y);
+    matrix->group->exchange(matrix->group, y, padded / RC_TILE, sizeof(double[RC_TILE]));
+  return exact ? 1.0 / RC_STATE_UNIT : 1;
+}
+
+int rc_matrix_room(int nodes) {
+  return (nodes + RC_TILE - 1) / RC_TILE * RC_TILE + RC_SPARE_ROWS;
 }
 
 void rc_matrix_multiply(rc_matrix *matrix, const double *x, double *y) {
-  multiply_whole(matrix, x, false, y);
+  const double unit = sum_whole(matrix, x, false, matrix->y);
+  for (int i = 0, nodes = matrix->part.spec.nodes; i < nodes; i++) y[i] = matrix->y[i] * unit;
 }
 
 void rc_matrix_expect_states(rc_matrix *matrix, int count) {
@@ -259,8 +262,8 @@ void rc_matrix_expect_states(rc_matrix *matrix, int count) {
     rc_subspace_product_expect(&matrix->shortcut, count);
 }
 
-void rc_matrix_multiply_state(rc_matrix *matrix, const double *state, double *y) {
-  multiply_whole(matrix, state, true, y);
+double rc_matrix_sum_state(rc_matrix *matrix, const double *state, double *sums) {
+  return sum_whole(matrix, state, true, sums);
 }
 
 static void multiply_matrix(void *matrix, const double *x, double *y) {

@@ -38,9 +38,10 @@ void rc_matrix_multiply(rc_matrix *matrix, const double *x, double *y);
 void rc_matrix_multiply_finely(rc_matrix *matrix, int nodes, const double *x, double *y,
                                double *spare);
 
-/* The same bits as rc_matrix_multiply, and sooner if the states come in a long run that was
- * announced. */
-void rc_matrix_multiply_state(rc_matrix *matrix, const double *state, double *y);
+/* rc_matrix_multiply gives `sums` times the unit that this returns. It is sooner if the states come
+ * in a long run that was announced. `sums` has rc_matrix_room. */
+double rc_matrix_sum_state(rc_matrix *matrix, const double *state, double *sums);
+int rc_matrix_room(int nodes);
 void rc_matrix_expect_states(rc_matrix *matrix, int count);
 
 /* The largest |eigenvalue|; exactly 0 for a matrix that has none to scale by. Collective. */

@@ -68,20 +68,21 @@ static void multiply_panel(tiles *store, int panel, bool narrow, double *y) {
   const size_t *start = store->start + panel * stripes;
   const int width = (int)(start[stripes] - start[stripes - 1]);
   const int depth = narrow ? part->kernels->narrow_depth : RC_TILE_DEPTH;
-  for (int i = 0, summed = 0; i < stripes; i++) {
-    const int s = rc_in_turn(store->backwards, i, stripes), stripe = part->stripes.first + s;
-    const rc_tile_run run = {.weights = store->weights + start[s] * RC_TILE_AREA,
-                             .tiles = (int)(start[s + 1] - start[s]),
-                             .step = store->backwards ? -1 : 1,
-                             .narrow = narrow,
-                             .column_state = store->state + left,
-                             .row_state = store->state + stripe,
-                             .column_sums = part->mirrored ? store->column_sums : NULL};
-    if (run.tiles > 0) part->kernels->tiles_multiply(&run, y + stripe * RC_TILE);
-    if (part->mirrored && (++summed == depth || i + 1 == stripes)) {
+  const int blocks = (stripes + depth - 1) / depth;
+  for (int i = 0; i < blocks; i++) {
+    const int s = rc_in_turn(store->backwards, i, blocks) * depth, stripe = part->stripes.first + s;
+    const rc_tile_block block = {.weights = store->weights,
+                                 .start = start + s,
+                                 .stripes = RC_MIN(depth, stripes - s),
+                                 .step = store->backwards ? -1 : 1,
+                                 .narrow = narrow,
+                                 .column_state = store->state + left,
+                                 .row_state = store->state + stripe,
+                                 .column_sums = part->mirrored ? store->column_sums : NULL};
+    if (start[s + block.stripes] == start[s]) continue;
+    part->kernels->tiles_multiply(&block, y + stripe * RC_TILE);
+    if (part->mirrored)
       part->kernels->tiles_collect(width, narrow, store->column_sums, y + left * RC_TILE);
-      summed = 0;
-    }
   }
 }
 

@@ -14,7 +14,7 @@ rc_status rc_network_create(int nodes, int inputs, double leak, rc_network *netw
   RC_ALLOCATE(network->label_weights, nodes);
   RC_ALLOCATE(network->readout, (size_t)inputs * nodes);
   RC_ALLOCATE(network->bias, nodes);
-  RC_ALLOCATE(network->activation, nodes);
+  RC_ALLOCATE(network->activation, rc_matrix_room(nodes));
   return RC_OK;
 }
 
@@ -80,16 +80,16 @@ void rc_network_set_label(rc_network *network, double label) {
 }
 
 void rc_network_step(rc_network *network, const double *input, double *state) {
-  const rc_update update = {.nodes = network->nodes,
-                            .inputs = network->inputs,
-                            .gain = network->gain,
-                            .leak = network->leak,
-                            .input_weights = network->input_weights,
-                            .bias = network->bias};
+  rc_update update = {.nodes = network->nodes,
+                      .inputs = network->inputs,
+                      .gain = network->gain,
+                      .leak = network->leak,
+                      .input_weights = network->input_weights,
+                      .bias = network->label != 0 ? network->bias : NULL};
   if (network->gain == 0)
     memset(network->activation, 0, network->nodes * sizeof *state);
   else
-    rc_matrix_multiply_state(network->matrix, state, network->activation);
+    update.unit = rc_matrix_sum_state(network->matrix, state, network->activation);
   rc_kernel_update(&update, input, network->activation, state);
 }
 

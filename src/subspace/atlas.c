@@ -6,7 +6,7 @@
 
 #include "base/memory.h"
 
-enum { SAMPLES = 512, MOST_IN_CHART = 160, CENTRING_ROUNDS = 5 };
+enum { SAMPLES = 512, MOST_IN_CHART = 160, CENTRING_ROUNDS = 10 };
 
 static int stripes_of(int length) {
   return (length + RC_TILE - 1) / RC_TILE;

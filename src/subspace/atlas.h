@@ -4,7 +4,7 @@
 
 #include "subspace/chart.h"
 
-enum { RC_CHARTS = 8 };
+enum { RC_CHARTS = 10 };
 
 typedef struct {
   rc_chart charts[RC_CHARTS];

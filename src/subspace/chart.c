@@ -7,7 +7,6 @@
 #include "base/memory.h"
 
 enum { RANK = RC_RANK, PROBES = RC_PROBES, PROBE_RUN = 8 /* neighbours, in one cache line */ };
-enum { STRIPES_AT_ONCE = 16 };
 /* Where the weakest component is stronger than this, most new states leave too large a residual. */
 enum { HOPELESS_AMPLITUDE = 2000 };
 
@@ -59,7 +58,7 @@ static void round_basis(rc_chart *chart, const float *components) {
     const float peak = fabsf(component[cblas_isamax(length, component, 1)]);
     const float scale = 1 / fmaxf(sqrtf(amplitude + 1), peak / RC_BASIS_LIMIT);
     for (int i = 0; i < length; i++)
-      *rc_basis_entry(chart->basis, i, k) = (int16_t)lrintf(component[i] * scale);
+      *rc_basis_entry(chart->basis, chart->stripes, i, k) = (int16_t)lrintf(component[i] * scale);
   }
 }
 
@@ -68,7 +67,8 @@ static bool find_projection(rc_chart *chart) {
   double rows[PROBES * RANK], normal[RANK * RANK] = {0};
   for (int p = 0; p < PROBES; p++)
     for (int k = 0; k < RANK; k++)
-      rows[p * RANK + k] = *rc_basis_entry(chart->basis, probe_at(chart->length, p), k);
+      rows[p * RANK + k] =
+          *rc_basis_entry(chart->basis, chart->stripes, probe_at(chart->length, p), k);
   for (int k = 0; k < RANK; k++) normal[k * RANK + k] = 1;
   cblas_dsyrk(CblasColMajor, CblasLower, CblasNoTrans, RANK, PROBES, 1, rows, RANK, 1, normal,
               RANK);
@@ -109,13 +109,13 @@ static bool find_coordinates(const rc_chart *chart, const float *probed, rc_coor
 
 bool rc_chart_split(const rc_chart *chart, const double *x, const float probed[RC_PROBES],
                     rc_coordinates *c, double *e) {
-  const rc_kernels *kernels = chart->kernels;
   if (!find_coordinates(chart, probed, c)) return false;
-  for (int first = 0; first < chart->stripes; first += STRIPES_AT_ONCE) {
-    const int stripes = RC_MIN(STRIPES_AT_ONCE, chart->stripes - first), top = first * RC_TILE;
-    kernels->pairs_combine(stripes, chart->basis + first * RANK / 2, c->pairs, -1, x + top,
-                           e + top);
-    if (!kernels->is_narrow(stripes * RC_TILE, e + top)) return false;
+  for (int layer = 0; layer < RC_LAYERS; layer++, x = e) {
+    c->layers = layer + 1;
+    if (chart->kernels->pairs_combine(chart->stripes,
+                                      rc_basis_layer(chart->basis, chart->stripes, layer),
+                                      c->pairs[layer], -1, x, e))
+      return true;
   }
-  return true;
+  return false;
 }

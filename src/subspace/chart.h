@@ -6,6 +6,8 @@
 #include "base/status.h"
 #include "kernels/kernel_table.h"
 
+/* The layers of a basis grow weaker, and a state uses only as many as it needs. */
+enum { RC_LAYERS = 3, RC_RANK = RC_LAYERS * RC_LAYER };
 /* The entries of a state from which its chart and its c are estimated. */
 enum { RC_PROBES = 128 };
 /* Vectors within this, times any c that rc_chart_split gives, sum within 32 bits. */
@@ -18,18 +20,27 @@ typedef struct {
   _Alignas(64) float projection[RC_RANK * RC_PROBES];
 } rc_chart;
 
-typedef union {
-  int16_t each[RC_RANK];
-  int32_t pairs[RC_RANK / 2];
+typedef struct {
+  int layers;
+  union {
+    int16_t each[RC_RANK];
+    int32_t pairs[RC_LAYERS][RC_LAYER / 2];
+  };
 } rc_coordinates;
 
 static inline size_t rc_basis_size(int stripes) {
   return (size_t)stripes * (RC_RANK / 2) + RC_PAIRS_AHEAD;
 }
 
+static inline rc_pairs *rc_basis_layer(rc_pairs *basis, int stripes, int layer) {
+  return basis + (size_t)layer * stripes * (RC_LAYER / 2);
+}
+
 /* Entry i of vector k, among RC_RANK vectors that are stored as a basis is. */
-static inline int16_t *rc_basis_entry(rc_pairs *basis, int i, int k) {
-  return &basis[i / RC_TILE * (RC_RANK / 2) + k / 2].halves[i % RC_TILE][k % 2];
+static inline int16_t *rc_basis_entry(rc_pairs *basis, int stripes, unsigned i, unsigned k) {
+  return &rc_basis_layer(basis, stripes,
+                         k / RC_LAYER)[i / RC_TILE * (RC_LAYER / 2) + k % RC_LAYER / 2]
+              .halves[i % RC_TILE][k % 2];
 }
 
 void rc_probe(int length, const double *x, float probed[RC_PROBES]);

@@ -5,12 +5,13 @@
 
 #include "base/memory.h"
 
-enum { DIGITS = 2, DIGIT = 2 * RC_BASIS_LIMIT };
+enum { DIGITS = 2, DIGIT_BITS = 14, DIGIT = 1 << DIGIT_BITS };
+_Static_assert(DIGIT / 2 <= RC_BASIS_LIMIT, "a digit sums as a basis does");
 enum {
   TRANSIENT = 32, /* steps, whose states would waste the charts */
   FIRST_PATIENCE = 512,
   STEPS_TO_REPAY = 1500, /* an atlas */
-  NOTE_HITS_EVERY = 4
+  NOTE_HITS_EVERY = 8
 };
 
 static int stripes_of(int nodes) {
@@ -56,18 +57,18 @@ void rc_subspace_product_expect(rc_subspace_product *product, int steps) {
 
 /* False if A V needs more than two digits. */
 static bool find_images(rc_subspace_product *product, int chart) {
-  const int padded = stripes_of(product->nodes) * RC_TILE;
+  const int stripes = stripes_of(product->nodes), padded = stripes * RC_TILE;
   rc_pairs *basis = product->atlas->charts[chart].basis, *lows = image_of(product, chart, 0),
            *highs = image_of(product, chart, 1);
   double *vector = product->residual, *image = vector + padded;
   for (int k = 0; k < RC_RANK; k++) {
-    for (int i = 0; i < padded; i++) vector[i] = *rc_basis_entry(basis, i, k);
+    for (int i = 0; i < padded; i++) vector[i] = *rc_basis_entry(basis, stripes, i, k);
     product->multiply(product->context, vector, true, image);
     for (int i = 0; i < padded; i++) {
       if (fabs(image[i]) > DIGIT * RC_BASIS_LIMIT) return false;
-      const long high = lrint(image[i] / DIGIT);
-      *rc_basis_entry(lows, i, k) = (int16_t)((long)image[i] - high * DIGIT);
-      *rc_basis_entry(highs, i, k) = (int16_t)high;
+      const int32_t whole = (int32_t)image[i], high = (whole + DIGIT / 2) >> DIGIT_BITS;
+      *rc_basis_entry(lows, stripes, i, k) = (int16_t)(whole - high * DIGIT);
+      *rc_basis_entry(highs, stripes, i, k) = (int16_t)high;
     }
   }
   return true;
@@ -98,9 +99,12 @@ void rc_subspace_product_step(rc_subspace_product *product, const double *x, dou
   const int chart = rc_atlas_split(product->atlas, x, &c, product->residual);
   const bool hit = chart >= 0;
   product->multiply(product->context, hit ? product->residual : x, hit, y);
+  const int stripes = stripes_of(product->nodes);
   for (int digit = 0; hit && digit < DIGITS; digit++)
-    product->kernels->pairs_combine(stripes_of(product->nodes), image_of(product, chart, digit),
-                                    c.pairs, digit ? DIGIT : 1, y, y);
+    for (int layer = 0; layer < c.layers; layer++)
+      product->kernels->pairs_combine(
+          stripes, rc_basis_layer(image_of(product, chart, digit), stripes, layer), c.pairs[layer],
+          digit ? DIGIT : 1, y, y);
   if (product->steps_left <= STEPS_TO_REPAY) return;
   product->steps_left--;
   learn_from(product, x, hit);

@@ -22,8 +22,8 @@ static void show(const char *name, const void *bytes, size_t count) {
 static void show_step(const rc_kernels *kernels) {
   double activation[ODD], state[ODD], features[ODD], rounded_features[ODD];
   for (int i = 0; i < ODD; i++) activation[i] = values[i] * i, state[i] = values[ODD + i];
-  kernels->update(&(rc_update){ODD, 3, 0.3, 0.85, values + 200, values + 500}, values, activation,
-                  state);
+  kernels->update(&(rc_update){ODD, 3, 0.7, 0.3, 0.85, values + 200, values + 500}, values,
+                  activation, state);
   kernels->features(ODD, state, features);
   kernels->round_features(ODD, features, rounded_features);
   float floats[ODD];
@@ -43,18 +43,18 @@ static void show_tiles(const rc_kernels *kernels, const int8_t *weights, bool na
   for (int i = 0; narrow && i < NODES; i++) x[1][i] = (int)(values[i] * RC_NARROW_LIMIT);
   for (int i = 0; i < 2; i++) {
     kernels->tiles_prepare(TILES, x[i], narrow, state);
-    kernels->tiles_multiply(&(rc_tile_run){.weights = weights,
-                                           .tiles = TILES,
-                                           .step = i ? -1 : 1,
-                                           .narrow = narrow,
-                                           .column_state = state,
-                                           .row_state = state + TILES - 1,
-                                           .column_sums = mirrored ? column_sums : NULL},
+    kernels->tiles_multiply(&(rc_tile_block){.weights = weights,
+                                             .start = (size_t[]){0, TILES},
+                                             .stripes = 1,
+                                             .step = i ? -1 : 1,
+                                             .narrow = narrow,
+                                             .column_state = state,
+                                             .row_state = state + TILES - 1,
+                                             .column_sums = mirrored ? column_sums : NULL},
                             y[i] + NODES - RC_TILE);
     kernels->tiles_collect(TILES, narrow, column_sums, y[i]);
   }
-  for (int i = 0; i < NODES; i++) y[1][i] -= y[0][i];
-  kernels->unround(NODES, y[1], tiles);
+  for (int i = 0; i < NODES; i++) tiles[i] = y[1][i] - y[0][i];
   SHOW(tiles);
 }
 
@@ -73,8 +73,9 @@ static void show_pairs(const rc_kernels *kernels) {
     pairs[i / (2 * RC_TILE)].halves[i / 2 % RC_TILE][i % 2] =
         (int16_t)(values[i % (COUNT - 3)] * 4000);
   double combined[NODES];
-  kernels->pairs_combine(TILES, pairs, pairs[500].words, -1, values, combined);
-  const bool narrow[] = {kernels->is_narrow(NODES, values), kernels->is_narrow(NODES, combined)};
+  bool narrow[2];
+  for (int i = 0; i < 2; i++)
+    narrow[i] = kernels->pairs_combine(TILES, pairs, pairs[500].words, -i, values, combined);
   SHOW(combined), SHOW(narrow);
 }
 

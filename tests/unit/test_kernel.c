@@ -17,7 +17,7 @@ static void check_step(int n) {
     step_outcome got = {0};
     memcpy(got.activation, product, n * sizeof *product);
     memcpy(got.state, before, n * sizeof *before);
-    rc_kernel_update(&(rc_update){n, INPUTS, 1.7, 0.85, weights, bias}, input, got.activation,
+    rc_kernel_update(&(rc_update){n, INPUTS, 0.5, 3.4, 0.85, weights, bias}, input, got.activation,
                      got.state);
     rc_kernel_features(n, got.state, got.features);
     rc_kernel_readout(n, INPUTS, weights, got.state, got.output);
@@ -42,8 +42,8 @@ static void every_kernel_follows_the_formulas_to_the_same_bits(void **state) {
 }
 
 static void apply_tanh(int count, double *values) {
-  RC_AUTO double *zeros = rc_allocate(2 * count, sizeof *zeros);
-  rc_kernel_update(&(rc_update){count, 0, 1, 1, zeros, zeros}, NULL, values, zeros + count);
+  RC_AUTO double *zeros = rc_allocate(count, sizeof *zeros);
+  rc_kernel_update(&(rc_update){count, 0, 1, 1, 1, NULL, NULL}, NULL, values, zeros);
 }
 
 static void tanh_is_good_to_the_last_places(void **state) {

@@ -87,17 +87,19 @@ static void a_matrix_gives_its_states_the_same_bits(void **state) {
   (void)state;
   enum { N = 1571, STEPS = LEARNING + 50 };
   RC_AUTO double *states = states_of(SPIKED, STEPS, N);
-  double y[N], expected[N];
+  RC_AUTO double *y = random_vector(rc_matrix_room(N), 0);
+  double expected[N];
   for (int kind = 0; kind < 2; kind++) FOR_EACH_KERNEL(kernel) {
       const rc_matrix_spec spec = spec_of(kind, N, 0.7, 0);
       RC_SCOPED(rc_matrix_release) rc_matrix *matrix = NULL;
       assert_ok(rc_matrix_create(&spec, rc_group_alone(), &matrix));
       rc_matrix_expect_states(matrix, 10000);
       for (int t = 0; t < STEPS; t++) {
-        rc_matrix_multiply_state(matrix, states + t * N, y);
+        const double unit = rc_matrix_sum_state(matrix, states + t * N, y);
         if (t < LEARNING) continue;
+        cblas_dscal(N, unit, y, 1);
         rc_matrix_multiply(matrix, states + t * N, expected);
-        assert_memory_equal(y, expected, sizeof y);
+        assert_memory_equal(y, expected, sizeof expected);
       }
     }
 }
