@@ -127,10 +127,8 @@ typedef union {
   int16_t halves[RC_TILE][2];
 } rc_pairs;
 
-enum {
-  RC_LAYER = 8 /* vectors of a basis, stored together */,
-  RC_PAIRS_AHEAD = 16 /* are prefetched */
-};
+/* A basis is layers of so many vectors. A layer holds its pairs stripe by stripe. */
+enum { RC_LAYER = 8, RC_LAYERS = 3, RC_PAIRS_AHEAD = 16 /* are prefetched */ };
 
 enum { RC_ROW_BLOCK = 8, RC_ROW_RUN = 8, RC_ROW_VECTORS = 3 };
 
@@ -205,9 +203,9 @@ typedef struct {
   void (*gram_multiply)(const rc_gram_block *rows, const rc_gram_block *columns, int row_count,
                         int column_count, double *sums, size_t stride);
 
-  /* to = from + scale (RC_LAYER vectors) factors. True if that is narrow. */
-  bool (*pairs_combine)(int stripes, const rc_pairs *vectors, const int32_t *factors, double scale,
-                        const double *from, double *to);
+  /* to = from + scale (the layers' vectors) factors. True if that is narrow. */
+  bool (*pairs_combine)(int stripes, int layers, const rc_pairs *vectors, const int32_t *factors,
+                        double scale, const double *from, double *to);
 } rc_kernels;
 
 extern const rc_kernels rc_kernels_generic, rc_kernels_avx2, rc_kernels_avxvnni, rc_kernels_avx512,

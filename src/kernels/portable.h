@@ -7,7 +7,7 @@
 #include <string.h>
 
 #include "base/memory.h"
-#include "base/philox.h"
+#include "kernels/draw_loop.h"
 #include "kernels/kernel_table.h"
 
 /* Adding this rounds a double to an integer, which is then in the low bits. */
@@ -137,18 +137,6 @@ RC_TARGET static inline void portable_start_sums(int nodes, const double *diagon
   for (int i = 0; i < nodes; i++) sums[i] = diagonal[i] * x[i] + offset[i];
 }
 
-RC_TARGET static inline void portable_draw_words(const rc_random *stream,
-                                                 uint32_t *restrict words) {
-  enum { BLOCKS = RC_DRAW_AREA / 4 };
-  const uint32_t *counter = stream->counter;
-  const uint32_t key[2] = {stream->key[0], stream->key[1]};
-  for (int b = 0; b < BLOCKS; b++) {
-    const rc_philox_block block =
-        rc_philox((rc_philox_block){{counter[0] + b, counter[1], counter[2], counter[3]}}, key);
-    for (int w = 0; w < 4; w++) words[w * BLOCKS + b] = block.words[w];
-  }
-}
-
 RC_TARGET static inline void portable_words_to_int8(const uint32_t *words, double density,
                                                     int8_t *restrict weights) {
   for (int i = 0; i < RC_DRAW_AREA; i++)
@@ -167,7 +155,7 @@ RC_TARGET static inline void portable_words_to_float64(const uint32_t *words,
 }
 
 #define RC_PORTABLE_LOOPS                                                                          \
-  .draw_words = portable_draw_words, .words_to_int8 = portable_words_to_int8,                      \
+  .draw_words = draw_words, .words_to_int8 = portable_words_to_int8,                               \
   .words_to_float64 = portable_words_to_float64, .update = portable_update,                        \
   .features = portable_features, .readout = portable_readout, .round_state = portable_round_state, \
   .start_sums = portable_start_sums, .round_features = portable_round_features,                    \

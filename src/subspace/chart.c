@@ -112,9 +112,9 @@ bool rc_chart_split(const rc_chart *chart, const double *x, const float probed[R
   if (!find_coordinates(chart, probed, c)) return false;
   for (int layer = 0; layer < RC_LAYERS; layer++, x = e) {
     c->layers = layer + 1;
-    if (chart->kernels->pairs_combine(chart->stripes,
+    if (chart->kernels->pairs_combine(chart->stripes, 1,
                                       rc_basis_layer(chart->basis, chart->stripes, layer),
-                                      c->pairs[layer], -1, x, e))
+                                      c->pairs + layer * RC_LAYER / 2, -1, x, e))
       return true;
   }
   return false;

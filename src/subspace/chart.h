@@ -7,7 +7,7 @@
 #include "kernels/kernel_table.h"
 
 /* The layers of a basis grow weaker, and a state uses only as many as it needs. */
-enum { RC_LAYERS = 3, RC_RANK = RC_LAYERS * RC_LAYER };
+enum { RC_RANK = RC_LAYERS * RC_LAYER };
 /* The entries of a state from which its chart and its c are estimated. */
 enum { RC_PROBES = 128 };
 /* Vectors within this, times any c that rc_chart_split gives, sum within 32 bits. */
@@ -24,7 +24,7 @@ typedef struct {
   int layers;
   union {
     int16_t each[RC_RANK];
-    int32_t pairs[RC_LAYERS][RC_LAYER / 2];
+    int32_t pairs[RC_RANK / 2];
   };
 } rc_coordinates;
 

@@ -99,12 +99,10 @@ void rc_subspace_product_step(rc_subspace_product *product, const double *x, dou
   const int chart = rc_atlas_split(product->atlas, x, &c, product->residual);
   const bool hit = chart >= 0;
   product->multiply(product->context, hit ? product->residual : x, hit, y);
-  const int stripes = stripes_of(product->nodes);
   for (int digit = 0; hit && digit < DIGITS; digit++)
-    for (int layer = 0; layer < c.layers; layer++)
-      product->kernels->pairs_combine(
-          stripes, rc_basis_layer(image_of(product, chart, digit), stripes, layer), c.pairs[layer],
-          digit ? DIGIT : 1, y, y);
+    product->kernels->pairs_combine(stripes_of(product->nodes), c.layers,
+                                    image_of(product, chart, digit), c.pairs, digit ? DIGIT : 1, y,
+                                    y);
   if (product->steps_left <= STEPS_TO_REPAY) return;
   product->steps_left--;
   learn_from(product, x, hit);

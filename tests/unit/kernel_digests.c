@@ -73,9 +73,10 @@ static void show_pairs(const rc_kernels *kernels) {
     pairs[i / (2 * RC_TILE)].halves[i / 2 % RC_TILE][i % 2] =
         (int16_t)(values[i % (COUNT - 3)] * 4000);
   double combined[NODES];
-  bool narrow[2];
-  for (int i = 0; i < 2; i++)
-    narrow[i] = kernels->pairs_combine(TILES, pairs, pairs[500].words, -i, values, combined);
+  bool narrow[RC_LAYERS + 1];
+  for (int i = 0; i <= RC_LAYERS; i++)
+    narrow[i] = kernels->pairs_combine(TILES, i ?: 1, pairs, pairs[500].words, -i,
+                                       i ? combined : values, combined);
   SHOW(combined), SHOW(narrow);
 }
 
