@@ -88,6 +88,7 @@ rc_status rc_atlas_learn(rc_atlas *atlas) {
 }
 
 int rc_atlas_split(const rc_atlas *atlas, const double *x, rc_coordinates *c, double *e) {
+  if (!memchr(atlas->fitted, true, sizeof atlas->fitted)) return -1;
   float probed[RC_PROBES];
   rc_probe(atlas->charts->length, x, probed);
   const int k = region_of(atlas, probed);
