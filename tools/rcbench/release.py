@@ -1,5 +1,6 @@
 """This build against an earlier release, which is built from the repository's history."""
 
+import statistics
 import subprocess
 import sys
 from collections.abc import Mapping
@@ -9,6 +10,7 @@ from typing import NamedTuple
 from rcbench.measure import BIN, ROOT, Settings, overrides, row, table, timed
 
 VERSION, COMMIT = "1.0.0", "82e45a7"
+ROUNDS = 3  # single runs differ by more than the 3% that a case may lose
 # A processor without AVX-512 would not lend it to BLAS either.
 AVX2 = {"RC_KERNEL": "avx2", "OPENBLAS_CORETYPE": "Haswell"}
 SPARSE, NOISY = {"reservoir.density": 0.012}, {"training.noise": 0.1}
@@ -65,7 +67,12 @@ def release() -> None:
     source = build_release()
     table(f"Seconds a replica, against {VERSION}", "Case", VERSION, "Now", "Ratio")
     for label, case in CASES.items():
-        old, new = (
-            seconds_a_replica(each, source / "inputs", case) for each in (source / "build/bin", BIN)
-        )
+        rounds = [
+            [
+                seconds_a_replica(each, source / "inputs", case)
+                for each in (source / "build/bin", BIN)
+            ]
+            for _ in range(ROUNDS)
+        ]
+        old, new = map(statistics.median, zip(*rounds, strict=True))
         row([label, old, new, old / new])
