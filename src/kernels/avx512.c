@@ -166,6 +166,7 @@ const rc_kernels rc_kernels_avx512 = {.name = "avx512",
                                       .tiles_from = 0.025,
                                       /* Plain tiles wait for the third cache. */
                                       .narrow_from = {INT32_MAX, 48},
+                                      .most_strays = 2,
                                       .narrow_depth = RC_TILE_DEPTH,
                                       .tiles_prepare = tiles_prepare,
                                       .tiles_multiply = tiles_multiply,

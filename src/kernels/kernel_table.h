@@ -127,6 +127,7 @@ typedef union {
   int16_t halves[RC_TILE][2];
 } rc_pairs;
 
+enum { RC_MOST_STRAYS = 12 };
 /* A basis is layers of so many vectors. A layer holds its pairs stripe by stripe. */
 enum { RC_LAYER = 8, RC_LAYERS = 3, RC_PAIRS_AHEAD = 16 /* are prefetched */ };
 
@@ -162,6 +163,7 @@ typedef struct {
   /* The tiles in a mean stripe from which narrow ones repay the reading of a basis, if they are
    * plain and if they are mirrored. */
   int narrow_from[2];
+  int most_strays;   /* the single columns that a narrow product saves the time for */
   int narrow_depth;  /* the stripes whose narrow column sums fit 32 bits */
   double tiles_from; /* the density from which tiles beat the sparse layout */
   /* The tiles multiply `rounded` plus a constant of the kernel's, which may depend on `narrow`. */

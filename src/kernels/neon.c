@@ -66,6 +66,7 @@ const rc_kernels rc_kernels_neon = {.name = "neon",
                                     RC_ROW_LOOPS,
                                     .tiles_from = 0.1, /* from counting instructions; not timed */
                                     .narrow_from = {96, 48},
+                                    .most_strays = RC_MOST_STRAYS,
                                     .narrow_depth = RC_TILE_DEPTH,
                                     .tiles_prepare = tiles_prepare,
                                     .tiles_multiply = tiles_multiply,

@@ -61,6 +61,8 @@ typedef struct rc_layout {
   void (*release)(void *store);
   /* Optional: a faster `multiply`, with its own constant, for x within RC_NARROW_LIMIT. */
   void (*multiply_narrow)(void *store, const double *x, double *y);
+  /* With it, for a part that is the whole matrix: y += factor times a column. */
+  void (*add_column)(const void *store, int column, double factor, double *y);
 } rc_layout;
 
 extern const rc_layout rc_layout_tiles, rc_layout_patches, rc_layout_masked, rc_layout_strands,

@@ -83,4 +83,5 @@ static void release(void *context) {
   free(store);
 }
 
-const rc_layout rc_layout_masked = {"masked", true, suits, bytes, pack, multiply, release, NULL};
+const rc_layout rc_layout_masked = {"masked", true,    suits, bytes, pack,
+                                    multiply, release, NULL,  NULL};

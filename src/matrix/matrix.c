@@ -119,6 +119,12 @@ static void multiply_part(void *context, const double *x, bool narrow, double *y
   (narrow ? matrix->layout->multiply_narrow : matrix->layout->multiply)(matrix->store, x, y);
 }
 
+static void add_column(void *context, int column, double factor, double *y) {
+  const rc_matrix *matrix = context;
+  y[column] += factor * matrix->summary.diagonal[column];
+  matrix->layout->add_column(matrix->store, column, factor, y);
+}
+
 static rc_status find_offsets(rc_matrix *matrix, int padded) {
   for (int narrow = 0; narrow <= !!matrix->layout->multiply_narrow; narrow++) {
     RC_ALLOCATE(matrix->offsets[narrow], padded);
@@ -145,6 +151,7 @@ static rc_status pack_part(rc_matrix *matrix) {
   matrix->shortcut = (rc_subspace_product){.kernels = matrix->part.kernels,
                                            .nodes = matrix->part.spec.nodes,
                                            .multiply = multiply_part,
+                                           .add_column = add_column,
                                            .context = matrix};
   return find_offsets(matrix, padded);
 }

@@ -116,4 +116,5 @@ static void release(void *context) {
   free(store);
 }
 
-const rc_layout rc_layout_patches = {"patches", false, suits, bytes, pack, multiply, release, NULL};
+const rc_layout rc_layout_patches = {"patches", false,   suits, bytes, pack,
+                                     multiply,  release, NULL,  NULL};

@@ -44,4 +44,5 @@ static void release(void *context) {
   free(store);
 }
 
-const rc_layout rc_layout_sparse = {"sparse", false, suits, bytes, pack, multiply, release, NULL};
+const rc_layout rc_layout_sparse = {"sparse", false,   suits, bytes, pack,
+                                    multiply, release, NULL,  NULL};

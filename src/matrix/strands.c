@@ -129,4 +129,5 @@ static void release(void *context) {
   free(store);
 }
 
-const rc_layout rc_layout_strands = {"strands", true, suits, bytes, pack, multiply, release, NULL};
+const rc_layout rc_layout_strands = {"strands", true,    suits, bytes, pack,
+                                     multiply,  release, NULL,  NULL};

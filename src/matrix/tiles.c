@@ -47,13 +47,16 @@ static void lay_out(tiles *store) {
     }
 }
 
-static rc_status pack_stripe(void *context, const rc_stripe *stripe) {
-  const tiles *store = context;
+static int8_t *tile_at(const tiles *store, int stripe, int t) {
   const rc_span stripes = store->part->stripes;
-  const size_t stride = stripe->stride, *start = store->start + stripe->index - stripes.first;
+  const size_t start = store->start[t / PANEL_TILES * stripes.count + stripe - stripes.first];
+  return store->weights + (start + t % PANEL_TILES) * RC_TILE_AREA;
+}
+
+static rc_status pack_stripe(void *context, const rc_stripe *stripe) {
+  const size_t stride = stripe->stride;
   for (int t = 0; t < stripe->tiles; t++) {
-    int8_t *tile =
-        store->weights + (start[t / PANEL_TILES * stripes.count] + t % PANEL_TILES) * RC_TILE_AREA;
+    int8_t *tile = tile_at(context, stripe->index, t);
     const int8_t *source = (const int8_t *)stripe->weights + t * RC_TILE;
     for (int r = 0; r < RC_TILE; r++)
       for (int c = 0; c < RC_TILE; c += 4)
@@ -101,6 +104,20 @@ static void multiply_narrow(void *store, const double *x, double *y) {
   multiply_panels(store, x, true, y);
 }
 
+static void add_column(const void *context, int column, double factor, double *y) {
+  const tiles *store = context;
+  const bool mirrored = store->part->mirrored;
+  const int own = column / RC_TILE, place = column % RC_TILE;
+  for (int s = mirrored ? own : 0; s < store->part->stripes.count; s++) {
+    const int8_t *first = tile_at(store, s, own) + rc_tile_index(0, place);
+    for (int r = 0; r < RC_TILE; r++) y[s * RC_TILE + r] += factor * first[rc_tile_index(r, 0)];
+  }
+  for (int t = 0; mirrored && t <= own; t++) {
+    const int8_t *first = tile_at(store, own, t) + rc_tile_index(place, 0);
+    for (int c = 0; c < RC_TILE; c++) y[t * RC_TILE + c] += factor * first[rc_tile_index(0, c)];
+  }
+}
+
 static rc_status pack(const rc_part *part, rc_part_summary *summary, void **result) {
   tiles *store;
   RC_ALLOCATE(store, 1);
@@ -124,5 +141,5 @@ static void release(void *context) {
   free(store);
 }
 
-const rc_layout rc_layout_tiles = {"tiles", true,     suits,   bytes,
-                                   pack,    multiply, release, multiply_narrow};
+const rc_layout rc_layout_tiles = {"tiles",  true,    suits,           bytes,     pack,
+                                   multiply, release, multiply_narrow, add_column};

@@ -26,5 +26,5 @@ void rc_atlas_note(rc_atlas *atlas, const double *x);
 /* Fits new regions and charts to the samples, of which there must be some. */
 rc_status rc_atlas_learn(rc_atlas *atlas);
 
-/* x = V c + e, with a narrow e. Returns the chart that V belongs to, or -1 if there is none. */
+/* As rc_chart_split. Returns the chart that V belongs to, or -1 if there is none. */
 int rc_atlas_split(const rc_atlas *atlas, const double *x, rc_coordinates *c, double *e);

@@ -107,9 +107,21 @@ static bool find_coordinates(const rc_chart *chart, const float *probed, rc_coor
   return total < (float)(INT32_MAX / RC_BASIS_LIMIT);
 }
 
+static bool set_strays_apart(const rc_chart *chart, rc_coordinates *c, double *e) {
+  for (int i = 0, length = chart->length; i < length; i++) {
+    if (fabs(e[i]) <= RC_NARROW_LIMIT) continue;
+    if (c->stray_count == chart->kernels->most_strays) return false;
+    c->strays[c->stray_count].node = i;
+    c->strays[c->stray_count++].value = e[i];
+    e[i] = 0;
+  }
+  return true;
+}
+
 bool rc_chart_split(const rc_chart *chart, const double *x, const float probed[RC_PROBES],
                     rc_coordinates *c, double *e) {
   if (!find_coordinates(chart, probed, c)) return false;
+  c->stray_count = 0;
   for (int layer = 0; layer < RC_LAYERS; layer++, x = e) {
     c->layers = layer + 1;
     if (chart->kernels->pairs_combine(chart->stripes, 1,
@@ -117,5 +129,5 @@ bool rc_chart_split(const rc_chart *chart, const double *x, const float probed[R
                                       c->pairs + layer * RC_LAYER / 2, -1, x, e))
       return true;
   }
-  return false;
+  return set_strays_apart(chart, c, e);
 }

@@ -20,8 +20,13 @@ typedef struct {
   _Alignas(64) float projection[RC_RANK * RC_PROBES];
 } rc_chart;
 
+/* Strays are the few entries of e that are too large, and are set apart. */
 typedef struct {
-  int layers;
+  int layers, stray_count;
+  struct {
+    int node;
+    double value;
+  } strays[RC_MOST_STRAYS];
   union {
     int16_t each[RC_RANK];
     int32_t pairs[RC_RANK / 2];
@@ -38,9 +43,8 @@ static inline rc_pairs *rc_basis_layer(rc_pairs *basis, int stripes, int layer) 
 
 /* Entry i of vector k, among RC_RANK vectors that are stored as a basis is. */
 static inline int16_t *rc_basis_entry(rc_pairs *basis, int stripes, unsigned i, unsigned k) {
-  return &rc_basis_layer(basis, stripes,
-                         k / RC_LAYER)[i / RC_TILE * (RC_LAYER / 2) + k % RC_LAYER / 2]
-              .halves[i % RC_TILE][k % 2];
+  rc_pairs *layer = rc_basis_layer(basis, stripes, k / RC_LAYER);
+  return &layer[i / RC_TILE * (RC_LAYER / 2) + k % RC_LAYER / 2].halves[i % RC_TILE][k % 2];
 }
 
 void rc_probe(int length, const double *x, float probed[RC_PROBES]);
@@ -49,6 +53,6 @@ void rc_probe(int length, const double *x, float probed[RC_PROBES]);
  * are too few or too diverse, which is cheap to see. */
 rc_status rc_chart_fit(rc_chart *chart, int count, const float *samples, bool *found);
 
-/* x = V c + e. False if e is not narrow. */
+/* x = V c + e + strays. False if e cannot be made narrow. */
 bool rc_chart_split(const rc_chart *chart, const double *x, const float probed[RC_PROBES],
                     rc_coordinates *c, double *e);

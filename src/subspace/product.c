@@ -103,6 +103,8 @@ void rc_subspace_product_step(rc_subspace_product *product, const double *x, dou
     product->kernels->pairs_combine(stripes_of(product->nodes), c.layers,
                                     image_of(product, chart, digit), c.pairs, digit ? DIGIT : 1, y,
                                     y);
+  for (int i = 0; hit && i < c.stray_count; i++)
+    product->add_column(product->context, c.strays[i].node, c.strays[i].value, y);
   if (product->steps_left <= STEPS_TO_REPAY) return;
   product->steps_left--;
   learn_from(product, x, hit);

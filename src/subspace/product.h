@@ -10,6 +10,7 @@ typedef struct {
   const rc_kernels *kernels;
   int nodes;
   rc_integer_product *multiply;
+  void (*add_column)(void *context, int column, double factor, double *y);
   void *context;
 
   rc_atlas *atlas;  /* and all below: made for the first long run */

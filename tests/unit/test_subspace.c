@@ -27,8 +27,11 @@ static double *states_of(signal_kind kind, int steps, int nodes) {
     const int mixture = kind == SWITCHING && t > steps / 5;
     cblas_dgemv(CblasColMajor, CblasNoTrans, nodes, WAVES, 0.9, mixtures + mixture * WAVES * nodes,
                 nodes, waves, 1, noise, row, 1);
-    if (kind == SPIKED && t >= LEARNING && t % 16 == 0)
-      row[t * 37 % nodes] = t % 32 ? 0.99 : row[t * 37 % nodes] + 0.012;
+    /* From one stray to more than can be set apart. */
+    for (int i = 0; kind == SPIKED && t >= LEARNING && t % 4 == 0 && i <= t / 4 % 16; i++) {
+      double *node = row + (t * 37 + i * 101) % nodes;
+      *node = t % 12 ? *node + 0.012 : 0.99;
+    }
   }
   return states;
 }
@@ -48,11 +51,15 @@ static void multiply_plainly(void *context, const double *x, bool narrow, double
   cblas_dgemv(CblasRowMajor, CblasNoTrans, SMALL, SMALL, 1, matrix->weights, SMALL, x, 1, 0, y, 1);
 }
 
+static void add_column_plainly(void *context, int column, double factor, double *y) {
+  cblas_daxpy(SMALL, factor, ((plain_matrix *)context)->weights + column, SMALL, y, 1);
+}
+
 static void the_product_is_exact_and_narrow_where_the_states_allow(void **state) {
   (void)state;
   enum { STEPS = 4000 };
   const double least_narrow[SIGNALS] = {
-      [SMOOTH] = 0.99, [CONSTANT] = 1, [SPIKED] = 0.9, [SWITCHING] = 0.5, [CURVED] = 0.99};
+      [SMOOTH] = 0.99, [CONSTANT] = 1, [SPIKED] = 0.74, [SWITCHING] = 0.5, [CURVED] = 0.99};
   const rc_matrix_spec spec = spec_of(0, SMALL, 1, 0);
   RC_AUTO double *weights = dense_weights(&spec), *expected = random_vector(STEPS * SMALL, 0);
   for (signal_kind kind = 0; kind < SIGNALS; kind++) {
@@ -66,6 +73,7 @@ static void the_product_is_exact_and_narrow_where_the_states_allow(void **state)
       rc_subspace_product product = {.kernels = rc_kernels_chosen(),
                                      .nodes = SMALL,
                                      .multiply = multiply_plainly,
+                                     .add_column = add_column_plainly,
                                      .context = &matrix};
       rc_subspace_product_expect(&product, STEPS);
       double x[SMALL_PADDED] = {0}, y[SMALL_PADDED];
@@ -77,7 +85,8 @@ static void the_product_is_exact_and_narrow_where_the_states_allow(void **state)
         hits += t >= LEARNING && matrix.narrow_calls > before;
         for (int i = 0; i < SMALL; i++) assert_near(y[i], expected[t * SMALL + i], 0);
       }
-      assert_in_range(hits, least_narrow[kind] * (STEPS - LEARNING), STEPS);
+      const double rescued = kind == SPIKED ? product.kernels->most_strays / 64.0 : 0;
+      assert_in_range(hits, (least_narrow[kind] + rescued) * (STEPS - LEARNING), STEPS);
       if (kind == NOISE) assert_int_equal(matrix.narrow_calls, 0);
     }
   }
