@@ -85,7 +85,8 @@ static void the_product_is_exact_and_narrow_where_the_states_allow(void **state)
         hits += t >= LEARNING && matrix.narrow_calls > before;
         for (int i = 0; i < SMALL; i++) assert_near(y[i], expected[t * SMALL + i], 0);
       }
-      const double rescued = kind == SPIKED ? product.kernels->most_strays / 64.0 : 0;
+      /* A sixth of the states have 1 to 16 small spikes. A large one on a probe spoils c. */
+      const double rescued = kind == SPIKED ? product.kernels->most_strays / 16.0 / 6 : 0;
       assert_in_range(hits, (least_narrow[kind] + rescued) * (STEPS - LEARNING), STEPS);
       if (kind == NOISE) assert_int_equal(matrix.narrow_calls, 0);
     }
