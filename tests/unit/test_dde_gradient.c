@@ -44,8 +44,7 @@ static void check_gradient(rc_random *random, rc_dde_timing timing, int layers,
                                 .input_activation = RC_DDE_HALF_PI_TANH,
                                 .state = state};
   RC_SCOPED(rc_dde_parameters_release)
-  rc_dde_parameters parameters = {0},
-                    gradient = {0}, single = {0};
+  rc_dde_parameters parameters = {0}, gradient = {0}, single = {0};
   RC_SCOPED(rc_dde_batch_release) rc_dde_batch *batch = NULL;
   assert_ok(rc_dde_parameters_create(&shape, &parameters));
   assert_ok(rc_dde_parameters_create(&shape, &gradient));
