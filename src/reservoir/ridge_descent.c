@@ -120,7 +120,9 @@ static rc_status descend(const rc_descent *descent, const rc_sketch *sketch, con
   const int width = descent->states.width, size = VECTORS * width;
   double *weights = room, *slopes = weights + size, *guesses = slopes + size,
          *directions = guesses + size, *bends = directions + size;
-  double objectives[VECTORS], curvatures[VECTORS], gains[VECTORS] = {0};
+  double objectives[VECTORS], curvatures[VECTORS], gains[VECTORS] = {0}, at_zero[VECTORS];
+  for (int v = 0; v < VECTORS; v++)
+    at_zero[v] = cblas_ddot(descent->spec.rows, targets + v, VECTORS, targets + v, VECTORS);
   rc_sketch_regress(sketch, descent->spec.rows, targets, weights);
   evaluate(descent, targets, weights, slopes, objectives);
   for (int round = 0; round < MOST_ROUNDS; round++) {
@@ -130,9 +132,7 @@ static rc_status descend(const rc_descent *descent, const rc_sketch *sketch, con
       /* About what the objective has left to gain. Rounding may spoil the preconditioner. */
       const double gain = cblas_ddot(width, slopes + at, 1, guesses + at, 1);
       if (!(gain >= 0 && isfinite(objectives[v]))) return *converged = false, RC_OK;
-      const double at_zero =
-          cblas_ddot(descent->spec.rows, targets + v, VECTORS, targets + v, VECTORS);
-      const double gained = (1 - 1e-9) * at_zero - objectives[v]; /* beyond rounding */
+      const double gained = (1 - 1e-9) * at_zero[v] - objectives[v]; /* beyond rounding */
       *converged = *converged && gain <= TOLERANCE * fmin(objectives[v], gained);
       const double kept = gains[v] > 0 ? gain / gains[v] : 0;
       for (int i = at; i < at + width; i++) directions[i] = guesses[i] + kept * directions[i];
