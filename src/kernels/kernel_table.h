@@ -29,6 +29,10 @@ enum {
   RC_TILE_AREA = RC_TILE * RC_TILE,
 };
 
+static inline int rc_stripes_for(int nodes) {
+  return (nodes + RC_TILE - 1) / RC_TILE;
+}
+
 /* A position is linked if this is below 1, and it is then uniform in [0, 1). */
 static inline double rc_link_quantile(uint32_t word, double density) {
   return (int32_t)(word >> 1) * (0x1p-31 / density);

@@ -16,7 +16,7 @@ typedef struct {
 
 /* The stripes of the whole matrix. Vectors are padded with zeros to a multiple of 16. */
 static inline int rc_stripe_count(const rc_matrix_spec *spec) {
-  return (spec->nodes + RC_TILE - 1) / RC_TILE;
+  return rc_stripes_for(spec->nodes);
 }
 
 static inline int rc_part_stripe_tiles(const rc_part *part, int stripe) {

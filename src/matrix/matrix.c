@@ -256,7 +256,7 @@ static double sum_whole(rc_matrix *matrix, const double *x, bool is_state, doubl
 }
 
 int rc_matrix_room(int nodes) {
-  return (nodes + RC_TILE - 1) / RC_TILE * RC_TILE + RC_SPARE_ROWS;
+  return rc_stripes_for(nodes) * RC_TILE + RC_SPARE_ROWS;
 }
 
 void rc_matrix_multiply(rc_matrix *matrix, const double *x, double *y) {

@@ -8,13 +8,9 @@
 
 enum { SAMPLES = 512, MOST_IN_CHART = 160, CENTRING_ROUNDS = 10 };
 
-static int stripes_of(int length) {
-  return (length + RC_TILE - 1) / RC_TILE;
-}
-
 rc_status rc_atlas_create(const rc_kernels *kernels, int length, rc_atlas *atlas) {
   for (rc_chart *chart = atlas->charts; chart < atlas->charts + RC_CHARTS; chart++) {
-    *chart = (rc_chart){.kernels = kernels, .length = length, .stripes = stripes_of(length)};
+    *chart = (rc_chart){.kernels = kernels, .length = length, .stripes = rc_stripes_for(length)};
     RC_ALLOCATE(chart->basis, rc_basis_size(chart->stripes));
   }
   RC_ALLOCATE(atlas->samples, (size_t)SAMPLES * (RC_PROBES + length));
@@ -27,7 +23,7 @@ void rc_atlas_release(rc_atlas *atlas) {
 }
 
 size_t rc_atlas_bytes(int length) {
-  return sizeof(rc_atlas) + RC_CHARTS * rc_basis_size(stripes_of(length)) * sizeof(rc_pairs) +
+  return sizeof(rc_atlas) + RC_CHARTS * rc_basis_size(rc_stripes_for(length)) * sizeof(rc_pairs) +
          (size_t)(RC_PROBES + length) * (SAMPLES + MOST_IN_CHART + RC_RANK) * sizeof(float);
 }
 

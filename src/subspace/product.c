@@ -14,17 +14,13 @@ enum {
   NOTE_HITS_EVERY = 8
 };
 
-static int stripes_of(int nodes) {
-  return (nodes + RC_TILE - 1) / RC_TILE;
-}
-
 static size_t image_count(int nodes) {
-  return rc_basis_size(RC_CHARTS * DIGITS * stripes_of(nodes));
+  return rc_basis_size(RC_CHARTS * DIGITS * rc_stripes_for(nodes));
 }
 
 static rc_pairs *image_of(const rc_subspace_product *product, int chart, int digit) {
   return product->images +
-         (size_t)(chart * DIGITS + digit) * stripes_of(product->nodes) * RC_RANK / 2;
+         (size_t)(chart * DIGITS + digit) * rc_stripes_for(product->nodes) * RC_RANK / 2;
 }
 
 size_t rc_subspace_product_bytes(int nodes) {
@@ -43,7 +39,7 @@ static rc_status make_room(rc_subspace_product *product) {
   RC_ALLOCATE(product->atlas, 1);
   RC_TRY(rc_atlas_create(product->kernels, product->nodes, product->atlas));
   RC_ALLOCATE(product->images, image_count(product->nodes));
-  RC_ALLOCATE(product->residual, 2 * stripes_of(product->nodes) * RC_TILE + RC_SPARE_ROWS);
+  RC_ALLOCATE(product->residual, 2 * rc_stripes_for(product->nodes) * RC_TILE + RC_SPARE_ROWS);
   return RC_OK;
 }
 
@@ -57,7 +53,7 @@ void rc_subspace_product_expect(rc_subspace_product *product, int steps) {
 
 /* False if A V needs more than two digits. */
 static bool find_images(rc_subspace_product *product, int chart) {
-  const int stripes = stripes_of(product->nodes), padded = stripes * RC_TILE;
+  const int stripes = rc_stripes_for(product->nodes), padded = stripes * RC_TILE;
   rc_pairs *basis = product->atlas->charts[chart].basis, *lows = image_of(product, chart, 0),
            *highs = image_of(product, chart, 1);
   double *vector = product->residual, *image = vector + padded;
@@ -100,7 +96,7 @@ void rc_subspace_product_step(rc_subspace_product *product, const double *x, dou
   const bool hit = chart >= 0;
   product->multiply(product->context, hit ? product->residual : x, hit, y);
   for (int digit = 0; hit && digit < DIGITS; digit++)
-    product->kernels->pairs_combine(stripes_of(product->nodes), c.layers,
+    product->kernels->pairs_combine(rc_stripes_for(product->nodes), c.layers,
                                     image_of(product, chart, digit), c.pairs, digit ? DIGIT : 1, y,
                                     y);
   for (int i = 0; hit && i < c.stray_count; i++)
